@@ -1,0 +1,1 @@
+"""Recover a system's business logic from its event log, as a knowledge graph."""

@@ -1,0 +1,1 @@
+"""Event logs in every format, read into one sorted, columnar form."""

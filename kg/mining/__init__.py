@@ -1,0 +1,1 @@
+"""Process models and clusters, computed in columns. Knows no RDF and no files."""

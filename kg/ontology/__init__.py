@@ -1,0 +1,1 @@
+"""The ontology, learned from the model by CONSTRUCT rules."""

@@ -1,0 +1,1 @@
+"""The vocabulary, IRIs, and the mapping of tables to triples."""

@@ -1,0 +1,1 @@
+"""Build folders and triple stores: keeping, querying and moving the graph."""

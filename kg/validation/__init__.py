@@ -1,0 +1,1 @@
+"""SHACL validation of every node, with pySHACL as the judge."""
