@@ -1,0 +1,44 @@
+"""English word forms with their parts of speech and lemmas, from LemmInflect's table."""
+
+import gzip
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """The lemmas of one word form under each part of speech."""
+
+    noun: tuple[str, ...] = ()
+    verb: tuple[str, ...] = ()
+    adjective: tuple[str, ...] = ()
+    adverb: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.noun or self.verb or self.adjective or self.adverb)
+
+
+@lru_cache(maxsize=1 << 15)
+def look_up(form: str) -> Entry:
+    """What a lower-case form can be; false if it is unknown.
+
+    >>> look_up("sent").verb
+    ('send',)
+    """
+    rows = _rows()
+    matches = rows[bisect_left(rows, f"{form},") : bisect_left(rows, f"{form},~")]
+    lemmas = {part: tuple(text.split("/")) for _, part, text in (row.split(",") for row in matches)}
+    return Entry(*(lemmas.get(part, ()) for part in ("noun", "verb", "adj", "adv")))
+
+
+@cache
+def _rows() -> list[str]:
+    """Sorted rows of `form,part of speech,lemma/lemma`.
+
+    The package is not imported: it would parse every row, and import spaCy where that is installed.
+    """
+    table = distribution("lemminflect").locate_file("lemminflect/resources/lemma_lu.csv.gz")
+    with gzip.open(str(table), "rt", encoding="utf-8") as file:
+        return sorted(file.read().splitlines())
