@@ -1,0 +1,80 @@
+"""Precedents: a bounded, evenly drawn sample of cases, from which predictions are made."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg.mining.tables import codes, table
+from kg.mining.tally import Ints, places
+from kg.mining.traces import NONE, Traces
+
+MOST_EVENTS = 250_000
+_DRAW = ["lot", "case_id", "case_copy"]
+_COLUMNS = ["activity", "originator", "pause"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Precedents:
+    """A row per case. The cases with the lowest lots are kept, whichever partitions they come from."""
+
+    cases: pa.Table
+
+    @classmethod
+    def of(cls, traces: Traces) -> Self:
+        firsts = np.flatnonzero(traces.opens)
+        offsets = codes(np.append(firsts, len(traces)))
+        case = traces.case[firsts]
+        ids, copies = traces.log.case_ids.take(case), traces.log.case_copies[case]
+        columns = zip(_COLUMNS, (traces.activity, traces.originator, pauses(traces)), strict=True)
+        lists = {name: pa.ListArray.from_arrays(offsets, column) for name, column in columns}
+        drawn = cls(table(lot=mixed(_fingerprints(ids), copies), case_id=ids, case_copy=copies, **lists))
+        return cls.merged([drawn]) if len(traces) > MOST_EVENTS else drawn
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        cases = pa.concat_tables([part.cases for part in parts])
+        order = pc.sort_indices(cases, [(key, "ascending") for key in _DRAW]).to_numpy()
+        lengths = pc.list_value_length(cases["activity"]).to_numpy()[order]
+        return cls(cases.take(order[np.cumsum(lengths) - lengths < MOST_EVENTS]))
+
+    def predictor(self) -> pa.Table:
+        """A row per event: whether it closes its case, and its codes, with -1 for none. No ids, no times."""
+        ends = np.cumsum(pc.list_value_length(self.cases["activity"]).to_numpy())
+        closes = np.zeros(ends[-1], np.bool_)
+        closes[ends - 1] = True
+        events = {name: pc.list_flatten(self.cases[name]) for name in _COLUMNS}
+        return pa.table({"closes": closes, **events}).slice(0, MOST_EVENTS).combine_chunks()
+
+
+def pauses(traces: Traces) -> Ints:
+    """The time since the event before: 0 under a second, 1 under a minute, 2 under an hour, 3 under a day."""
+    if traces.end is None:
+        return np.full(len(traces), NONE, np.int8)
+    gap = (traces.end - np.roll(traces.end, 1)).view(np.uint64)
+    pause = np.zeros(len(traces), np.int8)
+    for seconds in (1, 60, 3600, 86_400):
+        pause += gap >= seconds * 10**9
+    pause[traces.opens] = NONE
+    return pause
+
+
+def mixed(hashes: Ints, values: Ints) -> Ints:
+    """64-bit hashes that also depend on the values."""
+    stirred = (hashes + values.astype(np.uint64) + np.uint64(2)) * np.uint64(0x9E3779B97F4A7C15)
+    stirred = (stirred ^ stirred >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    spread: Ints = stirred ^ stirred >> np.uint64(29)
+    return spread
+
+
+def _fingerprints(ids: pa.StringArray) -> Ints:
+    """A hash of each id's bytes. The array must not be a slice."""
+    lengths = pc.binary_length(ids).to_numpy()
+    owner = np.repeat(np.arange(len(ids)), lengths)
+    text = np.frombuffer(ids.buffers()[2], np.uint8, len(owner))
+    hashes = np.zeros(len(ids), np.uint64)
+    np.add.at(hashes, owner, mixed(places(owner).astype(np.uint64) << np.uint64(8), text))
+    return hashes
