@@ -1,0 +1,18 @@
+"""The settings of ontology learning."""
+
+import dataclasses
+from pathlib import Path
+
+from kg.options import OptionGroup, option
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class OntologyOptions(OptionGroup):
+    popularity: int | None = option(
+        None, "An activity is popular if its degree exceeds this. Chosen from the model.", metavar="E", least=0
+    )
+    curation: Path | None = option(None, "A Turtle file of corrections that win over the rules.", metavar="FILE")
+    rules: tuple[Path, ...] = option(
+        (), "A CONSTRUCT rule of your own, or a folder of them, to run after the built-in ones.", metavar="PATH"
+    )
+    license: str | None = option(None, "The licence to state in the ontology's header.", metavar="IRI")

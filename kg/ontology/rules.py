@@ -1,0 +1,76 @@
+"""CONSTRUCT rules, the built-in ones and the user's, and the store that runs them."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyoxigraph as ox
+
+from kg.errors import InputError
+from kg.rdf import nodes
+from kg.rdf.nodes import Nodes
+from kg.rdf.sparql import terms_matched
+from kg.rdf.vocabulary import PREFIXES, is_about_events, mentioned
+from kg.resources import RULES
+
+
+@dataclasses.dataclass(frozen=True)
+class Rule:
+    path: Path
+    text: str
+    terms: set[str] | None  # the classes and properties that it can match; None for any
+
+
+def built_in() -> list[Rule]:
+    texts = {path: path.read_text("utf-8") for path in sorted(RULES.glob("*.rq"))}
+    return [Rule(path, text, mentioned(text)) for path, text in texts.items()]
+
+
+def users(paths: Iterable[Path]) -> list[Rule]:
+    """The rules in these files and folders, checked before any work is done."""
+    rules = []
+    for given in paths:
+        if not (files := sorted(given.glob("*.rq")) if given.is_dir() else [given]):
+            raise InputError(f"{given} holds no .rq file. Pass --rules a CONSTRUCT query or a folder of them.")
+        for path in files:
+            try:
+                text = path.read_text("utf-8-sig")
+                result = ox.Store().query(text, prefixes=PREFIXES)
+            except (SyntaxError, UnicodeDecodeError) as error:
+                raise InputError(f"{path} is not valid SPARQL in UTF-8: {error}") from None
+            if not isinstance(result, ox.QueryTriples):
+                raise InputError(f"{path} is not a CONSTRUCT query, which a rule must be.")
+            terms = terms_matched(text)
+            if absent := sorted(filter(is_about_events, terms or ())):
+                raise InputError(
+                    f"{path} reads <{absent[0]}>, but rules see the model and the ontology, not the events. "
+                    "Run it on the finished build with kg query."
+                )
+            rules.append(Rule(path, text, terms))
+    return rules
+
+
+class RuleStore:
+    """As much of the model as the rules can match, and all that they have constructed."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        exact = all(rule.terms is not None for rule in rules)
+        self._terms = set().union(*(rule.terms or () for rule in rules)) if exact else None
+        self._store = ox.Store()
+        self.constructed: set[ox.Triple] = set()
+
+    def add(self, tables: Iterable[Nodes]) -> None:
+        nodes.load(self._store, (t if self._terms is None else t.only(self._terms) for t in tables))
+
+    def run(self, rule: Rule) -> None:
+        result = self._store.query(rule.text, prefixes=PREFIXES)
+        assert isinstance(result, ox.QueryTriples)
+        triples = set(result)
+        self.constructed |= triples
+        self._store.extend(ox.Quad(*triple) for triple in triples)
+
+    def select(self, query: str) -> list[Any]:
+        result = self._store.query(query, prefixes=PREFIXES)
+        assert isinstance(result, ox.QuerySolutions)
+        return list(result)

@@ -1,0 +1,181 @@
+"""Columns of RDF terms. Every IRI is minted, and every literal spelt, here."""
+
+import dataclasses
+import functools
+import string
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from kg.rdf.vocabulary import XSD, Namespace
+
+TEXT = pa.large_string()
+ANYWHERE = Namespace("", "")  # the namespace of whole IRIs, and of blank nodes written as _:name
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Terms:
+    """IRIs of one namespace, or literals of one datatype (or "@language"). A row may have none.
+
+    Row i has the local name or lexical form `texts[rows[i]]`, and none if that index is -1.
+    Without `rows` it has `texts[i]`, and none if that is null.
+    """
+
+    kind: Namespace | str
+    texts: pa.Array
+    rows: NDArray[Any] | None = None
+
+    def __len__(self) -> int:
+        return len(self.texts if self.rows is None else self.rows)
+
+    def __getitem__(self, rows: slice) -> Self:
+        if self.rows is None:
+            return dataclasses.replace(self, texts=self.texts[rows])
+        return dataclasses.replace(self, rows=self.rows[rows])
+
+    def at(self, rows: Any) -> Self:
+        """The terms at these indices, where -1 or null stands for none. Shares the texts."""
+        if isinstance(rows, pa.Array | pa.ChunkedArray):
+            rows = rows.fill_null(-1).to_numpy()
+        rows = np.asarray(rows, dtype=np.int64)
+        if self.rows is None and not self.texts.null_count:
+            return dataclasses.replace(self, rows=rows)
+        return dataclasses.replace(self, rows=np.append(self.indices(), -1)[rows])
+
+    def indices(self) -> NDArray[Any]:
+        """Each row's index into `texts`, or -1."""
+        if self.rows is not None:
+            return self.rows
+        return np.where(self.texts.is_valid().to_numpy(zero_copy_only=False), np.arange(len(self)), -1)
+
+    def spread(self, per_text: pa.Array | None = None) -> pa.Array:
+        """A value for each text (by default, the text), as a value or null for each row."""
+        values = self.texts if per_text is None else per_text
+        return values if self.rows is None else values.take(pa.array(self.rows, mask=self.rows < 0))
+
+
+def iris(namespace: Namespace, *parts: Any) -> Terms:
+    """Mint an IRI per row from names, numbers or other minted IRIs. Different parts give different IRIs.
+
+    >>> iris(Namespace("x", "urn:x:"), ["Pay 50%", "-a.b"], np.array([1, 2])).texts.to_pylist()
+    ['Pay%2050%25.1', '%2Da%2Eb.2']
+    """
+    names = [part.spread() if isinstance(part, Terms) else _local_names(_array(part)) for part in parts]
+    return Terms(namespace, names[0] if len(names) == 1 else concatenate(names, separator="."))
+
+
+def whole(values: Iterable[str | None]) -> Terms:
+    """IRIs that are complete already."""
+    return Terms(ANYWHERE, pa.array(values, TEXT))
+
+
+def lexical(values: Any, datatype: str = XSD.string) -> Terms:
+    """Literals whose spelling is given."""
+    values = _array(values)
+    if pa.types.is_dictionary(values.type):
+        return lexical(values.dictionary, datatype).at(values.indices)
+    return Terms(datatype, values.cast(TEXT))
+
+
+def literals(values: Any, *, places: int = 12) -> Terms:
+    """Literals in the datatype that suits the values; floats are decimals of at most so many places.
+
+    >>> literals([-4 / 7, 2.0, 1e-7, None]).texts.to_pylist()
+    ['-0.571428571429', '2.0', '0.0000001', None]
+    """
+    values = _array(values)
+    if pa.types.is_floating(values.type):
+        return Terms(XSD.decimal, _decimals(values, places))
+    if pa.types.is_timestamp(values.type):
+        return Terms(XSD.dateTime, _date_times(values))
+    if pa.types.is_integer(values.type):
+        return lexical(values, XSD.integer)
+    return lexical(values, XSD.boolean if pa.types.is_boolean(values.type) else XSD.string)
+
+
+def escaped(texts: pa.Array) -> pa.Array:
+    """Texts as they stand between double quotes in Turtle and N-Triples."""
+    return _LITERAL_ESCAPES.apply(texts)
+
+
+def concatenate(pieces: Iterable[str | pa.Array], *, separator: str = "", nulls: str = "emit_null") -> pa.Array:
+    """Join constants and columns of text, row by row."""
+    columns = [pa.scalar(piece, TEXT) if isinstance(piece, str) else piece for piece in (*pieces, separator)]
+    return pc.binary_join_element_wise(*columns, null_handling=nulls)
+
+
+def contents(texts: pa.Array) -> pa.Buffer:
+    """All the texts' bytes, end to end, without a copy."""
+    offsets = _offsets(texts)
+    return (texts.buffers()[2] or pa.py_buffer(b""))[offsets[0] : offsets[-1]]
+
+
+def _array(values: Any) -> pa.Array:
+    if isinstance(values, pa.ChunkedArray):
+        return values.combine_chunks()
+    return values if isinstance(values, pa.Array) else pa.array(values)
+
+
+def _offsets(texts: pa.Array) -> NDArray[np.int64]:
+    return np.frombuffer(texts.buffers()[1], np.int64)[texts.offset : texts.offset + len(texts) + 1]
+
+
+class _Escapes:
+    """Replaces single bytes throughout a column."""
+
+    def __init__(self, replacements: dict[int, str]) -> None:
+        self._replacements = replacements
+        self._harmless = bytes(set(range(256)) - replacements.keys())
+
+    @functools.cached_property
+    def _table(self) -> pa.Array:
+        spelt = {byte: text.encode() for byte, text in self._replacements.items()}
+        return pa.array([spelt.get(byte, bytes([byte])) for byte in range(256)], pa.large_binary())
+
+    def apply(self, texts: pa.Array) -> pa.Array:
+        if not len(texts) or not (data := contents(texts).to_pybytes()).translate(None, self._harmless):
+            return texts
+        pieces = self._table.take(np.frombuffer(data, np.uint8))
+        ends = _offsets(pieces)[_offsets(texts) - _offsets(texts)[0]]
+        replaced = pa.Array.from_buffers(TEXT, len(texts), [None, pa.py_buffer(ends), pieces.buffers()[2]])
+        return pc.if_else(texts.is_valid(), replaced, None) if texts.null_count else replaced
+
+
+# The full stop is encoded too: it separates the parts of a local name.
+_UNRESERVED = set((string.ascii_letters + string.digits + "_-").encode())
+_IRI_ESCAPES = _Escapes({byte: f"%{byte:02X}" for byte in range(256) if byte not in _UNRESERVED})
+_LITERAL_ESCAPES = _Escapes(
+    {byte: f"\\u{byte:04X}" for byte in (*range(32), 127)}
+    | {ord(plain): "\\" + sign for plain, sign in zip('"\\\n\r\t', '"\\nrt', strict=True)}
+)
+
+
+def _local_names(values: pa.Array) -> pa.Array:
+    if pa.types.is_integer(values.type):
+        return values.cast(TEXT)
+    names = _IRI_ESCAPES.apply(values.cast(TEXT))
+    if pc.any(pc.starts_with(names, "-")).as_py():  # a prefixed name cannot start so
+        names = pc.replace_substring_regex(names, "^-", "%2D")
+    return names
+
+
+def _decimals(values: pa.Array, places: int) -> pa.Array:
+    # Arrow's own casts switch to exponents, which xsd:decimal lacks.
+    numbers = values.fill_null(0).to_numpy()
+    fraction, units = np.modf(np.abs(numbers))
+    carry, digits = np.divmod(np.rint(fraction * 10**places).astype(np.int64), 10**places)
+    units = units.astype(np.int64) + carry
+    sign = pa.array(["", "-"], TEXT).take(((numbers < 0) & (units + digits > 0)).astype(np.int8))
+    tail = pc.ascii_rtrim(pc.ascii_lpad(pa.array(digits).cast(TEXT), places, "0"), "0")
+    head = pa.array(units, mask=values.is_null().to_numpy(zero_copy_only=False)).cast(TEXT)
+    return concatenate([sign, head, ".", pc.ascii_rpad(tail, 1, "0")])
+
+
+def _date_times(times: pa.Array) -> pa.Array:
+    spelt = times.cast(pa.timestamp("ns")).cast(TEXT)  # 2024-03-04 09:05:07.120000000
+    spelt = pc.binary_replace_slice(pc.ascii_rtrim(pc.ascii_rtrim(spelt, "0"), "."), 10, 11, "T")
+    return concatenate([spelt, "Z"]) if times.type.tz else spelt
