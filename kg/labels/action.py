@@ -11,7 +11,7 @@ from kg.labels.words import Word
 
 
 class Style(Enum):
-    """Where the object stands, seen from the action."""
+    """Whether a verb or a noun names the action, and whether it precedes or follows the object."""
 
     VERB_FIRST = auto()  # Send invoice; Vendor sends invoice
     VERB_LAST = auto()  # Invoice sent
@@ -28,9 +28,11 @@ class Action:
 
 
 def find_action(words: Sequence[Word]) -> Action | None:
-    """The action among the words of a label, from which codes have been set aside."""
+    """The action among the words of a label, from which leading codes have been set aside."""
     if not words:
         return None
+    if _is_command(words):
+        return _verb_first(words)
     styles = (_sentence, _participle_last, _foreign, _action_noun_last, _verb_first, _action_noun_first)
     return next(filter(None, (style(words) for style in styles)), None)
 
@@ -41,130 +43,162 @@ def form(word: Word) -> Form | None:
     return verb.form if verb else None
 
 
+def _is_command(words: Sequence[Word]) -> bool:
+    """Whether the first word must be the action, whatever follows."""
+    if form(words[0]) is not Form.BASE:
+        return False
+    if len(words) > 1 and form(words[1]) is Form.PARTICIPLE and _ends_clause(words, 1):
+        return False  # the lexicon lacks many nouns made from verbs: Rework finished
+    has_determiner = len(words) > 2 and words[1].key in closed.DETERMINERS | {"if", "whether"}
+    return has_determiner or english.is_only_verb(words[0].key)
+
+
 def _sentence(words: Sequence[Word]) -> Action | None:
     """`Vendor creates invoice`, `Article applies`, `Customer signed the contract`."""
-    if _is_command(words):
-        return None
-    for index, word in enumerate(words[: _phrase_end(words)][1:], start=1):
-        subject, following = words[index - 1].key, words[index + 1 : index + 2]
-        has_object = bool(following) and following[0].key not in closed.PREPOSITIONS | closed.CONJUNCTIONS
-        if form(word) is Form.PRESENT and english.is_only_verb(word.key):
-            return Action(
-                index, Style.VERB_FIRST if has_object or english.is_agent(subject) else Style.VERB_LAST
-            )
-        if not has_object or (
-            form(words[-1]) in {Form.PARTICIPLE, Form.NOUN} and form(word) is not Form.PRESENT
-        ):
+    for index in range(1, _phrase_end(words)):
+        word, subject = words[index], words[index - 1]
+        if form(word) not in {Form.PRESENT, Form.PARTICIPLE}:
             continue
-        acts = english.is_agent(subject) or following[0].key in closed.ARTICLES
-        if form(word) is Form.PRESENT and (acts or _has_plain_subject(words, index)):
-            return None if form(words[-1]) is Form.PARTICIPLE else Action(index, Style.VERB_FIRST)
-        if form(word) is Form.PARTICIPLE and acts and not _ends_clause(words, index):
+        is_present, by_agent = form(word) is Form.PRESENT, english.is_agent(subject.key)
+        if _ends_clause(words, index):
+            if (
+                is_present
+                and by_agent
+                and index + 1 < len(words)
+                and words[index + 1].key in closed.PARTICLES
+            ):
+                return Action(index, Style.VERB_FIRST)
+            if is_present and english.is_only_verb(word.key):
+                return Action(index, Style.VERB_FIRST if by_agent else Style.VERB_LAST)
+        elif words[index + 1].key in closed.ARTICLES:
             return Action(index, Style.VERB_FIRST)
+        elif form(words[-1]) is not Form.PARTICIPLE:  # Customer records updated
+            only_verb, common_verb = english.is_only_verb(word.key), english.is_common_verb(word.key)
+            has_subject = by_agent or (is_present and (only_verb or form(words[0]) is None))
+            if has_subject and (only_verb or common_verb):
+                return Action(index, Style.VERB_FIRST)
     return None
-
-
-def _has_plain_subject(words: Sequence[Word], index: int) -> bool:
-    """`System checks stock`, but not `Customer details update` or `Check orders list`."""
-    return (
-        form(words[0]) is None and english.is_noun(words[index - 1].key) and form(words[-1]) is not Form.NOUN
-    )
 
 
 def _participle_last(words: Sequence[Word]) -> Action | None:
-    """`Permit approved by director`, `Change was transmitted`, `Facture validée`."""
-    if _is_command(words) or foreign.is_infinitive(words[0].key):
-        return None
-    for index, word in enumerate(words[1:], start=1):
-        before = words[index - 1].key
-        if before in closed.PREPOSITIONS:
-            continue
-        if form(word) is Form.PARTICIPLE or foreign.participle_base(word.key):
-            if before in closed.AUXILIARIES or _ends_clause(words, index):
-                return Action(index, Style.VERB_LAST)
-        elif before in closed.AUXILIARIES and form(word) in {Form.BASE, Form.GERUND}:
-            return Action(index, Style.VERB_LAST)
-    return None
+    """`Permit approved by director`, `Change was transmitted`, `Account set up`, `Facture validée`."""
+    indexes = (index for index in range(1, len(words)) if _is_predicate(words, index))
+    return next((Action(index, Style.VERB_LAST) for index in indexes), None)
+
+
+def _is_predicate(words: Sequence[Word], index: int) -> bool:
+    """Whether the word tells what was done to the words before it."""
+    word, before = words[index], words[index - 1]
+    is_foreign = foreign.participle_base(word.key) is not None and not foreign.is_infinitive(words[0].key)
+    if before.key in closed.AUXILIARIES:
+        return is_foreign or form(word) in {Form.BASE, Form.PARTICIPLE, Form.GERUND}
+    if before.key in closed.PREPOSITIONS or not _ends_clause(words, index):
+        return False
+    # At the very end `set` is as likely a noun: Create data set.
+    is_unchanged = word.key in closed.UNCHANGING_VERBS and index + 1 < len(words)
+    return is_foreign or is_unchanged or form(word) is Form.PARTICIPLE
 
 
 def _foreign(words: Sequence[Word]) -> Action | None:
     """`Realiser amenagement`, `Completeren aanvraag`, `Trombocyten tellen`."""
-    stands_apart = len(words) > 1 and words[1].after_break
     if foreign.opens_with_french_verb(words) or foreign.is_dutch_infinitive(words[0].key):
-        return None if stands_apart else Action(0, Style.VERB_FIRST)
-    last = _phrase_end(words) - 1
-    if (
-        last > 0
-        and foreign.is_dutch_infinitive(words[last].key)
-        and not english.is_abbreviation(words[0].key)
-    ):
-        return None if form(words[0]) else Action(last, Style.VERB_LAST)
+        return None if len(words) > 1 and words[1].after_break else Action(0, Style.VERB_FIRST)
+    if form(words[0]) or english.is_abbreviation(words[0].key):
+        return None
+    for index in range(1, _phrase_end(words)):
+        if foreign.is_dutch_infinitive(words[index].key) and _ends_clause(words, index):
+            return Action(index, Style.VERB_LAST)
     return None
 
 
 def _action_noun_last(words: Sequence[Word]) -> Action | None:
-    """`Completeness check`, `Order processing`, `Permit for approval by director`."""
-    if _is_command(words):
-        return None
+    """`Completeness check`, `Invoice processing`, `Permit for approval by director`."""
     end = _phrase_end(words)
-    keys = [word.key for word in words[end : end + 3]]
-    if keys[::2] == ["for", "by"] and form(words[end + 1]) is Form.NOUN:
+    if [word.key for word in words[end : end + 3 : 2]] == ["for", "by"] and form(words[end + 1]) is Form.NOUN:
         return Action(end + 1, Style.NOUN_LAST)
     while end > 1 and (words[end - 1].is_identifier or english.is_abbreviation(words[end - 1].key)):
         end -= 1
-    if end < 2 or words[end - 2].key in closed.CONJUNCTIONS or words[end - 1].gap.strip() == "&":
+    if end < 2 or foreign.is_foreign_label(words):
         return None
-    first, last = words[0], words[end - 1]
-    if form(last) not in {Form.BASE, Form.GERUND, Form.NOUN} or last.key in closed.PARTICLES:
+    first, before, last = words[0], words[end - 2], words[end - 1]
+    if form(last) not in {Form.BASE, Form.GERUND, Form.NOUN} or english.is_adjective(last.key):
         return None
-    if english.is_adverb(first.key) and form(words[1]) in {Form.BASE, Form.GERUND, Form.PARTICIPLE}:
+    if last.key in closed.PARTICLES or before.key in closed.CONJUNCTIONS or last.conjunction:
         return None
-    if form(first) in {Form.BASE, Form.GERUND, Form.PARTICIPLE, Form.PRESENT}:
-        # Both ends could be the action. Labels mostly start with it, so the last must be a verb only.
-        fits = english.is_only_verb(last.key) and first.key not in closed.PHASE_VERBS
-        fits = fits or (form(first) is Form.PRESENT and english.is_noun(first.key))
-    else:
-        fits = not english.is_adjective(last.key)
-    return Action(end - 1, Style.NOUN_LAST) if fits else None
+    if form(last) is Form.BASE and any(word.after_break for word in words[1 : end - 1]):
+        return None  # a topic and its description
+    if english.is_adverb(first.key) and form(words[1]) not in {None, Form.NOUN}:
+        return None
+    if form(last) is Form.BASE and english.is_noun(last.key) and english.is_quality(before.key):
+        return None  # Temporary permit
+    return Action(end - 1, Style.NOUN_LAST) if _last_outweighs_first(words[:end]) else None
+
+
+def _last_outweighs_first(phrase: Sequence[Word]) -> bool:
+    """Both ends of `Price change` and of `Change price` can be verbs. In doubt, the first is the action."""
+    first, last = phrase[0], phrase[-1]
+    if form(first) in {None, Form.NOUN} or (form(first) is Form.PRESENT and english.is_noun(first.key)):
+        return True
+    if first.key in closed.PHASE_VERBS:
+        return False
+    if len(phrase) == 2 and english.is_only_verb(last.key) and form(last) is Form.BASE:
+        return True
+    if form(first) is not Form.BASE or english.is_common_verb(first.key):
+        return False
+    return form(last) is not Form.BASE or english.is_common_verb(last.key)
 
 
 def _verb_first(words: Sequence[Word]) -> Action | None:
     """`Send invoice`, `Manually creating orders`, `Begin editing`, `Accepted`."""
-    openers = closed.AUXILIARIES | closed.NEGATIONS | closed.PREFIXES
-    index = next(
-        (at for at, word in enumerate(words) if not (english.is_adverb(word.key) or word.key in openers)), 0
-    )
+    index = next((at for at, word in enumerate(words) if not _precedes_verb(word)), 0)
     first, rest = words[index], words[index + 1 :]
     if foreign.participle_base(first.key) and not rest:
         return Action(index, Style.VERB_FIRST)
     if form(first) in {None, Form.NOUN}:
         return None
-    if rest and first.key in closed.PHASE_VERBS and form(rest[0]) is Form.GERUND:
-        return Action(index + 1, Style.VERB_FIRST)
-    if english.is_noun(first.key) and first.key not in closed.PHASE_VERBS:
-        if form(first) in {Form.PRESENT, Form.PARTICIPLE} and not (rest and rest[0].key in closed.ARTICLES):
-            return None  # Grounds for refusal
-        if len(rest) == 1 and english.is_adjective(rest[0].key):
-            return None  # Mail valid
+    if rest and first.key in closed.PHASE_VERBS:
+        is_phase = form(rest[0]) is Form.GERUND and not rest[0].after_break
+        return Action(index + 1 if is_phase else index, Style.VERB_FIRST)
+    if english.is_noun(first.key) and _reads_as_noun(
+        first, rest, modified=index > 0 and english.is_quality(words[0].key)
+    ):
+        return None
     is_nominal = form(first) is Form.GERUND or (bool(rest) and rest[0].key in closed.GENITIVES)
     return Action(index, Style.NOUN_FIRST if is_nominal else Style.VERB_FIRST)
 
 
+def _precedes_verb(word: Word) -> bool:
+    is_prefix = word.key in closed.PREFIXES and form(word) is None
+    return is_prefix or english.is_adverb(word.key) or word.key in closed.AUXILIARIES | closed.NEGATIONS
+
+
+def _reads_as_noun(first: Word, rest: Sequence[Word], *, modified: bool) -> bool:
+    """Whether an opening word that is both a noun and a verb is the noun here."""
+    if rest and rest[0].key in closed.DETERMINERS and len(rest) > 1:
+        return False
+    if form(first) is Form.PRESENT:
+        return not (rest and english.is_common_verb(first.key) and english.is_noun(rest[0].key))
+    if form(first) is not Form.BASE:
+        return form(first) is Form.PARTICIPLE and bool(rest)  # Ground for refusal
+    if len(rest) == 1 and english.is_adjective(rest[0].key):
+        return True  # Mail valid
+    if english.is_common_verb(first.key):
+        return False
+    if not rest:
+        return modified  # Final bill
+    # Date of birth, Phase decision ready, and a homograph in another language.
+    return (
+        rest[0].key in {"of", "for"} or english.is_adjective(rest[-1].key) or foreign.is_foreign_label(rest)
+    )
+
+
 def _action_noun_first(words: Sequence[Word]) -> Action | None:
     """`Confirmation of receipt`, `Payment`."""
-    is_compound = len(words) > 1 and english.is_noun(words[1].key) and not words[1].after_break
-    return Action(0, Style.NOUN_FIRST) if form(words[0]) is Form.NOUN and not is_compound else None
-
-
-def _is_command(words: Sequence[Word]) -> bool:
-    """Whether the first word must be the action, whatever follows."""
-    if form(words[0]) is not Form.BASE or words[0].key in closed.PREFIXES:
-        return False
-    if len(words) == 2 and form(words[1]) is Form.PARTICIPLE:
-        return False  # the lexicon lacks many nouns made from verbs: Rework finished
-    return english.is_only_verb(words[0].key) or (
-        len(words) > 1 and words[1].key in closed.DETERMINERS - {"a"}
-    )
+    if len(words) > 1 and not words[1].after_break:
+        following = words[1].key
+        if english.is_noun(following) or english.is_adjective(following):
+            return None  # Payment block, Payment overdue
+    return Action(0, Style.NOUN_FIRST) if form(words[0]) is Form.NOUN else None
 
 
 def _phrase_end(words: Sequence[Word]) -> int:
@@ -173,13 +207,13 @@ def _phrase_end(words: Sequence[Word]) -> int:
 
 
 def _ends_clause(words: Sequence[Word], index: int) -> bool:
-    """Whether no noun follows, of which the participle at `index` would be an attribute."""
+    """Whether no noun phrase follows the word at `index`."""
     if index + 1 == len(words):
         return True
     following = words[index + 1]
     return (
         following.after_break
-        or (following.is_identifier and following.key != "a")
-        or following.key in closed.PREPOSITIONS | closed.PARTICLES | closed.CONJUNCTIONS
+        or (following.is_identifier and (following.key != "a" or following is words[-1]))
+        or any(following.key in kind for kind in (closed.PREPOSITIONS, closed.PARTICLES, closed.CONJUNCTIONS))
         or english.is_adverb(following.key)
     )

@@ -50,19 +50,29 @@ _NOMINALISATIONS = (
     ("sion", ("de", "d", "se", "t")),
     ("ment", ("", "e", "l")),
     ("ance", ("", "e")),
-    ("ery", ("er",)),
-    ("ure", ("e", "")),
+    ("overy", ("over",)),
+    ("ivery", ("iver",)),
+    ("osure", ("ose",)),
+    ("ilure", ("il",)),
+    ("rture", ("rt",)),
+    ("lief", ("lieve",)),
     ("rral", ("r",)),
     ("al", ("e", "")),
 )
 # These look derived, but their meaning has left the verb's: a department does not depart.
 _OPAQUE = re.compile(
-    r"(?:depart|state|base|equip|govern|instal|environ|argu|require)ment"
-    r"|(?:inform|applic|organi[sz]|found|st|rel|loc|popul|situ)ation"
-    r"|(?:pos|op|por|ques|sec|direc|ac|excep)i?tion|(?:proced|feat|fig|text|press|past|post|mat)ure"
+    r"(?:agree|appoint|argu|attach|base|case|depart|environ|equip|govern|instal|require|state)ment"
+    r"|(?:applic|found|inform|loc|organi[sz]|popul|rel|situ|st)ation"
+    r"|(?:ac|atten|direc|edi|emo|excep|no|op|por|posi|ques|sec|solu|tradi)tion|(?:mi|pa)ssion|insurance"
 )
-_COINED = re.compile(r"(?P<stem>[a-z]{3,}(?:iz|ify|ifi))(?P<ending>e|es|ed|ing|)")
+_HYPHENATED_PREFIX = re.compile(rf"^(e|{'|'.join(sorted(function_words.PREFIXES))})-")
+_PHRASAL = re.compile(r"(?P<verb>[a-z]{3,})-?(?P<particle>back|down|off|out|over|up|(?<=-)[io]n)")
+_COINED = re.compile(r"(?P<stem>[a-z]{3,}(?:iz|ify|ifi))(?:e|es|ed|ing|(?<=y))")
+# In Dutch, -oed is no ending (spoed).
+_REGULAR_PARTICIPLE = re.compile(r"(?!un)[a-z]{3,}[^eo]ed")
+_BEFORE_SILENT_E = re.compile(r"(?:at|is|[^aeiou][aiou][dkm]|[cuv])$")
 _ADJECTIVE_ENDING = re.compile(r"[a-z]{3,}(?:able|ible|less|ous|ful|bound)|un[a-z]{3,}ed")
+_VERBAL_PREFIX = re.compile(r"(?:re|de|dis|ex|im|up|down|over|trans|for)[a-z]{4}")
 _AGENT_ENDING = re.compile(r"[a-z]{2,}(?:er|or|ant|ent|ee|ist|ian)")
 
 
@@ -78,9 +88,9 @@ def verb(word: str) -> Verb | None:
     entry = look_up(word)
     if entry.verb:
         return _inflected(word, entry.verb[0])
-    if entry.noun and not entry.adjective and (source := _nominalised(word)):
-        return source
-    return None if entry.noun else _derived(word) if not entry or word.endswith("ed") else None
+    if entry.adjective or entry.adverb:
+        return None
+    return _phrasal(word) or (_nominalised(word) if entry.noun else _prefixed(word) or _coined(word))
 
 
 def is_noun(word: str) -> bool:
@@ -94,12 +104,44 @@ def is_only_verb(word: str) -> bool:
     return verb(word) is not None and not (entry.noun or entry.adjective)
 
 
+def is_common_verb(word: str) -> bool:
+    """Whether a word that is also a noun is often used as a verb.
+
+    The lexicon has no frequencies, but busy verbs leave derivatives: `check` has `recheck` and `checker`,
+    while `invoice` and `price` have none.
+    """
+    reading = verb(word)
+    if reading is None:
+        return False
+    base = reading.base
+    stem = base.removesuffix("e")
+    doers = (stem + "er", base + base[-1] + "er", stem + "ist")
+    return bool(
+        " " in base
+        or _VERBAL_PREFIX.match(base)
+        or look_up("re" + base).verb
+        or look_up("un" + base).verb
+        or (look_up(f"un{stem}ed") and (look_up(base + "able") or look_up(stem + "able")))
+        or any(look_up(doer).noun and not look_up(doer).adjective for doer in doers)
+    )
+
+
+def is_quality(word: str) -> bool:
+    """Whether the word is an adjective when it precedes a noun: `flat`, `manual`, not `patient`."""
+    if not look_up(word).adjective:
+        return is_adjective(word)
+    is_gradable = word in look_up(word + "est").adjective + look_up(word + word[-1] + "est").adjective
+    return is_adjective(word) or is_gradable or word.endswith(("al", "ary"))
+
+
 def is_adjective(word: str) -> bool:
     """Whether the word is an adjective and no noun."""
     entry = look_up(word)
-    if word in function_words.ALL or entry.noun:
+    if word in function_words.ALL or word in function_words.PARTICLES or entry.noun:
         return False
-    return bool(entry.adjective) or (not entry and _ADJECTIVE_ENDING.fullmatch(word) is not None)
+    return (
+        word == "ok" or bool(entry.adjective) or (not entry and _ADJECTIVE_ENDING.fullmatch(word) is not None)
+    )
 
 
 def is_adverb(word: str) -> bool:
@@ -112,8 +154,7 @@ def is_adverb(word: str) -> bool:
 
 def is_agent(word: str) -> bool:
     """Whether the word has the ending of someone who acts: `vendor`, `applicant`."""
-    reading = verb(word)
-    return reading is None and _AGENT_ENDING.fullmatch(word) is not None
+    return verb(word) is None and _AGENT_ENDING.fullmatch(word) is not None
 
 
 def is_abbreviation(word: str) -> bool:
@@ -124,12 +165,13 @@ def is_abbreviation(word: str) -> bool:
 
 def singular(word: str) -> str:
     """The singular of a plural noun, unless the plural is a word of its own: `goods`, `minutes`."""
-    lemmas = look_up(word).noun
+    lemmas = [lemma.lower() for lemma in look_up(word).noun]
     return lemmas[0] if lemmas and word not in lemmas else word
 
 
 def _inflected(word: str, base: str) -> Verb:
-    if word == base:
+    is_base, base = word == base, _HYPHENATED_PREFIX.sub(r"\1", base)
+    if is_base:
         return Verb(base, Form.BASE)
     if word.endswith("ing"):
         return Verb(base, Form.GERUND)
@@ -143,31 +185,42 @@ def _nominalised(noun: str) -> Verb | None:
         if noun.endswith(ending):
             stem = noun.removesuffix(ending)
             # After a short stem the weakest endings are mostly chance: sign-al, port-al, fin-ance.
-            if ending in {"al", "ance", "ure"} and len(stem) < 5 and noun != "closure":
+            if ending in {"al", "ance"} and len(stem) < 5:
                 continue
             for base in (stem + replacement for replacement in replacements):
                 if base in look_up(base).verb:
-                    return Verb(base, Form.NOUN)
+                    return Verb(_HYPHENATED_PREFIX.sub(r"\1", base), Form.NOUN)
     return None
 
 
-def _derived(word: str) -> Verb | None:
-    """A verb that the lexicon lacks, recognised by its parts: `preaccepted`, `concretize`, `timed-out`."""
-    head, _, particle = word.partition("-")
-    if particle in function_words.PARTICLES and (lemmas := look_up(head).verb):
-        return Verb(f"{lemmas[0]} {particle}", _inflected(head, lemmas[0]).form)
+def _phrasal(word: str) -> Verb | None:
+    """A verb and its particle written as one: `rollback`, `timed-out`."""
+    match = _PHRASAL.fullmatch(word)
+    if match is None or not (lemmas := look_up(match["verb"]).verb):
+        return None
+    return Verb(f"{lemmas[0]} {match['particle']}", _inflected(match["verb"], lemmas[0]).form)
+
+
+def _prefixed(word: str) -> Verb | None:
+    """A known verb behind a prefix or an adverb: `preaccepted`, `partlysubmitted`."""
     adverb = word[: word.find("ly") + 2]
-    prefixes = sorted(function_words.PREFIXES) if not look_up(word) else []
-    for prefix in [*prefixes, adverb] if is_adverb(adverb) else prefixes:
+    for prefix in [*sorted(function_words.PREFIXES), *filter(is_adverb, [adverb])]:
         rest = word.removeprefix(prefix).lstrip("-")
         if word.startswith(prefix) and len(rest) > 3 and (lemmas := look_up(rest).verb):
-            joint = " " if prefix == adverb else ""
-            return Verb(prefix + joint + lemmas[0], _inflected(rest, lemmas[0]).form)
+            form = _inflected(rest, lemmas[0]).form
+            # Most prefixes make nouns just as well: subcase, postcode.
+            if prefix in {"re", "un"} or not look_up(rest).noun:
+                return Verb(prefix + (" " if prefix == adverb else "") + lemmas[0], form)
+    return None
+
+
+def _coined(word: str) -> Verb | None:
+    """A verb that the lexicon lacks, known by its ending: `concretize`, `geocoded`."""
     if coined := _COINED.fullmatch(word):
         stem = coined["stem"]
         return _inflected(word, stem + "e" if stem.endswith("z") else stem[:-1] + "y")
-    if re.fullmatch(r"[a-z]{3,}[^e]ed", word) and not look_up(word):
-        stem = word[:-2]
-        silent_e = not look_up(stem) and (look_up(stem + "e") or stem.endswith(("at", "is", "v", "c", "u")))
-        return Verb(stem + "e" if silent_e else stem, Form.PARTICIPLE)
-    return None
+    if not _REGULAR_PARTICIPLE.fullmatch(word):
+        return None
+    stem = word.removesuffix("ed")
+    has_silent_e = not look_up(stem) and (look_up(stem + "e") or _BEFORE_SILENT_E.search(stem))
+    return Verb(stem + "e" if has_silent_e else stem, Form.PARTICIPLE)

@@ -23,13 +23,13 @@ def relation_name(action: Sequence[Word]) -> str:
     parts: list[str] = []
     expects_verb, prefix = True, ""
     for word in action:
-        if parts and (sign := word.gap.strip(". ")) in {"&", "+", "/"}:
-            parts.append("or" if sign == "/" else "and")
+        if parts and word.conjunction:
+            parts.append(word.conjunction)
             expects_verb = True
         if expects_verb and word.key in closed.PREFIXES and word is not action[-1]:
             prefix += word.key
         elif word.key in closed.ALL or english.is_adverb(word.key) or not expects_verb:
-            parts.append(word.key)
+            parts.append(word.lower)
             expects_verb = expects_verb or word.key in closed.CONJUNCTIONS
         else:
             verb = english.verb(word.key)
@@ -42,14 +42,16 @@ def concept_name(words: Sequence[Word], *, french: bool) -> Name:
     """The words of a concept's name: no articles, the head noun singular, lower case but for acronyms."""
     words = _without_articles(words)
     head = 0 if french else len(_head_phrase(words)) - 1
-    is_list = any(word.key in closed.CONJUNCTIONS for word in words)
+    is_list = _is_list(words)
     name: list[str] = []
     for index, word in enumerate(words):
         is_head = index == head and not is_list
+        if index and word.conjunction:
+            name.append(word.conjunction)
         if _is_acronym(word):
             name += _pieces(word.text.removesuffix("s") if is_head else word.text)
         else:
-            name += _pieces(english.singular(word.key) if is_head and not french else word.key)
+            name += _pieces(english.singular(word.lower) if is_head and not french else word.lower)
     return tuple(name)
 
 
@@ -60,12 +62,16 @@ def broader_names(words: Sequence[Word], *, french: bool, numbered: bool = False
     number's, not the head: `advice aspect 2`.
     """
     words = _without_articles(words)
-    if any(word.key in closed.CONJUNCTIONS or word.gap.strip() in {"&", "/", "+"} for word in words):
+    if _is_list(words):
         return ()
     phrase = _head_phrase(words)
-    if any(word.after_break for word in words[1:]) or (numbered and len(phrase) == len(words) > 1):
+    has_modifying_noun = not all(_is_attribute(word.key) for word in phrase[:-1])
+    if any(word.after_break for word in words[1:]) or (numbered and has_modifying_noun):
         return ()
-    kinds = _french_kinds(phrase) if french else _english_kinds(phrase)
+    if len(phrase) == 1 and len(phrase[0].key) > 3:
+        kinds = [phrase]  # in any language, a lone noun before a preposition is the head
+    else:
+        kinds = _french_kinds(phrase) if french else _english_kinds(phrase)
     own = concept_name(words, french=french)
     names = dict.fromkeys(concept_name(kind, french=french) for kind in kinds)
     return tuple(name for name in names if 0 < len(name) < len(own))
@@ -101,7 +107,17 @@ def _french_kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
 
 def _is_attribute(word: str) -> bool:
     verb = english.verb(word)
-    return bool(look_up(word).adjective) or (verb is not None and verb.form is Form.PARTICIPLE)
+    if english.is_adverb(word) and word.endswith("ly"):
+        return False
+    return (
+        bool(look_up(word).adjective)
+        or english.is_adjective(word)
+        or (verb is not None and verb.form is Form.PARTICIPLE)
+    )
+
+
+def _is_list(words: Sequence[Word]) -> bool:
+    return any(word.key in closed.CONJUNCTIONS or word.conjunction for word in words[1:])
 
 
 def _head_phrase(words: Sequence[Word]) -> Sequence[Word]:

@@ -29,11 +29,13 @@ def assign_roles(words: Sequence[Word]) -> Roles:
     words = [word for word in words if not word.bracketed] or words
     code = _leading_code(words)
     roles = Roles(code=code)
-    words = words[len(code) :]
+    words = foreign.glossed(words[len(code) :])
     if action := find_action(words):
         _around_action(roles, words, action)
     else:
-        roles.object = _take_parties(roles, words)
+        phrase = _take_parties(roles, words)
+        is_state = bool(phrase) and phrase[0].key in closed.PREPOSITIONS  # In progress
+        roles.object = [] if is_state else phrase
     _trim_object(roles)
     roles.code.sort(key=lambda word: word.position)
     return roles
@@ -54,6 +56,8 @@ def _around_action(roles: Roles, words: Sequence[Word], action: Action) -> None:
     before, after = list(words[:start]), list(words[end:])
     if action.style in {Style.VERB_LAST, Style.NOUN_LAST}:
         roles.object = _take_parties(roles, _without_verb_modifiers(before))
+        if action.style is Style.NOUN_LAST and all(english.is_quality(word.key) for word in roles.object):
+            roles.object = []  # Flat grinding
         rest = _take_parties(roles, after)
         if not roles.object or (rest and rest[0].key in closed.GENITIVES):
             roles.object = rest  # Final review of contract
@@ -62,6 +66,8 @@ def _around_action(roles: Roles, words: Sequence[Word], action: Action) -> None:
             roles.actor = _without_verb_modifiers(before)
         if len(after) > 1 and after[-1].key in closed.PARTICLES:
             roles.action.append(after.pop())  # Send form back
+        if len(after) > 2 and after[0].key == "to" and _takes_infinitive(words[action.index], after[1]):
+            roles.action, after = roles.action + after[:2], after[2:]  # Failed to send letter
         if after and after[0].key in closed.CIRCUMSTANCES:
             roles.preposition, after = after[:1], after[1:]
         roles.object = _take_parties(roles, after)
@@ -76,17 +82,24 @@ def _verb_group(words: Sequence[Word], index: int) -> tuple[int, int]:
     start, end = index, index + 1
     if start and words[start - 1].key in (closed.PREFIXES | closed.NEGATIONS) - {"no"}:
         start -= 1
-    while end < len(words):
-        word, following = words[end], words[end + 1 : end + 2]
-        if word.key in closed.CONJUNCTIONS and following and _same_form(words[index], following[0]):
-            end += 2
-        elif (word.gap.strip(". ") in {"&", "/", "+"} and _same_form(words[index], word)) or (
-            word.key in closed.PARTICLES and not (word.key in closed.PREPOSITIONS and following)
-        ):
-            end += 1
-        else:
-            break
+    while end < len(words) and (length := _continuation(words[index], words[end : end + 2])):
+        end += length
     return start, end
+
+
+def _continuation(verb: Word, words: Sequence[Word]) -> int:
+    """How many of the next two words still belong to the verb."""
+    word, is_last = words[0], len(words) == 1
+    if word.conjunction and _same_form(verb, word):
+        return 1
+    if word.key in closed.PARTICLES and (is_last or word.key not in closed.PREPOSITIONS):
+        return 1
+    return 2 if not is_last and word.key in closed.CONJUNCTIONS and _same_form(verb, words[1]) else 0
+
+
+def _takes_infinitive(word: Word, other: Word) -> bool:
+    verb = english.verb(word.key)
+    return verb is not None and verb.base in closed.CATENATIVES and form(other) is Form.BASE
 
 
 def _same_form(verb: Word, other: Word) -> bool:
@@ -95,7 +108,7 @@ def _same_form(verb: Word, other: Word) -> bool:
 
 def _without_verb_modifiers(words: list[Word]) -> list[Word]:
     """The words before a verb, less those at the end that belong to it: `has been manually`."""
-    bound = closed.AUXILIARIES | closed.PREPOSITIONS | closed.PHASE_VERBS - {"start", "end", "stop"}
+    bound = closed.AUXILIARIES | closed.PREPOSITIONS
     kept = dropwhile(lambda word: word.key in bound or english.is_adverb(word.key), reversed(words))
     return list(kept)[::-1]
 
@@ -105,23 +118,24 @@ def _take_parties(roles: Roles, words: Sequence[Word]) -> list[Word]:
     head: list[Word] = []
     target = head
     for index, word in enumerate(words):
-        if word.key in closed.ACTOR_MARKERS:
-            target = roles.actor = []
-        elif word.key in closed.RECIPIENT_MARKERS and not _opens_purpose(words[index : index + 3]):
-            target = roles.recipient = []
-        elif (
-            word.key in closed.CIRCUMSTANCES
-            or (word.key in closed.AUXILIARIES and head)
-            or (
-                target is not head
-                and target
-                and (word.after_break or word.key in closed.PREPOSITIONS - {"of"})
-            )
-        ):
+        if word.key in closed.ACTOR_MARKERS and not roles.actor:
+            target = roles.actor
+        elif word.key in closed.RECIPIENT_MARKERS and not (head and _opens_purpose(words[index : index + 3])):
+            target = [] if roles.recipient else roles.recipient
+        elif _closes_phrase(word, party=target is not head) and (target or word.key in closed.CIRCUMSTANCES):
             target = []
         elif target is head or target or word.key not in closed.ARTICLES:
             target.append(word)
     return head
+
+
+def _closes_phrase(word: Word, *, party: bool) -> bool:
+    """An object may hold prepositions (`request for advice`); the name of a party ends at the first."""
+    if word.key in closed.CIRCUMSTANCES or word.key in closed.AUXILIARIES:
+        return True
+    return party and (
+        word.after_break or (word.key in closed.PREPOSITIONS and word.key not in closed.GENITIVES)
+    )
 
 
 def _opens_purpose(words: Sequence[Word]) -> bool:
@@ -130,7 +144,9 @@ def _opens_purpose(words: Sequence[Word]) -> bool:
         return False
     if english.is_only_verb(words[1].key):
         return True
-    return len(words) == 3 and not english.is_agent(words[2].key)
+    if len(words) < 3 or words[2].key in closed.COLLECTIVES or english.is_agent(words[2].key):
+        return False
+    return english.is_common_verb(words[1].key)
 
 
 def _set_initials_aside(roles: Roles, style: Style) -> None:
@@ -168,6 +184,4 @@ def _is_serial(word: Word) -> bool:
 def _is_state(words: Sequence[Word]) -> bool:
     """Whether the last word is an adjective, and not a noun that the lexicon has missed."""
     last = words[-1].key
-    if last == "ok":
-        return True
     return english.is_adjective(last) and (len(words) == 1 or bool(look_up(words[-2].key)))

@@ -12,7 +12,7 @@ from kg.labels.function_words import PARTICLES, PREFIXES
 # `re` knows no Unicode categories, so this runs on a label's shape: see `_shape`.
 _PIECE = re.compile(
     r"""
-      [Aas] (?:\.[Aas])+ (?![Aas])                # Q.C.
+      [Aas] (?:\.[Aas])+ (?![Aas]) \.?            # Q.C.
     | (?: (?:Am*){2,} s (?![as])                  # IDs
         | (?:Am*+)+ (?![as])                      # XML in XMLFile
         | (?:Am*)? [as][asm]* (?:'s(?![as]))?  # File, client's
@@ -21,18 +21,29 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
+_CONJUNCTION_SIGNS = {"&": "and", "+": "and", "/": "or"}
 _BREAK = re.compile(r"[,:;|]|\s[-\u2013\u2014]|[-\u2013\u2014]\s")
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A word of a label. `key` is its lower-case form, and `gap` the text since the previous word."""
+    """A word of a label. The grammar reads its `key`; `gap` is the text since the previous word."""
 
     text: str
     key: str
     gap: str
     position: int
     bracketed: bool
+
+    @property
+    def lower(self) -> str:
+        """The word in lower case, with its accents composed."""
+        return _lower(self.text)
+
+    @property
+    def conjunction(self) -> str:
+        """`and` or `or` if a sign with that meaning precedes the word."""
+        return _CONJUNCTION_SIGNS.get(self.gap.strip(". "), "")
 
     @property
     def after_break(self) -> bool:
@@ -56,8 +67,7 @@ def words_of(label: str) -> list[Word]:
     for start, end in _spans(label):
         text, gap = label[start:end], label[previous_end:start]
         depth = max(0, depth + sum(map(gap.count, "([{")) - sum(map(gap.count, ")]}")))
-        key = unicodedata.normalize("NFC", text.lower())
-        words.append(Word(text, key, gap, len(words), bracketed=depth > 0))
+        words.append(Word(text, _lower(text), gap, len(words), bracketed=depth > 0))
         previous_end = end
     return words
 
@@ -66,6 +76,10 @@ def quote(words: Sequence[Word]) -> str:
     """The words as they stand in their label, with a space wherever others were left out."""
     runs = groupby(enumerate(words), key=lambda pair: pair[1].position - pair[0])
     return " ".join(_verbatim([word for _, word in run]) for _, run in runs)
+
+
+def _lower(text: str) -> str:
+    return unicodedata.normalize("NFC", text.lower())
 
 
 def _verbatim(run: Sequence[Word]) -> str:
