@@ -1,6 +1,7 @@
 """k-means and its silhouettes. The only module that needs scikit-learn, which is slow to import."""
 
 import dataclasses
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -35,8 +36,9 @@ def kmeans(points: Points, *, ks: Sequence[int], sample: Ints) -> list[Fit]:
 
     cells = (points.rows.astype(np.int32), points.columns.astype(np.int32))
     every = scipy.sparse.csr_array((points.values, cells), shape=points.shape)
-    size = points.shape[0] * points.shape[1]
-    if size <= max(_DENSE_CELLS, 4 * every.nnz):
+    # A column that is empty in the sample is 0 in every centre, so it cannot change which is nearest.
+    every = every[:, np.unique(every[sample].indices)]
+    if math.prod(every.shape) <= max(_DENSE_CELLS, 4 * every.nnz):
         every = every.toarray()
     fitted = every[sample]
     fits = []

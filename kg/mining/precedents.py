@@ -13,8 +13,8 @@ from kg.mining.tally import Ints, places
 from kg.mining.traces import NONE, Traces
 
 MOST_EVENTS = 250_000
-_DRAW = ["lot", "case_id", "case_copy"]
-_COLUMNS = ["activity", "originator", "pause"]
+_PAUSES = (1, 60, 3600, 86_400, 7 * 86_400)  # seconds
+_DRAW = ("lot", "case_id", "case_copy")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,8 +29,7 @@ class Precedents:
         offsets = codes(np.append(firsts, len(traces)))
         case = traces.case[firsts]
         ids, copies = traces.log.case_ids.take(case), traces.log.case_copies[case]
-        columns = zip(_COLUMNS, (traces.activity, traces.originator, pauses(traces)), strict=True)
-        lists = {name: pa.ListArray.from_arrays(offsets, column) for name, column in columns}
+        lists = {name: pa.ListArray.from_arrays(offsets, column) for name, column in clues(traces).items()}
         drawn = cls(table(lot=mixed(_fingerprints(ids), copies), case_id=ids, case_copy=copies, **lists))
         return cls.merged([drawn]) if len(traces) > MOST_EVENTS else drawn
 
@@ -42,21 +41,39 @@ class Precedents:
         return cls(cases.take(order[np.cumsum(lengths) - lengths < MOST_EVENTS]))
 
     def predictor(self) -> pa.Table:
-        """A row per event: whether it closes its case, and its codes, with -1 for none. No ids, no times."""
-        ends = np.cumsum(pc.list_value_length(self.cases["activity"]).to_numpy())
+        """A row per event, with its clues and whether it closes its case. No names, ids or times."""
+        lists = self.cases.drop_columns(list(_DRAW))
+        ends = np.cumsum(pc.list_value_length(lists["activity"]).to_numpy())
         closes = np.zeros(ends[-1], np.bool_)
         closes[ends - 1] = True
-        events = {name: pc.list_flatten(self.cases[name]) for name in _COLUMNS}
-        return pa.table({"closes": closes, **events}).slice(0, MOST_EVENTS).combine_chunks()
+        events = {name: pc.list_flatten(lists[name]) for name in lists.column_names}
+        return pa.table({**events, "closes": closes}).slice(0, MOST_EVENTS).combine_chunks()
 
 
-def pauses(traces: Traces) -> Ints:
-    """The time since the event before: 0 under a second, 1 under a minute, 2 under an hour, 3 under a day."""
+def clues(traces: Traces) -> dict[str, Ints]:
+    """What each mined event can tell about the next one, as codes with NONE for none."""
+    return {
+        "activity": traces.activity,
+        "originator": traces.originator,
+        "announced": _announced(traces),
+        "pause": _pauses(traces),
+    }
+
+
+def _announced(traces: Traces) -> Ints:
+    """The activity of the case's latest earlier event that is not mined: what was scheduled or started."""
+    log = traces.log
+    latest = np.maximum.accumulate(np.where(log.mined, -1, np.arange(len(log))))[traces.rows]
+    return np.where(latest >= log.offsets[traces.case], log.activity.codes[latest], NONE)
+
+
+def _pauses(traces: Traces) -> Ints:
+    """The time since the event before: 0 under a second, 1 under a minute, and so on."""
     if traces.end is None:
         return np.full(len(traces), NONE, np.int8)
     gap = (traces.end - np.roll(traces.end, 1)).view(np.uint64)
     pause = np.zeros(len(traces), np.int8)
-    for seconds in (1, 60, 3600, 86_400):
+    for seconds in _PAUSES:
         pause += gap >= seconds * 10**9
     pause[traces.opens] = NONE
     return pause
@@ -64,7 +81,7 @@ def pauses(traces: Traces) -> Ints:
 
 def mixed(hashes: Ints, values: Ints) -> Ints:
     """64-bit hashes that also depend on the values."""
-    stirred = (hashes + values.astype(np.uint64) + np.uint64(2)) * np.uint64(0x9E3779B97F4A7C15)
+    stirred = hashes * np.uint64(0x9E3779B97F4A7C15) + values.astype(np.uint64) + np.uint64(0x632BE59B)
     stirred = (stirred ^ stirred >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
     spread: Ints = stirred ^ stirred >> np.uint64(29)
     return spread
