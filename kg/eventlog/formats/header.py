@@ -1,0 +1,23 @@
+"""Which row of a sheet or a CSV file names the columns, when titles may stand above it."""
+
+import statistics
+from collections.abc import Sequence
+
+from kg.eventlog import roles
+from kg.eventlog.options import ReadOptions
+
+ROWS = 100  # how far down the header is looked for
+
+
+def named_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
+    """The first row that names both a case and an activity column."""
+    return next((at for at, row in enumerate(rows) if roles.is_header(row, options)), None)
+
+
+def header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
+    """That row, or else the first that is as full as most rows are."""
+    if (named := named_header(rows, options)) is not None:
+        return named
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = statistics.median_low([count for count in filled if count] or [0])
+    return next((at for at, count in enumerate(filled) if count >= usual), 0)

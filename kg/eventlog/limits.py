@@ -1,0 +1,40 @@
+"""The bounds that keep a wrong or hostile file from exhausting memory or time."""
+
+from kg.errors import InputError
+
+ACTIVITIES = 5_000  # mining holds matrices of activities by activities
+COLUMNS = 2_000
+FIELD_BYTES = 2 << 20  # escaping can make a value six times longer, and Oxigraph parses tokens up to 16 MB
+NESTING = 64
+INFLATION = 250  # real logs unpack to between 5 and 100 times their size
+INFLATION_FREE_BYTES = 32 << 20
+
+
+def check_columns(file: str, count: int) -> None:
+    if count > COLUMNS:
+        raise InputError(
+            f"{file} has more than {COLUMNS:,} columns or keys, which is the limit. "
+            "Export it without those that you do not need."
+        )
+
+
+def check_inflation(file: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(INFLATION_FREE_BYTES, INFLATION * packed):
+        raise InputError(
+            f"{file} unpacks to more than {INFLATION} times its size, which is the limit for a compressed "
+            "file. If you trust it, save it uncompressed and read that."
+        )
+
+
+def field_too_long(file: str, line: int) -> InputError:
+    return InputError(
+        f"{file}, line {line}: a value is longer than the limit of {FIELD_BYTES >> 20} MB. "
+        "Shorten or remove it."
+    )
+
+
+def nested_too_deeply(file: str, line: int) -> InputError:
+    return InputError(
+        f"{file}, line {line}: values are nested deeper than the limit of {NESTING} levels. "
+        "Flatten or remove them."
+    )

@@ -1,0 +1,73 @@
+"""The options that say how a log is read and which of its cases are kept."""
+
+import dataclasses
+from typing import Literal
+
+from kg.errors import InputError
+from kg.options import OptionGroup, option
+
+NONE = "none"  # in place of a column's name: do without
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+TimeUnit = Literal["s", "ms", "us", "ns", "excel"]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ReadOptions(OptionGroup):
+    """Columns that are not given are found by their names."""
+
+    case: str | None = option(None, "The column of case ids.", metavar="COLUMN")
+    activity: tuple[str, ...] = option(
+        (), "The column of activities, or an XES classifier. Repeat it to join columns.", metavar="COLUMN"
+    )
+    timestamp: tuple[str, ...] = option(
+        (),
+        "The column of (end) times, or 'none' for file order. Repeat it for a date and a time column.",
+        metavar="COLUMN",
+    )
+    start_timestamp: tuple[str, ...] = option((), "The column of start times, or 'none'.", metavar="COLUMN")
+    originator: str | None = option(None, "The column of who did each event, or 'none'.", metavar="COLUMN")
+    lifecycle: str | None = option(None, "The column of lifecycle transitions, or 'none'.", metavar="COLUMN")
+    attributes: tuple[str, ...] = option(
+        (), "A further column to lift, or 'none'. Repeatable; all by default.", metavar="COLUMN"
+    )
+
+    date_order: DateOrder | None = option(None, "How to read a date such as 05/03/24.")
+    time_unit: TimeUnit | None = option(
+        None, "What numeric times count: a unit since 1970, or a spreadsheet's days."
+    )
+    timezone: str | None = option(
+        None, "The zone of times that name none, such as Europe/Paris.", metavar="ZONE"
+    )
+    encoding: str | None = option(None, "The text encoding; detected by default.", metavar="NAME")
+    separator: str | None = option(
+        None, "The character between a CSV file's fields, or 'tab'; detected by default.", metavar="CHAR"
+    )
+    sheet: str | None = option(None, "The worksheet that holds the log.", metavar="NAME")
+    skip_bad_rows: bool = option(False, "Set rows that cannot be read aside, with reasons, and go on.")
+
+    since: str | None = option(None, "Keep the cases that begin at or after this time.", metavar="DATE")
+    until: str | None = option(None, "Keep the cases that end by this time or day.", metavar="DATE")
+    where: tuple[str, ...] = option(
+        (), "Keep the cases in which a column has this value. Repeatable.", metavar="NAME=VALUE"
+    )
+    starts_with: tuple[str, ...] = option(
+        (), "Keep the cases that start with this activity. Repeatable.", metavar="ACTIVITY"
+    )
+    ends_with: tuple[str, ...] = option(
+        (), "Keep the cases that end with this activity. Repeatable.", metavar="ACTIVITY"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.separator in ("tab", r"\t"):
+            object.__setattr__(self, "separator", "\t")
+        if (mark := self.separator) is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
+            raise InputError(f"--separator must be one ASCII character or 'tab', not {mark!r}.")
+        for condition in self.where:
+            if "=" not in condition:
+                raise InputError(f"--where must have the form NAME=VALUE, not {condition!r}.")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or windows-1252.") from None
