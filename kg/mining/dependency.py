@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from kg.eventlog.arrays import arrow, strings
 from kg.mining.options import MiningOptions
 from kg.mining.tables import codes, table
 from kg.mining.tally import Floats, Ints, Mask, Tally, places, run_starts
@@ -56,8 +57,8 @@ class DependencyGraph:
 
     @property
     def rules(self) -> pa.StringArray:
-        rule = pa.array(np.where(self.by_dependency, 0, 1), mask=~self.is_edge)
-        return pa.array(["dependency", "length-two loop"]).take(rule)
+        rule = arrow(np.where(self.by_dependency, 0, 1), self.is_edge)
+        return strings(["dependency", "length-two loop"]).take(rule)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Parallel:
         chosen = edges[np.sort(busiest[places(edges.keys[0]) < MOST_SUCCESSORS])]
 
         batch: list[Ints] = []  # of five rows: split, first, second, swapped and support
-        floor = marks = 0
+        floor = marks = held = 0
         for rows in np.split(np.arange(len(chosen)), run_starts(chosen.keys[0])[1:]):
             successors, counts = chosen.keys[1][rows], chosen.counts[rows]
             swapped, support = both_orders[np.ix_(successors, successors)], counts[:, None] + counts + 1
@@ -90,9 +91,10 @@ class Parallel:
             i, j = np.nonzero(parallel & (support > floor))
             split = chosen.keys[0][rows[i]]
             batch.append(np.stack([split, successors[i], successors[j], swapped[i, j], support[i, j]]))
-            if sum(part.shape[1] for part in batch) > 2 * MOST_PARALLEL:
+            held += len(split)
+            if held > 2 * MOST_PARALLEL:
                 batch = [_best_supported(batch)]
-                floor = batch[0][-1].min()
+                floor, held = batch[0][-1].min(), MOST_PARALLEL
         split, first, second, swapped, support = _best_supported(batch)
         note = (
             f"Parallel marks were cut to the {len(split):,} most frequent, among each activity's "

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from kg.eventlog.arrays import arrow, numpy, strings
 from kg.mining.tables import codes, rounded, table
 from kg.mining.tally import Floats, Ints, Mask, Tally
 from kg.mining.traces import NONE, Traces
@@ -72,7 +73,7 @@ class Norms:
         found = np.flatnonzero(step >= 0)
         log, case = traces.log, traces.case[found]
         events = table(
-            case_id=log.case_ids.take(case),
+            case_id=log.case_ids.take(arrow(case)),
             case_copy=log.case_copies[case],
             position=traces.rows[found] - log.offsets[case] + 1,
             activity=codes(traces.activity[found]),
@@ -84,7 +85,7 @@ class Norms:
 
     def explained(self, flagged: Flagged, labels: pa.StringArray) -> pa.Table:
         """The events with a reason in words, which names neither people nor cases."""
-        rows, reason = np.unique(flagged.events["step"].to_numpy(), return_inverse=True)
+        rows, reason = np.unique(numpy(flagged.events["step"]), return_inverse=True)
         steps, names = self.notable[rows], labels.to_pylist()
         cluster, before, activity = steps.keys
         everyone = self.work.by(self.work.keys[1]).at(activity)
@@ -99,7 +100,7 @@ class Norms:
             )
         ]
         events = flagged.events.drop_columns("step").combine_chunks()
-        return events.append_column("reason", pa.array(reasons, pa.string()).take(reason))
+        return events.append_column("reason", strings(reasons).take(arrow(reason)))
 
     def notes(self) -> tuple[str, ...]:
         events = int(self.notable.counts.sum())

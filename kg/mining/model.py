@@ -131,7 +131,7 @@ def mine(log: Partitions, options: MiningOptions) -> Model:
     details = total(log.map(second_pass, "Comparing with the clusters"))
 
     first_time, last_time = (
-        (None, None) if sample.time is None else pa.array(counts.period.bounds, sample.time.type)
+        (None, None) if sample.time is None else counts.period.timestamps(sample.time.type)
     )
     return Model(
         events=int(counts.events.sum()),

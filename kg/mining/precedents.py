@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kg.eventlog.arrays import arrow, content, numpy
 from kg.mining.tables import codes, table
 from kg.mining.tally import Ints, places
 from kg.mining.traces import NONE, Traces
@@ -28,26 +29,28 @@ class Precedents:
         firsts = np.flatnonzero(traces.opens)
         offsets = codes(np.append(firsts, len(traces)))
         case = traces.case[firsts]
-        ids, copies = traces.log.case_ids.take(case), traces.log.case_copies[case]
-        lists = {name: pa.ListArray.from_arrays(offsets, column) for name, column in clues(traces).items()}
+        ids, copies = traces.log.case_ids.take(arrow(case)), traces.log.case_copies[case]
+        lists = {
+            name: pa.ListArray.from_arrays(offsets, arrow(column)) for name, column in clues(traces).items()
+        }
         drawn = cls(table(lot=mixed(_fingerprints(ids), copies), case_id=ids, case_copy=copies, **lists))
         return cls.merged([drawn]) if len(traces) > MOST_EVENTS else drawn
 
     @classmethod
     def merged(cls, parts: Sequence[Self]) -> Self:
         cases = pa.concat_tables([part.cases for part in parts])
-        order = pc.sort_indices(cases, [(key, "ascending") for key in _DRAW]).to_numpy()
-        lengths = pc.list_value_length(cases["activity"]).to_numpy()[order]
-        return cls(cases.take(order[np.cumsum(lengths) - lengths < MOST_EVENTS]))
+        order = numpy(pc.sort_indices(cases, [(key, "ascending") for key in _DRAW]))
+        lengths = numpy(pc.list_value_length(cases["activity"]))[order]
+        return cls(cases.take(arrow(order[np.cumsum(lengths) - lengths < MOST_EVENTS])))
 
     def predictor(self) -> pa.Table:
         """A row per event, with its clues and whether it closes its case. No names, ids or times."""
         lists = self.cases.drop_columns(list(_DRAW))
-        ends = np.cumsum(pc.list_value_length(lists["activity"]).to_numpy())
+        ends = np.cumsum(numpy(pc.list_value_length(lists["activity"])))
         closes = np.zeros(ends[-1], np.bool_)
         closes[ends - 1] = True
         events = {name: pc.list_flatten(lists[name]) for name in lists.column_names}
-        return pa.table({**events, "closes": closes}).slice(0, MOST_EVENTS).combine_chunks()
+        return table(**events, closes=closes).slice(0, MOST_EVENTS).combine_chunks()
 
 
 def clues(traces: Traces) -> dict[str, Ints]:
@@ -88,10 +91,10 @@ def mixed(hashes: Ints, values: Ints) -> Ints:
 
 
 def _fingerprints(ids: pa.StringArray) -> Ints:
-    """A hash of each id's bytes. The array must not be a slice."""
-    lengths = pc.binary_length(ids).to_numpy()
+    """A hash of each id's bytes."""
+    lengths = numpy(pc.binary_length(ids))
     owner = np.repeat(np.arange(len(ids)), lengths)
-    text = np.frombuffer(ids.buffers()[2], np.uint8, len(owner))
+    text = np.frombuffer(content(ids), np.uint8)
     hashes = np.zeros(len(ids), np.uint64)
     np.add.at(hashes, owner, mixed(places(owner).astype(np.uint64) << np.uint64(8), text))
     return hashes

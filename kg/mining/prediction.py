@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import scipy.sparse
 
 from kg.errors import InputError
+from kg.eventlog.arrays import arrow, numpy
 from kg.eventlog.log import Coded, EventLog
 from kg.mining.precedents import clues, mixed
 from kg.mining.tables import codes, ratio, rounded, table
@@ -48,7 +49,7 @@ def predict(
     """
     if top < 1:
         raise InputError(f"--top must be at least 1, not {top}.")
-    cluster_of = np.append(np.asarray(clusters.fill_null(NONE)), [NONE, NONE])  # for _UNSEEN and NONE
+    cluster_of = np.append(numpy(clusters, NONE), [NONE, NONE])  # for _UNSEEN and NONE
     end = len(activities)
     past, outcomes = _past(predictor, cluster_of, end)
     present = _present(running, activities, originators, cluster_of)
@@ -62,7 +63,7 @@ def predict(
         case, activity = np.repeat(chunk, best.shape[1]), possible[best].ravel()
         parts.append(
             table(
-                case=running.case_ids.take(case),
+                case=running.case_ids.take(arrow(case)),
                 rank=codes(places(case) + 1),
                 activity=activities.take(codes(np.where(activity == end, NONE, activity))),
                 probability=np.take_along_axis(probabilities, best, axis=1).ravel(),
@@ -114,7 +115,7 @@ def _combined(chains: list[list[_Evidence]], prior: Floats, cases: Ints) -> Floa
 
 def _past(predictor: pa.Table, cluster_of: Ints, end: int) -> tuple[dict[str, Ints], Ints]:
     """The features of every prefix of the precedents, and what followed it."""
-    events = {name: predictor[name].to_numpy() for name in predictor.column_names}
+    events = {name: numpy(predictor[name]) for name in predictor.column_names}
     closes = events.pop("closes")
     case = np.cumsum(closes) - closes
     features = _features(events, np.bincount(case), cluster_of)
@@ -131,7 +132,7 @@ def _present(
     """The features of each running case, in the build's codes."""
 
     def recoded(column: Coded, names: pa.StringArray) -> Ints:
-        return np.append(pc.index_in(column.names, names).fill_null(_UNSEEN).to_numpy(), NONE)
+        return np.append(numpy(pc.index_in(column.names, names), _UNSEEN), NONE)
 
     traces = Traces.of(running)
     events = clues(traces)

@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from kg.eventlog.arrays import arrow
 from kg.mining.tally import Floats, Ints
 
 
 def table(**columns: Any) -> pa.Table:
     """A table of NumPy or Arrow arrays, in which NaN becomes null."""
-    return pa.table({name: pa.array(column, from_pandas=True) for name, column in columns.items()})
+    arrays = [arrow(c, ~np.isnan(c)) if isinstance(c, np.ndarray) else c for c in columns.values()]
+    return pa.Table.from_arrays(arrays, list(columns))
 
 
 def codes(values: Ints) -> pa.Int32Array:
     """Activity codes, originator codes or small numbers, in which -1 becomes null."""
-    return pa.array(values.astype(np.int32), mask=values < 0)
+    return arrow(values.astype(np.int32), values >= 0)
 
 
 def rounded(values: Floats, digits: int = 12) -> Floats:

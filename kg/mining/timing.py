@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
+from kg.eventlog.arrays import arrow
 from kg.eventlog.log import EventLog
 from kg.mining.tally import Floats, Ints, Tally
 from kg.mining.traces import UNKNOWN, Traces, instants
@@ -32,6 +34,9 @@ class Period:
     def merged(cls, parts: Sequence[Self]) -> Self:
         bounds = sorted(bound for part in parts for bound in part.bounds)
         return cls((*bounds[:1], *bounds[-1:]))
+
+    def timestamps(self, kind: pa.TimestampType) -> pa.TimestampArray:
+        return arrow(np.array(self.bounds)).cast(kind)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from kg.eventlog.arrays import numpy
 from kg.eventlog.log import EventLog
 from kg.mining.tally import Ints, Mask, places, run_starts
 
 NONE = -1  # no activity, no originator or no cluster
-UNKNOWN = np.iinfo(np.int64).min  # no instant; NumPy's NaT
+UNKNOWN = np.iinfo(np.int64).min  # no instant
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,8 +49,7 @@ class Traces:
 
 
 def instants(times: pa.TimestampArray) -> Ints:
-    nanoseconds: Ints = times.to_numpy(zero_copy_only=False).view(np.int64)
-    return nanoseconds
+    return numpy(times.cast(pa.int64()), UNKNOWN)
 
 
 def _starts(log: EventLog) -> Ints:

@@ -174,9 +174,14 @@ def test_a_log_without_times_has_no_waits_and_no_period():
     assert (model.first_time, model.last_time, model.has_starts) == (None, None, False)
 
 
-def test_scikit_learn_is_not_imported_when_there_is_nothing_to_cluster(pytestconfig):
-    script = "import sys; from tests.mining.logs import Mined; Mined(['ab']); print('sklearn' in sys.modules)"
-    run = subprocess.run(
-        [sys.executable, "-c", script], cwd=pytestconfig.rootpath, capture_output=True, text=True
-    )
-    assert run.stdout == "False\n"
+def test_neither_scikit_learn_nor_pandas_is_imported_when_there_is_nothing_to_cluster(pytestconfig):
+    script = """
+import sys
+from kg.eventlog import options, partitions, read
+from kg.mining.model import MiningOptions, mine
+log, _ = read.read("examples/insurance.csv", options.ReadOptions())
+mine(partitions.InMemory(log), MiningOptions(clusters=1))
+print(sorted(sys.modules.keys() & {"pandas", "sklearn"}))
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=pytestconfig.rootpath, text=True)
+    assert output == "[]\n"

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kg.eventlog.arrays import arrow, numpy, string
 from kg.eventlog.log import Attribute, EventLog
 from kg.mining.fuzzy.similarity import Similarity
 from kg.mining.options import Metric, MiningOptions
@@ -71,10 +72,14 @@ class _Values:
 
     @classmethod
     def of(cls, attribute: Attribute, traces: Traces) -> Self:
-        values = attribute.values.take(traces.rows)
-        text = pc.binary_join(values, ", ") if pa.types.is_list(values.type) else values.cast(pa.string())
+        values = attribute.values.take(arrow(traces.rows))
+        text = (
+            pc.binary_join(values, string(", "))
+            if pa.types.is_list(values.type)
+            else values.cast(pa.string())
+        )
         encoded = text.dictionary_encode()
-        return cls(encoded.indices.fill_null(NONE).to_numpy(), Similarity(encoded.dictionary))
+        return cls(numpy(encoded.indices, NONE), Similarity(encoded.dictionary))
 
 
 def _data_correlations(data: list[_Values], earlier: Ints, later: Ints) -> dict[Metric, Floats]:
