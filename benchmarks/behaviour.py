@@ -55,7 +55,8 @@ def completing(log: EventLog, seed: int) -> dict[str, float]:
 
 def flagging(log: EventLog, seed: int) -> dict[str, float]:
     """Give n events to someone of another cluster; give the share of them among the n most unusual."""
-    role = np.append(_clusters(_mined(log)), NONE)
+    before = _mined(log)
+    role = np.append(_clusters(before), NONE)
     originator = log.originator.codes.copy()
     random = np.random.default_rng(seed)
     eligible = np.flatnonzero(log.mined & (originator != NONE) & (role.max() > 1))
@@ -75,10 +76,16 @@ def flagging(log: EventLog, seed: int) -> dict[str, float]:
     wanted = set(
         zip(ids, log.case_copies[log.case[moved]].tolist(), log.position[moved].tolist(), strict=True)
     )
-    return {
+    found = {
         name: _recall(_rows(ranking.slice(0, len(moved)), "case_id", "case_copy", "position"), wanted)
         for name, ranking in rankings.items()
     }
+    # Where roles overlap, a reassigned event may be work that its new cluster does anyway.
+    usual = _rows(before.cluster_activities, "cluster", "activity")
+    foreign = [
+        pair not in usual for pair in zip(role[originator[moved]], log.activity.codes[moved], strict=True)
+    ]
+    return found | {"new to the cluster": np.mean(foreign) if foreign else np.nan}
 
 
 def predicting(log: EventLog) -> dict[str, float]:
