@@ -1,7 +1,6 @@
 """How an option is declared: once, as a dataclass field that serves the CLI and the API."""
 
 import dataclasses
-import functools
 import numbers
 import os
 import types
@@ -77,7 +76,7 @@ class OptionGroup:
 
     @classmethod
     def declared(cls) -> list[Option]:
-        return _declared(cls)
+        return list(map(_declared, dataclasses.fields(cls)))
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> Self:
@@ -99,16 +98,12 @@ def suggestion(typed: str, known: typing.Iterable[str]) -> str:
     return "".join(f" Did you mean {near!r}?" for near in difflib.get_close_matches(typed, list(known), n=1))
 
 
-@functools.cache
-def _declared(group: type[OptionGroup]) -> list[Option]:
-    options = []
-    for field in dataclasses.fields(group):
-        hint: Any = field.type
-        if typing.get_origin(hint) in (typing.Union, types.UnionType):
-            hint = typing.get_args(hint)[0]
-        if repeatable := typing.get_origin(hint) is tuple:
-            hint = typing.get_args(hint)[0]
-        choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
-        kind = type(choices[0]) if choices else hint
-        options.append(Option(field.name, field.default, kind, choices, repeatable, **field.metadata))
-    return options
+def _declared(field: dataclasses.Field[Any]) -> Option:
+    hint: Any = field.type
+    if typing.get_origin(hint) in (typing.Union, types.UnionType):
+        hint = typing.get_args(hint)[0]
+    if repeatable := typing.get_origin(hint) is tuple:
+        hint = typing.get_args(hint)[0]
+    choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
+    kind = type(choices[0]) if choices else hint
+    return Option(field.name, field.default, kind, choices, repeatable, **field.metadata)

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import hashlib
+import io
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -32,7 +33,13 @@ class Document:
 
         def order(triple: ox.Triple) -> tuple[Any, ...]:
             subject, predicate = triple.subject, triple.predicate.value
-            return subject not in headers, str(subject), _FIRST.get(predicate, 2), predicate, str(triple.object)
+            return (
+                subject not in headers,
+                str(subject),
+                _FIRST.get(predicate, 2),
+                predicate,
+                str(triple.object),
+            )
 
         return cls(sorted(_stably_named(triples) | _described(wanted), key=order), {**PREFIXES, **prefixes})
 
@@ -41,6 +48,18 @@ class Document:
 
     def rdf_xml(self) -> bytes:
         return rdf_xml(self.triples, PREFIXES)
+
+    def to_owlready(self) -> Any:
+        """An owlready2 ontology in a world of its own, in which nothing is fetched."""
+        import owlready2
+
+        imports = ox.NamedNode(OWL.imports)
+        text = rdf_xml((triple for triple in self.triples if triple.predicate != imports), PREFIXES)
+        iri = next((t.subject for t in self.triples if t.object == ox.NamedNode(OWL.Ontology)), None)
+        ontology = owlready2.World().get_ontology(
+            iri.value if isinstance(iri, ox.NamedNode) else "urn:unnamed"
+        )
+        return ontology.load(fileobj=io.BytesIO(text))
 
 
 def rdf_xml(triples: Iterable[ox.Triple], prefixes: Mapping[str, str]) -> bytes:
@@ -65,7 +84,9 @@ def _described(terms: set[Any]) -> set[ox.Triple]:
 
 def _stably_named(triples: set[ox.Triple]) -> set[ox.Triple]:
     """Name each blank node after the triples around it, so that a rebuild renames none that stayed."""
-    anonymous = {t for t in triples if isinstance(t.subject, ox.BlankNode) or isinstance(t.object, ox.BlankNode)}
+    anonymous = {
+        t for t in triples if isinstance(t.subject, ox.BlankNode) or isinstance(t.object, ox.BlankNode)
+    }
     dataset = ox.Dataset(ox.Quad(*triple) for triple in anonymous)
     dataset.canonicalize(ox.CanonicalizationAlgorithm.RDFC_1_0)  # tells apart nodes with like surroundings
     canonical = [quad.triple for quad in dataset]
@@ -81,5 +102,8 @@ def _stably_named(triples: set[ox.Triple]) -> set[ox.Triple]:
         digest = hashlib.sha256("\n".join(sorted(around[node])).encode()).hexdigest()[:12]
         names[node] = ox.BlankNode(f"n{digest}{uses[digest] or ''}")
         uses[digest] += 1
-    renamed = {ox.Triple(names.get(t.subject, t.subject), t.predicate, names.get(t.object, t.object)) for t in canonical}
+    renamed = {
+        ox.Triple(names.get(t.subject, t.subject), t.predicate, names.get(t.object, t.object))
+        for t in canonical
+    }
     return triples - anonymous | renamed

@@ -51,7 +51,9 @@ def naming(home: Home, activities: Terms, labels: Sequence[str], splits: Sequenc
         KG.kindOf: mint("object", map(genus.get, objects)),
     }
     yield Nodes(classes, None, about)
-    yield Nodes(classes, None, {KG.kindOf: whole(None if key in genus else KG.BusinessObject for key in objects)})
+    yield Nodes(
+        classes, None, {KG.kindOf: whole(None if key in genus else KG.BusinessObject for key in objects)}
+    )
 
     verbs = {_verb_key(verb): verb for verb in sorted({split.relation for split in splits} - {""})}
     about = {
@@ -96,7 +98,9 @@ def _objects(splits: Sequence[Split]) -> tuple[dict[str, Words], dict[str, str]]
 
     A broader name is an object too if a label names it, or if it unites two that no longer name unites.
     """
-    named = {_noun_key(s.object_words): s for s in sorted(splits, key=lambda s: s.object_words) if s.object_words}
+    named = {
+        _noun_key(s.object_words): s for s in sorted(splits, key=lambda s: s.object_words) if s.object_words
+    }
     objects = {key: split.object_words for key, split in named.items()}
     waiting = {key: split.broader for key, split in named.items()}
     genus = {}

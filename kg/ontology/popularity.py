@@ -16,6 +16,6 @@ def default_threshold(degrees: Iterable[int], *, activities: int) -> int:
     3
     """
     ranked = sorted(degrees)
-    wanted = min(Fraction(7 * activities, 24), 12)
+    wanted = min(Fraction(7 * activities, 24), Fraction(12))
     sizes = {e: len(ranked) - bisect.bisect_right(ranked, e) for e in range(2, max(ranked, default=0))}
     return min(sizes, key=lambda e: (abs(sizes[e] - wanted), sizes[e], e), default=2)

@@ -32,7 +32,9 @@ def users(paths: Iterable[Path]) -> list[Rule]:
     rules = []
     for given in paths:
         if not (files := sorted(given.glob("*.rq")) if given.is_dir() else [given]):
-            raise InputError(f"{given} holds no .rq file. Pass --rules a CONSTRUCT query or a folder of them.")
+            raise InputError(
+                f"{given} holds no .rq file. Pass --rules a CONSTRUCT query or a folder of them."
+            )
         for path in files:
             try:
                 text = path.read_text("utf-8-sig")

@@ -101,7 +101,9 @@ class Lifting:
             values, datatype = attribute.values, XSD.iri + attribute.datatype
             if pa.types.is_list(values.type):
                 owners = np.repeat(np.arange(len(values)), values.value_lengths().fill_null(0))
-                lists.append(Nodes(subjects.at(owners), None, {predicate: lexical(values.flatten(), datatype)}))
+                lists.append(
+                    Nodes(subjects.at(owners), None, {predicate: lexical(values.flatten(), datatype)})
+                )
             else:
                 properties[predicate] = lexical(values, datatype)
         yield Nodes(subjects, of_class, properties)
@@ -153,7 +155,11 @@ def _property_names(columns: Sequence[str]) -> dict[str, str]:
     plain = {}
     for column in columns:
         unaccented = "".join(c for c in unicodedata.normalize("NFKD", column) if not unicodedata.combining(c))
-        name = column if column.isascii() and column.isidentifier() else "_".join(re.findall("[A-Za-z0-9]+", unaccented))
+        name = (
+            column
+            if column.isascii() and column.isidentifier()
+            else "_".join(re.findall("[A-Za-z0-9]+", unaccented))
+        )
         plain[column] = name if name.isidentifier() else "_" + name
     uses = collections.Counter(plain.values())
     return {

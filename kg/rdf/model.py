@@ -76,9 +76,15 @@ class ModelTables:
         members = table["members"].combine_chunks()
         # A node's members are no other node's, so the first of them identifies it.
         nodes = self._mint("fuzzy-node", self._activity(pc.list_element(members, 0)))
-        names = pc.binary_join(pa.ListArray.from_arrays(members.offsets, self._labels.take(members.values)), " + ")
-        yield Nodes(nodes, KG.FuzzyNode, {KG.name: literals(names), KG.significance: literals(table["significance"])})
-        yield Nodes(nodes.at(members.value_parent_indices()), None, {KG.member: self._activity(members.flatten())})
+        names = pc.binary_join(
+            pa.ListArray.from_arrays(members.offsets, self._labels.take(members.values)), " + "
+        )
+        yield Nodes(
+            nodes, KG.FuzzyNode, {KG.name: literals(names), KG.significance: literals(table["significance"])}
+        )
+        yield Nodes(
+            nodes.at(members.value_parent_indices()), None, {KG.member: self._activity(members.flatten())}
+        )
         ends = {
             predicate: nodes.at(pc.index_in(edges[column], table["node"]))
             for predicate, column in ((KG.source, "source"), (KG.target, "target"))
@@ -96,7 +102,10 @@ class ModelTables:
         yield Nodes(self._lifting.originators, None, about)
 
         table = self._model.profiles
-        key = {KG.performer: self._originator(table["originator"]), KG.performed: self._activity(table["activity"])}
+        key = {
+            KG.performer: self._originator(table["originator"]),
+            KG.performed: self._activity(table["activity"]),
+        }
         yield self._keyed("profile", KG.ProfileEntry, key, {KG.timesPerformed: literals(table["count"])})
 
         table = self._model.clusters
@@ -117,7 +126,10 @@ class ModelTables:
         yield Nodes(self._mint("clustering", table["k"]), KG.Clustering, about)
 
         table = self._model.cluster_activities
-        key = {KG.ofCluster: self._cluster(table["cluster"]), KG.ofActivity: self._activity(table["activity"])}
+        key = {
+            KG.ofCluster: self._cluster(table["cluster"]),
+            KG.ofActivity: self._activity(table["activity"]),
+        }
         about = {
             KG.count: literals(table["count"]),
             KG.affinity: literals(table["affinity"]),
@@ -127,7 +139,10 @@ class ModelTables:
 
     def _cluster_models(self) -> Iterator[Nodes]:
         def step(table: pa.Table) -> dict[str, Terms]:
-            return {KG.fromActivity: self._activity(table["source"]), KG.toActivity: self._activity(table["target"])}
+            return {
+                KG.fromActivity: self._activity(table["source"]),
+                KG.toActivity: self._activity(table["target"]),
+            }
 
         table = self._model.cluster_follows
         key = {KG.withinCluster: self._cluster(table["cluster"]), **step(table)}
@@ -135,7 +150,10 @@ class ModelTables:
         yield self._keyed("cluster-follows", KG.ClusterFollows, key, about)
 
         table = self._model.cluster_handovers
-        key = {KG.fromCluster: self._cluster(table["from_cluster"]), KG.toCluster: self._cluster(table["to_cluster"])}
+        key = {
+            KG.fromCluster: self._cluster(table["from_cluster"]),
+            KG.toCluster: self._cluster(table["to_cluster"]),
+        }
         about = {KG.stepCount: literals(table["count"])}
         yield self._keyed("cluster-handover", KG.ClusterHandover, key | step(table), about)
 
@@ -148,7 +166,10 @@ class ModelTables:
 
     def _behaviour(self) -> Iterator[Nodes]:
         table = self._model.suggestions
-        key = {KG.suggestedTo: self._originator(table["originator"]), KG.suggested: self._activity(table["activity"])}
+        key = {
+            KG.suggestedTo: self._originator(table["originator"]),
+            KG.suggested: self._activity(table["activity"]),
+        }
         about = {KG.suggestionRank: literals(table["rank"]), KG.support: literals(table["score"])}
         yield self._keyed("suggestion", KG.Suggestion, key, about)
 

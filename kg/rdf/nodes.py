@@ -2,14 +2,14 @@
 
 import abc
 import dataclasses
-import itertools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyoxigraph as ox
 
-from kg.rdf.terms import Terms, concatenate, contents, escaped
+from kg.rdf.terms import ANYWHERE, Terms, concatenate, contents, escaped
 from kg.rdf.vocabulary import PREFIXES, RDF, XSD, Namespace
 
 _ROWS_AT_ONCE = 1 << 13  # their text stays in the processor's cache
@@ -54,10 +54,11 @@ class Syntax(abc.ABC):
 
     header = b""
 
-    def write(self, nodes: Nodes) -> Iterator[pa.Buffer]:
-        for first in range(0, len(nodes) if nodes.terms else 0, _ROWS_AT_ONCE):
-            pieces = _merged(self._rows(nodes[first : first + _ROWS_AT_ONCE]))
-            yield contents(concatenate(pieces, nulls="replace"))
+    def write(self, *tables: Nodes) -> Iterator[pa.Buffer]:
+        for nodes in tables:
+            for first in range(0, len(nodes) if nodes.terms else 0, _ROWS_AT_ONCE):
+                pieces = _merged(self._rows(nodes[first : first + _ROWS_AT_ONCE]))
+                yield contents(concatenate(pieces, nulls="replace"))
 
     @abc.abstractmethod
     def _rows(self, nodes: Nodes) -> _Pieces:
@@ -81,6 +82,8 @@ class Syntax(abc.ABC):
         else:
             texts = escaped(terms.spread())
         before, after = self._around(terms.kind)
+        if terms.kind == ANYWHERE:  # parsed data has blank nodes, which take no brackets
+            return [pc.if_else(pc.starts_with(texts, "_:"), texts, concatenate([before, texts, after]))]
         return [before, texts, after]
 
     def _statements(self, nodes: Nodes, before: _Pieces, after: str) -> _Pieces:
@@ -134,15 +137,15 @@ class Turtle(Syntax):
 
 def load(store: ox.Store, tables: Iterable[Nodes]) -> None:
     """Add the tables' triples to a store."""
-    tables = list(tables)
-    turtle = Turtle(tables)
-    text = b"".join([turtle.header, *itertools.chain.from_iterable(map(turtle.write, tables))])
-    store.bulk_load(text, ox.RdfFormat.TURTLE, lenient=True)
+    store.load(b"".join(Lines().write(*tables)), ox.RdfFormat.N_TRIPLES, lenient=True)
 
 
 def _merged(pieces: _Pieces) -> _Pieces:
     """The same text in fewer pieces: the join's cost is per piece."""
     merged: _Pieces = []
-    for constant, run in itertools.groupby(pieces, key=lambda piece: isinstance(piece, str)):
-        merged += filter(None, ["".join(run)]) if constant else run
+    for piece in pieces:
+        if isinstance(piece, str) and merged and isinstance(merged[-1], str):
+            merged[-1] += piece
+        elif not isinstance(piece, str) or piece:
+            merged.append(piece)
     return merged

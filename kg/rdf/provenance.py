@@ -50,10 +50,16 @@ class Provenance:
         """A triple about the run for each value."""
         return Nodes(self.run.at([0] * len(values)), None, {predicate: values})
 
-    def _records(self, kind: str, of_class: str, predicate: str, entries: Mapping[str, Any]) -> Iterator[Nodes]:
+    def _records(
+        self, kind: str, of_class: str, predicate: str, entries: Mapping[str, Any]
+    ) -> Iterator[Nodes]:
         records = iris(self.home.namespace(kind), list(entries))
-        values = pa.array([entry if isinstance(entry, list | tuple) else [entry] for entry in entries.values()])
+        values = pa.array(
+            [entry if isinstance(entry, list | tuple) else [entry] for entry in entries.values()]
+        )
         if entries:
             yield self.each(KG.records, records)
             yield Nodes(records, of_class, {KG.name: lexical(list(entries))})
-            yield Nodes(records.at(values.value_parent_indices()), None, {predicate: literals(values.flatten())})
+            yield Nodes(
+                records.at(values.value_parent_indices()), None, {predicate: literals(values.flatten())}
+            )

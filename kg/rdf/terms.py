@@ -102,7 +102,9 @@ def escaped(texts: pa.Array) -> pa.Array:
     return _LITERAL_ESCAPES.apply(texts)
 
 
-def concatenate(pieces: Iterable[str | pa.Array], *, separator: str = "", nulls: str = "emit_null") -> pa.Array:
+def concatenate(
+    pieces: Iterable[str | pa.Array], *, separator: str = "", nulls: str = "emit_null"
+) -> pa.Array:
     """Join constants and columns of text, row by row."""
     columns = [pa.scalar(piece, TEXT) if isinstance(piece, str) else piece for piece in (*pieces, separator)]
     return pc.binary_join_element_wise(*columns, null_handling=nulls)

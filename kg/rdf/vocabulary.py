@@ -68,7 +68,9 @@ def _declared() -> frozenset[str]:
 def event_terms() -> frozenset[str]:
     """The classes and properties that only cases and events have."""
     classes = {ox.NamedNode(KG.Event), ox.NamedNode(KG.Case)}
-    properties = {t.subject for t in definitions() if t.predicate.value == RDFS.domain and t.object in classes}
+    properties = {
+        t.subject for t in definitions() if t.predicate.value == RDFS.domain and t.object in classes
+    }
     return frozenset(term.value for term in classes | properties if isinstance(term, ox.NamedNode))
 
 
@@ -105,7 +107,9 @@ class Home:
         try:
             ox.NamedNode(iri)
         except ValueError as error:
-            raise InputError(f"--base must be an IRI such as https://example.org/, not {base!r}: {error}") from None
+            raise InputError(
+                f"--base must be an IRI such as https://example.org/, not {base!r}: {error}"
+            ) from None
         return cls(name, iri)
 
     def namespace(self, kind: str) -> Namespace:

@@ -1,0 +1,136 @@
+"""The Python interface. Each function imports what it needs, so that opening a build is quick."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kg.store.folder import Folder
+from kg.store.query import Query, ask_folder
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import rdflib
+
+    from kg.eventlog.account import Account
+    from kg.eventlog.read import Source
+    from kg.validation.findings import Validation
+
+PathLike = str | os.PathLike[str]
+
+
+class Graph:
+    """The knowledge graph of one log: its events, its mined model and its learned ontology."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+
+    def __repr__(self) -> str:
+        return f"<kg.Graph {self.name!r}>"
+
+    @property
+    def name(self) -> str:
+        return self._folder.manifest.home.name
+
+    @property
+    def conforms(self) -> bool:
+        """Whether the graph conformed to the shapes when it was built."""
+        return self._folder.manifest.conforms
+
+    def summary(self) -> str:
+        """What the build found, which columns it used and what it left out."""
+        from kg.pipeline import summary
+
+        return summary.of_build(self._folder)
+
+    def query(self, query: PathLike) -> Any:
+        """Run a packaged query by name, a .rq file or SPARQL text."""
+        import pandas as pd
+
+        answer = ask_folder(self._folder, Query.find(query))
+        return pd.DataFrame(answer.records(), columns=answer.variables)
+
+    def predict(self, running: "Source", *, top: int = 3, **options: Any) -> "pd.DataFrame":
+        """The likely next activities of the cases in another log, which is read with these options."""
+        from kg.eventlog.options import ReadOptions
+        from kg.pipeline.predict import predict
+
+        frame: pd.DataFrame = predict(
+            self._folder, running, ReadOptions.from_keywords(options), top=top
+        ).to_pandas()
+        return frame
+
+    def validate(self, *, shapes: PathLike | Iterable[PathLike] = (), reasoner: bool = False) -> "Validation":
+        """Validate the graph as it is now, with your own shapes too, and with HermiT if asked."""
+        return validate(self._folder.path, shapes=shapes, reasoner=reasoner)
+
+    def save(self, folder: PathLike) -> None:
+        """Write the build folder. As in `kg build`, no file that a user made or edited is overwritten."""
+        from kg.store.staging import copy
+
+        copy(self._folder, Path(folder))
+
+    def to_rdflib(self, *, events: bool = True) -> "rdflib.Graph":
+        """The whole graph. rdflib needs about 1 kB per triple, so leave the events of a large log out."""
+        import rdflib
+
+        graph = rdflib.Graph()
+        for layer in ("events", "model", "ontology")[0 if events else 1 :]:
+            for path in self._folder.layer(layer):
+                graph.parse(data=path.read_bytes(), format="turtle")
+        return graph
+
+    def to_owlready(self, *, cases: int = 0) -> Any:
+        """The ontology, as owlready2 objects; if cases are asked for, with those and the model."""
+        from kg.ontology.bundle import bundle
+
+        files = self._folder.graph_files if cases else self._folder.layer("ontology")
+        return bundle(files, cases=cases).to_owlready()
+
+
+def build(log: "Source", output: PathLike | None = None, **options: Any) -> Graph:
+    """Build the graph of a log: a path, a glob, several of those, a pandas DataFrame or an Arrow table.
+
+    The options are those of `kg build`, with underscores. Without `output`, the build is kept in
+    a temporary folder for as long as the graph is in use.
+    """
+    from kg.pipeline import build as job
+    from kg.pipeline.options import BuildOptions
+
+    settings = BuildOptions.from_keywords(options)
+    if output is not None:
+        return Graph(job.build(log, Path(output).absolute(), settings))
+    temporary = Path(tempfile.mkdtemp(prefix="log2kg-"))
+    try:
+        folder = job.build(log, temporary, settings)
+    except BaseException:
+        shutil.rmtree(temporary)
+        raise
+    weakref.finalize(folder, shutil.rmtree, temporary, ignore_errors=True)
+    return Graph(folder)
+
+
+def open(folder: PathLike) -> Graph:
+    """The graph in a build folder."""
+    return Graph(Folder.open(Path(folder).absolute()))
+
+
+def lift(log: "Source", output: PathLike, **options: Any) -> "Account":
+    """Write a log's events as RDF, with no mining, and return what became of its rows."""
+    from kg.pipeline import lift as job
+    from kg.pipeline.options import LiftOptions
+
+    return job.lift(log, Path(output), LiftOptions.from_keywords(options))
+
+
+def validate(
+    *data: PathLike, shapes: PathLike | Iterable[PathLike] = (), reasoner: bool = False
+) -> "Validation":
+    """Validate build folders and RDF files, as one graph."""
+    from kg.pipeline import validate as job
+
+    own = [shapes] if isinstance(shapes, str | os.PathLike) else shapes
+    return job.validate([*map(Path, data)], shapes=[*map(Path, own)], reasoner=reasoner)

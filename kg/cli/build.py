@@ -1,0 +1,47 @@
+"""`kg build` and `kg lift`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kg.cli.flags import PATH, flags
+from kg.pipeline.options import BuildOptions, LiftOptions
+
+
+@click.command()
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@click.option("-o", "--output", type=PATH, metavar="DIR", required=True, help="The build folder.")
+@flags(BuildOptions)
+def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
+    """Build a log's validated knowledge graph and ontology.
+
+    LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob. Several are read as one log.
+    """
+    settings = BuildOptions(**options)
+    from kg.pipeline import build as job
+    from kg.pipeline import summary
+
+    folder = job.build(logs, output, settings)
+    click.echo(summary.of_build(folder))
+    return 0 if folder.manifest.conforms else 1
+
+
+@click.command()
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    metavar="FILE",
+    required=True,
+    help="A .ttl, .nt or .nq file, or that and .gz.",
+)
+@flags(LiftOptions)
+def lift(logs: tuple[str, ...], output: Path, **options: Any) -> None:
+    """Write a log's events as RDF, with no mining."""
+    settings = LiftOptions(**options)
+    from kg.pipeline import lift as job
+    from kg.pipeline import summary
+
+    click.echo(summary.of_lift(job.lift(logs, output, settings)))

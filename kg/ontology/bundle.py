@@ -1,0 +1,50 @@
+"""A graph as one OWL 2 DL document, small enough for Protégé and for a reasoner."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from kg.ontology.document import Document
+from kg.rdf.parsing import quads
+from kg.rdf.vocabulary import KG, OWL, RDF, XSD
+
+CASES = 100
+
+_OF_A_CASE = re.compile(r"(.*)/(?:case/([^/]*)|event/([^/]*)\.\d+)")
+# Their number grows with the originators or the events, and they say nothing to a reasoner.
+_BULK = re.compile(r".*/(?:handover|profile|suggestion|unusual)/[^/]*\.[^/]*")
+
+
+def bundle(files: Iterable[Path], *, cases: int = CASES) -> Document:
+    """The files' triples, with only their first so many cases and without the figures per originator."""
+    triples: set[ox.Triple] = set()
+    for triple in _chosen(files, cases):
+        subject, predicate, value = triple
+        if isinstance(value, ox.Literal) and value.datatype.value == XSD.dateTime:
+            # HermiT throws on a time that is finer than a millisecond.
+            value = ox.Literal(re.sub(r"(\.\d{3})\d+", r"\1", value.value), datatype=value.datatype)
+        elif predicate.value == RDF.type and str(value).startswith(f"<{KG.iri}"):
+            triples.add(ox.Triple(subject, predicate, ox.NamedNode(OWL.NamedIndividual)))
+        triples.add(ox.Triple(subject, predicate, value))
+    return Document.of(triples, {})
+
+
+def _chosen(files: Iterable[Path], cases: int) -> Iterator[ox.Triple]:
+    kept: set[tuple[str, str]] = set()
+    for file in files:
+        subject, wanted = None, True
+        for quad in quads(file):
+            if quad.subject != subject:
+                subject = quad.subject
+                iri = subject.value if isinstance(subject, ox.NamedNode) else ""
+                if match := _OF_A_CASE.fullmatch(iri):
+                    case = (match[1], match[2] or match[3])
+                    if len(kept) < cases:
+                        kept.add(case)
+                    wanted = case in kept
+                else:
+                    wanted = not _BULK.fullmatch(iri)
+            if wanted:
+                yield quad.triple

@@ -1,0 +1,121 @@
+"""An expert's corrections. They refer to labels and members, so they outlive IRIs and cluster numbers."""
+
+import collections
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import pyoxigraph as ox
+
+from kg.errors import InputError
+from kg.labels.split import Split, curated_split
+from kg.ontology.naming import short_name
+from kg.options import suggestion
+from kg.rdf.vocabulary import KG
+
+ROOT = "BusinessProcess"
+
+_KEYS = (KG.forActivity, KG.forConcept, KG.forMember)
+_FIXES = (KG.curatedAction, KG.curatedObject, KG.curatedSet, KG.curatedParent, KG.curatedName)
+
+Entry = dict[str, list[str]]  # each property's values
+
+
+@dataclasses.dataclass(frozen=True)
+class Curation:
+    """The entries of a curation file that has passed its shapes."""
+
+    file: str = ""
+    entries: Sequence[Entry] = ()
+
+    @classmethod
+    def of(cls, path: Path, triples: Iterable[Any]) -> Self:
+        entries: dict[Any, Entry] = collections.defaultdict(lambda: collections.defaultdict(list))
+        for triple in triples:
+            predicate = triple.predicate.value
+            if predicate in _KEYS + _FIXES and isinstance(triple.object, ox.Literal):
+                entries[triple.subject][predicate].append(triple.object.value.strip())
+            elif predicate.startswith(KG.iri):
+                typed, known = (
+                    predicate.removeprefix(KG.iri),
+                    (t.removeprefix(KG.iri) for t in _KEYS + _FIXES),
+                )
+                raise InputError(f"{path}: kg:{typed} is not a curation property.{suggestion(typed, known)}")
+        if not entries:
+            raise InputError(f"{path} holds no correction. Its kg: prefix must be <{KG.iri}>.")
+        ordered = (
+            {key: sorted(values) for key, values in sorted(entry.items())} for entry in entries.values()
+        )
+        return cls(path.name, sorted(ordered, key=repr))
+
+
+class Corrections:
+    """A curation applied to one log: what each entry matches there, and which entries match nothing."""
+
+    def __init__(self, curation: Curation, labels: Sequence[str], splits: Sequence[Split]) -> None:
+        self._curation = curation
+        self._labels = labels
+        self._codes = {label: code for code, label in enumerate(labels)}
+        self.notes: list[str] = []
+        self.splits = list(splits)
+        self.resplit: dict[int, Split] = {}
+        self.sets: dict[int, str] = {}
+        self.parents: dict[int, int | None] = {}  # None stands for the root
+
+        for code, entry in self._matches(KG.curatedAction, KG.curatedObject):
+            action = entry.get(KG.curatedAction, [splits[code].action])[0]
+            thing = entry.get(KG.curatedObject, [splits[code].object])[0]
+            self._fix(self.resplit, code, curated_split(labels[code], action=action, object=thing))
+        for code, split in self.resplit.items():
+            self.splits[code] = split
+        for code, entry in self._matches(KG.curatedSet):
+            self._fix(self.sets, code, entry[KG.curatedSet][0])
+        for code, entry in self._matches(KG.curatedParent):
+            if (parent := entry[KG.curatedParent][0]) == ROOT or parent in self._codes:
+                self._fix(self.parents, code, self._codes.get(parent))
+                self.sets.setdefault(code, "Cr")  # only Cr concepts have a parent to choose
+            else:
+                self.report(f"the log has no activity {parent!r} to be a parent.{suggestion(parent, labels)}")
+
+    def cluster_names(self, cluster_of: Mapping[str, int | None]) -> dict[int, str]:
+        """A name goes to the cluster that holds more than half of its members who are in the log."""
+        names: dict[int, str] = {}
+        for entry in self._curation.entries:
+            for name in entry.get(KG.curatedName, ()):
+                votes = collections.Counter(filter(None, map(cluster_of.get, entry[KG.forMember])))
+                majority = [cluster for cluster, count in votes.items() if 2 * count > votes.total()]
+                if not majority:
+                    self.report(f"no cluster holds most of the members of {name!r}.")
+                elif names.setdefault(majority[0], name) != name:
+                    self.report(f"the members of {name!r} are now in the cluster {names[majority[0]]!r}.")
+        return names
+
+    def report(self, problem: str) -> None:
+        note = f"An entry of {self._curation.file} no longer matches: {problem}"
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def _matches(self, *fixes: str) -> Iterator[tuple[int, Entry]]:
+        """Each entry that has one of these fixes, with each activity that it concerns."""
+        for entry in self._curation.entries:
+            if entry.keys().isdisjoint(fixes):
+                continue
+            for label in entry.get(KG.forActivity, ()):
+                if label in self._codes:
+                    yield self._codes[label], entry
+                else:
+                    self.report(f"the log has no activity {label!r}.{suggestion(label, self._labels)}")
+            for name in entry.get(KG.forConcept, ()):
+                codes = [
+                    code for code, split in enumerate(self.splits) if short_name(split.object_words) == name
+                ]
+                if not (codes := codes or [code for code, label in enumerate(self._labels) if label == name]):
+                    self.report(f"no label gives the concept {name!r}.")
+                yield from ((code, entry) for code in codes)
+
+    def _fix(self, fixes: dict[int, Any], code: int, value: Any) -> None:
+        if fixes.setdefault(code, value) != value:
+            raise InputError(
+                f"Two entries of {self._curation.file} disagree about {self._labels[code]!r}. Merge them."
+            )

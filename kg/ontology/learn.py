@@ -1,0 +1,153 @@
+"""`learn`: give the rules what they read, run them, and collect the ontology."""
+
+import dataclasses
+import hashlib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyoxigraph as ox
+
+from kg import __version__, progress
+from kg.eventlog.log import EventLog
+from kg.labels.split import split_labels
+from kg.mining.model import Model
+from kg.ontology import popularity
+from kg.ontology.curation import Corrections, Curation
+from kg.ontology.document import Document
+from kg.ontology.naming import naming, readable
+from kg.ontology.options import OntologyOptions
+from kg.ontology.rules import Rule, RuleStore, built_in
+from kg.rdf.nodes import Nodes
+from kg.rdf.provenance import Provenance
+from kg.rdf.terms import Terms, iris, lexical, literals
+from kg.rdf.vocabulary import DCTERMS, KG, OWL, RDF, RDFS
+
+_NAMESPACES = (
+    *("activity", "cluster", "concept", "object", "relation"),
+    *("action", "activity-event", "action-event", "object-event"),
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Learned:
+    document: Document
+    premises: list[Nodes]  # what the rules read beyond the mined model; it belongs in the model's graph
+    notes: list[str]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Learner:
+    """How to learn: the settings, and the user's files, which are read before any work is done."""
+
+    options: OntologyOptions
+    paper: bool
+    curation: Curation
+    own_rules: Sequence[Rule]
+
+    def learn(
+        self, model: Model, tables: Sequence[Nodes], names: EventLog, provenance: Provenance
+    ) -> Learned:
+        """`tables` are the model's triples; `names` is any part of the log, with its real names."""
+        home, labels = provenance.home, names.activity.names.to_pylist()
+        activities = iris(home.namespace("activity"), labels)
+        root = iris(home.own, ["BusinessProcess"])
+        corrections = Corrections(self.curation, labels, split_labels(labels, first_word=self.paper))
+        members = dict(
+            zip(names.originator.names.to_pylist(), model.originators["cluster"].to_pylist(), strict=True)
+        )
+        named = corrections.cluster_names(members)
+        premises = [
+            provenance.each(KG.rootConcept, root),
+            *naming(home, activities, labels, corrections.splits),
+            *_curated(corrections, activities, root),
+            Nodes(
+                iris(home.namespace("cluster"), list(named)),
+                None,
+                {KG.curatedName: lexical(list(named.values()))},
+            ),
+        ]
+
+        degree, *rules = built_in()
+        store = RuleStore([degree, *rules, *self.own_rules])
+        with progress.step("Learning the ontology", len(rules) + len(self.own_rules)) as advance:
+            store.add([*tables, *premises])
+            store.run(degree)
+            premises.append(self._popularity(store, model, provenance))
+            store.add(premises[-1:])
+            for rule in (*rules, *self.own_rules):
+                store.run(rule)
+                advance(1)
+        _report_overruled(store, corrections)
+
+        prefixes = {space.prefix: space.iri for space in (home.own, *map(home.namespace, _NAMESPACES))}
+        document = Document.of(store.constructed | set(self._header(model, provenance)), prefixes)
+        return Learned(document, premises, corrections.notes)
+
+    def _popularity(self, store: RuleStore, model: Model, provenance: Provenance) -> Nodes:
+        share = 0 if self.paper else popularity.MINIMUM_CASE_SHARE
+        threshold = self.options.popularity
+        if threshold is None:
+            rows = store.select(
+                "SELECT ?degree ?cases WHERE { ?activity kg:degree ?degree ; kg:caseCount ?cases }"
+            )
+            degrees = [
+                int(degree.value) for degree, cases in rows if int(cases.value) >= share * model.mined_cases
+            ]
+            threshold = popularity.default_threshold(degrees, activities=len(rows))
+        about = {KG.popularityThreshold: literals([threshold]), KG.minimumCaseShare: literals([float(share)])}
+        return Nodes(provenance.run, None, about)
+
+    def _header(self, model: Model, provenance: Provenance) -> Iterator[ox.Triple]:
+        home = provenance.home
+        made_from = (
+            __version__,
+            provenance.account.digest,
+            provenance.settings,
+            self.curation.entries,
+            [rule.text for rule in self.own_rules],
+        )
+        version = hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
+        title = f"The business logic of {readable(home.name)}"
+        about: dict[str, ox.NamedNode | ox.Literal] = {
+            RDFS.label: ox.Literal(title),
+            DCTERMS.title: ox.Literal(title),
+            DCTERMS.description: ox.Literal(
+                f"The activities, business objects and roles of a process, learned by log2kg {__version__} "
+                f"from {model.events:,} events in {model.cases:,} cases."
+            ),
+            OWL.versionIRI: ox.NamedNode(f"{home.own.ontology}/{version}"),
+        }
+        if self.options.license:
+            about[DCTERMS.license] = ox.NamedNode(self.options.license)
+        ontology = ox.NamedNode(home.own.ontology)
+        yield ox.Triple(ontology, ox.NamedNode(RDF.type), ox.NamedNode(OWL.Ontology))
+        yield from (ox.Triple(ontology, ox.NamedNode(predicate), value) for predicate, value in about.items())
+
+
+def _curated(corrections: Corrections, activities: Terms, root: Terms) -> Iterator[Nodes]:
+    splits = corrections.resplit
+    about = {
+        KG.curatedAction: lexical([split.action for split in splits.values()]),
+        KG.curatedObject: lexical([split.object for split in splits.values()]),
+    }
+    yield Nodes(activities.at(list(splits)), None, about)
+    sets = corrections.sets
+    yield Nodes(activities.at(list(sets)), None, {KG.curatedSet: lexical(list(sets.values()))})
+    children = activities.at(list(corrections.parents))
+    parents = np.array([-1 if code is None else code for code in corrections.parents.values()], dtype=int)
+    yield Nodes(children, None, {KG.curatedParent: activities.at(parents)})
+    yield Nodes(children, None, {KG.curatedParent: root.at(np.where(parents < 0, 0, -1))})
+
+
+def _report_overruled(store: RuleStore, corrections: Corrections) -> None:
+    overruled = """
+        SELECT ?label WHERE {
+          { ?activity kg:curatedParent ?parent FILTER NOT EXISTS { ?activity kg:linkRule "curation" } }
+          UNION { ?activity kg:curatedSet ?set FILTER NOT EXISTS { ?activity kg:inSet ?set } }
+          ?activity rdfs:label ?label
+        } ORDER BY ?label"""
+    for (label,) in store.select(overruled):
+        corrections.report(
+            f"{label.value!r} cannot go where it says. Only mined activities have a set, "
+            "and only one of Cr can be put under one of C1 or C2."
+        )

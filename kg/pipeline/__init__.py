@@ -1,0 +1,1 @@
+"""The jobs that users start, each joining the steps before it."""

@@ -1,0 +1,41 @@
+"""All the options of `lift` and `build`. Importing them is cheap, so that `kg --help` is quick."""
+
+import dataclasses
+from pathlib import Path
+
+from kg.eventlog.options import ReadOptions
+from kg.mining.options import MiningOptions
+from kg.ontology.options import OntologyOptions
+from kg.options import option
+from kg.rdf.vocabulary import DEFAULT_BASE
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class LiftOptions(ReadOptions):
+    name: str | None = option(None, "The log's name in IRIs and graph names; by default the file's stem.")
+    base: str = option(DEFAULT_BASE, "The log's IRIs start with this, and then its name.", metavar="IRI")
+    pseudonymize: bool = option(False, "Replace originators with hashes, keyed by $KG_PSEUDONYM_KEY.")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BuildOptions(OntologyOptions, MiningOptions, LiftOptions):
+    def recorded(self) -> dict[str, list[str]]:
+        """Every setting as the provenance states it: by its flag, as text, and with no folder in it."""
+
+        def spelt(value: object) -> str:
+            return (
+                value.name
+                if isinstance(value, Path)
+                else str(value).lower()
+                if isinstance(value, bool)
+                else str(value)
+            )
+
+        settled = self.settled()
+        values = {
+            declared.flag.removeprefix("--"): getattr(settled, declared.name) for declared in self.declared()
+        }
+        return {
+            flag: [spelt(one) for one in (value if isinstance(value, tuple) else [value]) if one is not None]
+            for flag, value in sorted(values.items())
+        }

@@ -1,0 +1,57 @@
+"""`kg predict`: the likely next activities of running cases."""
+
+import dataclasses
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from kg.errors import InputError
+from kg.eventlog.options import ReadOptions
+from kg.eventlog.read import Source, read
+from kg.mining import prediction
+from kg.pipeline.pseudonyms import KEY_VARIABLE, key_from_environment, pseudonyms_of
+from kg.store.folder import Folder
+from kg.store.manifest import PREDICTOR
+from kg.store.query import Query, ask_folder
+
+END = "(end)"
+
+_ACTIVITIES = "SELECT ?name WHERE { ?activity a kg:Activity ; rdfs:label ?name }"
+_ORIGINATORS = """SELECT ?name ?cluster
+    WHERE { ?who a kg:Originator ; rdfs:label ?name OPTIONAL { ?who kg:cluster/kg:number ?cluster } }"""
+_PSEUDONYMIZED = 'SELECT ?setting WHERE { ?setting a kg:Setting ; kg:name "pseudonymize" ; kg:value "true" }'
+
+
+def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) -> pa.Table:
+    """case, rank, activity and probability. The activity "(end)" means that the case is over."""
+
+    def named(query: str) -> list[dict[str, object]]:
+        """In code-point order, which is that of the predictor's codes."""
+        return sorted(ask_folder(folder, Query(query)).records(), key=lambda row: row["name"])
+
+    log, _ = read(running, options)
+    activities = pa.array([row["name"] for row in named(_ACTIVITIES)], pa.string())
+    people = pa.Table.from_pylist(
+        named(_ORIGINATORS), pa.schema({"name": pa.string(), "cluster": pa.int32()})
+    )
+    originators = people["name"].combine_chunks()
+    if not pc.any(pc.is_in(log.activity.names, activities)).as_py():
+        raise InputError(
+            "None of these cases' activities is in the build. Name their column with --activity."
+        )
+    if len(log.originator.names) and ask_folder(folder, Query(_PSEUDONYMIZED)).records():
+        if (key := key_from_environment()) is None:
+            raise InputError(
+                f"The build has pseudonyms. Set {KEY_VARIABLE} to its key, or pass --originator none."
+            )
+        hashed = dataclasses.replace(log.originator, names=pseudonyms_of(log.originator.names, key))
+        log = dataclasses.replace(log, originator=hashed)
+
+    predictor = pq.ParquetFile(folder.path / PREDICTOR).read()
+    table = prediction.predict(
+        predictor, activities, originators, people["cluster"].combine_chunks(), log, top=top
+    )
+    return table.set_column(
+        table.column_names.index("activity"), "activity", table["activity"].fill_null(END)
+    )

@@ -1,0 +1,39 @@
+"""`kg validate`: build folders and RDF files, against the packaged shapes and the user's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kg import progress
+from kg.errors import InputError
+from kg.rdf.nodes import Nodes
+from kg.rdf.parsing import quads
+from kg.rdf.vocabulary import KG
+from kg.store.folder import Folder
+from kg.validation.columns import tables_of
+from kg.validation.findings import Validation
+from kg.validation.shapes import Shapes
+
+
+def validate(data: Sequence[Path], *, shapes: Sequence[Path], reasoner: bool) -> Validation:
+    """All the data is one graph, whichever file or named graph a triple is in."""
+    checks = [Shapes.packaged("events", "model", "ontology"), *([Shapes(shapes)] if shapes else [])]
+    files = [file for path in data for file in (Folder.open(path).graph_files if path.is_dir() else [path])]
+    tables: list[Nodes] = []
+    with progress.step("Reading the graph", len(files)) as advance:
+        for file in files:
+            tables += tables_of(quads(file))
+            advance(1)
+    if not shapes and not any(term.startswith(KG.iri) for table in tables for term in table.terms):
+        raise InputError(
+            "The data uses no log2kg term, so no shape applies to it. Pass your own with --shapes."
+        )
+    with progress.step("Validating"):
+        findings = set().union(*(check.check(tables) for check in checks))
+    if reasoner:
+        from kg.ontology.bundle import bundle
+        from kg.validation.reasoner import reason, require_java
+
+        require_java()
+        with progress.step("Reasoning with HermiT"):
+            findings |= reason(bundle(files).to_owlready())
+    return Validation(findings)

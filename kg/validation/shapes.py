@@ -1,0 +1,199 @@
+"""`Shapes.check`: every focus node judged by pySHACL, by the quickest exact route for each shape."""
+
+import collections
+import functools
+import logging
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyoxigraph as ox
+import rdflib
+from pyshacl import Shape, ShapesGraph
+from pyshacl.constraints import ALL_CONSTRAINT_PARAMETERS
+from pyshacl.errors import ReportableRuntimeError
+from pyshacl.graph_abstraction import DataGraph
+from pyshacl.pytypes import SHACLExecutor
+from rdflib import SH
+
+from kg.errors import InputError
+from kg.rdf import nodes
+from kg.rdf.nodes import Nodes
+from kg.rdf.parsing import quads
+from kg.rdf.vocabulary import RDF, RDFS, mentioned
+from kg.resources import SHAPES
+from kg.validation.columns import RESOURCE, ColumnGraph, Ids, as_rdflib
+from kg.validation.findings import Finding
+from kg.validation.witnesses import LocalShape
+
+# rdflib logs a traceback for each ill-formed literal; here those are findings.
+logging.getLogger("rdflib.term").addHandler(logging.NullHandler())
+
+
+class Shapes:
+    """The shapes of some files.
+
+    A local shape is judged on one witness per group of like nodes. A packaged SPARQL constraint
+    runs on an Oxigraph store. Any other shape runs on an rdflib graph, as in plain pySHACL.
+    """
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self._graph = _graph(paths)
+        try:
+            shapes = [shape for shape in ShapesGraph(self._graph).shapes if any(map(list, shape.target()))]
+        except ReportableRuntimeError as error:
+            raise self._faulty(error) from None
+        local = {shape.node: LocalShape.of(shape) for shape in shapes}
+        self._local = list(filter(None, local.values()))
+        others = [shape for shape in shapes if not local[shape.node]]
+        packaged = all(path.parent == SHAPES for path in paths)
+        self._joins = [shape for shape in others if packaged and self._parameters(shape) == {SH.sparql}]
+        self._plain = [shape for shape in others if shape not in self._joins]
+        if not shapes:
+            raise InputError(
+                f"{', '.join(map(str, paths))} has no shape with a target, so it would check nothing."
+            )
+
+        texts = map(str, self._graph.objects(None, SH.select))
+        self._joined = set().union(
+            *map(mentioned, texts), *(map(str, s.target_classes()) for s in self._joins)
+        )
+        self._named = {str(term) for term in self._graph.objects()} | {RDF.type, RDFS.subClassOf}
+        # A closed shape, or a user's query, can look at a predicate without naming it as a term.
+        unnamed = (SH.closed, SH.sparql, SH.validator, SH.nodeValidator, SH.propertyValidator)
+        self._sees_all = bool(self._plain) and any(
+            (None, parameter, None) in self._graph for parameter in unnamed
+        )
+
+    @staticmethod
+    @functools.cache
+    def packaged(*names: str) -> "Shapes":
+        return Shapes([SHAPES / f"{name}.ttl" for name in names])
+
+    def check(self, tables: Iterable[Nodes]) -> set[Finding]:
+        """What is wrong with the graph that these tables make up."""
+        tables = list(tables)
+        graph = ColumnGraph(
+            table if self._sees_all else table.only(self._named | {table.type or ""}) for table in tables
+        )
+        findings: set[Finding] = set()
+        try:
+            for local in self._local:
+                findings.update(self._by_witness(local, graph))
+            if self._joins:
+                store = ox.Store()
+                nodes.load(store, (table.only(self._joined) for table in tables))
+                findings.update(self._directly(self._joins, DataGraph.from_oxigraph_store(store)))
+            if self._plain:
+                findings.update(self._directly(self._plain, DataGraph.from_rdflib(graph.to_rdflib())))
+        except ReportableRuntimeError as error:
+            raise self._faulty(error) from None
+        return findings
+
+    def _directly(self, shapes: Iterable[Shape], data: DataGraph) -> Iterator[Finding]:
+        for shape in shapes:
+            yield from map(self._finding, _results(shape, data))
+
+    def _by_witness(self, local: LocalShape, graph: ColumnGraph) -> Iterator[Finding]:
+        if not len(focus := local.focus(graph)):
+            return
+        witness_of = local.groups(graph, focus)
+        witnesses = np.flatnonzero(np.bincount(witness_of))
+        numbers = {graph.term(witness): witness for witness in witnesses.tolist()}
+        results = _results(
+            local.shape, DataGraph.from_rdflib(local.evidence(graph, witnesses)), list(numbers)
+        )
+        if not results:
+            return
+        members = _grouped(witness_of, focus)
+        for look in local.looks:
+            if not (own := [result for result in results if result[SH.sourceShape] == look.shape]):
+                continue
+            owners, values = look.pairs(graph, focus)
+            kinds, rows_of = look.kinds(graph, values), _grouped(owners, np.arange(len(owners)))
+            for result in own:
+                witness, finding = numbers[result[SH.focusNode]], self._finding(result)
+                if SH.value not in result:
+                    yield from (finding.about(graph.term(node)) for node in members[witness])
+                    continue
+                # Each member has values of the kind that the witness failed on.
+                kind = next(
+                    kinds[row] for row in rows_of[witness] if graph.term(values[row]) == result[SH.value]
+                )
+                for row in (row for node in members[witness] for row in rows_of[node] if kinds[row] == kind):
+                    yield finding.about(graph.term(owners[row]), graph.term(values[row]))
+
+    def _finding(self, result: dict[Any, Any]) -> Finding:
+        shape, component = result[SH.sourceShape], result[SH.sourceConstraintComponent]
+        path = result.get(SH.resultPath)
+        stated = component == SH.SPARQLConstraintComponent or (shape, SH.message, None) in self._graph
+        return Finding(
+            focus=result[SH.focusNode],
+            value=result.get(SH.value),
+            path=path,
+            path_triples=tuple(self._graph.cbd(path)) if isinstance(path, rdflib.BNode) else (),
+            shape=shape,
+            component=component,
+            severity=result[SH.resultSeverity],
+            message=str(result.get(SH.resultMessage, "")) if stated else self._demand(shape, component),
+        )
+
+    def _demand(self, shape: Any, component: Any) -> str:
+        """In place of pySHACL's default message, which names the witness: what the shape asks for."""
+        name = component.fragment.removesuffix("ConstraintComponent")
+        name = name[:1].lower() + name[1:]
+        values = [
+            v
+            for v in self._graph.objects(shape, rdflib.URIRef(f"{SH}{name}"))
+            if not isinstance(v, rdflib.BNode)
+        ]
+        return " ".join([f"Fails sh:{name}", *sorted(map(str, values))]) + "."
+
+    def _parameters(self, shape: Shape) -> set[Any]:
+        return set(self._graph.predicates(shape.node)) & set(ALL_CONSTRAINT_PARAMETERS)
+
+    def _faulty(self, error: Exception) -> InputError:
+        return InputError(f"The shapes in {', '.join(map(str, self._paths))} cannot be used: {error}")
+
+
+def _results(shape: Shape, data: DataGraph, focus: list[Any] | None = None) -> list[dict[Any, Any]]:
+    """pySHACL's results, each as its properties. It pairs a term with the graph that the term is from."""
+    _, reports = shape.validate(SHACLExecutor(), data, focus=focus)
+    return [
+        {
+            p: value[1] if isinstance(value, tuple) else value
+            for subject, p, value in triples
+            if subject == node
+        }
+        for _, node, triples in reports
+    ]
+
+
+def _grouped(keys: Ids, values: Ids) -> dict[int, list[int]]:
+    groups = collections.defaultdict(list)
+    for key, value in zip(keys.tolist(), values.tolist(), strict=True):
+        groups[key].append(value)
+    return groups
+
+
+def _graph(paths: Sequence[Path]) -> rdflib.Graph:
+    """Oxigraph parses strictly and quickly. Blank nodes are numbered, so that a report's bytes are stable."""
+    blanks: dict[Any, str] = {}
+
+    def term(parsed: Any) -> Any:
+        if isinstance(parsed, ox.Literal):
+            return as_rdflib(
+                f"@{parsed.language}" if parsed.language else parsed.datatype.value, parsed.value
+            )
+        if isinstance(parsed, ox.BlankNode):
+            return rdflib.BNode(blanks.setdefault(parsed, f"{prefix}{len(blanks)}"))
+        return as_rdflib(RESOURCE, parsed.value)
+
+    prefix = f"s{zlib.crc32(' '.join(path.name for path in paths).encode()):08x}n"
+    graph = rdflib.Graph(bind_namespaces="core")
+    for path in paths:
+        graph += ((term(quad.subject), term(quad.predicate), term(quad.object)) for quad in quads(path))
+    return graph
