@@ -13,13 +13,14 @@ from kg.errors import InputError
 from kg.eventlog.account import Account
 from kg.eventlog.log import EventLog
 from kg.eventlog.partitions import InMemory, Partitions
-from kg.eventlog.read import Source, read
+from kg.eventlog.read import Source
 from kg.mining.model import Model, mine
 from kg.ontology import rules
 from kg.ontology.curation import Curation
 from kg.ontology.learn import Learner
-from kg.pipeline.lift import Lifter, bad_rows_csv, home_of
+from kg.pipeline.lift import Lifter, bad_rows_csv
 from kg.pipeline.options import BuildOptions
+from kg.pipeline.source import home_of, read_log
 from kg.rdf.model import ModelTables
 from kg.rdf.nodes import Nodes, Turtle
 from kg.rdf.parsing import quads
@@ -48,7 +49,7 @@ def build(source: Source, output: Path, options: BuildOptions) -> Folder:
         stage.claim(
             [names.EVENTS, names.MODEL, names.ONTOLOGY, names.ONTOLOGY_XML, names.VALIDATION, names.REPORT]
         )
-        events, account = read(source, options)
+        events, account = read_log(source, options)
         log = InMemory(events)
         lifter = Lifter.of(log, home, options)
         findings = _write_events(log, lifter, stage)

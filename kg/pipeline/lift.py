@@ -10,9 +10,10 @@ from kg.errors import InputError
 from kg.eventlog.account import Account
 from kg.eventlog.log import EventLog
 from kg.eventlog.partitions import InMemory, Partitions
-from kg.eventlog.read import Source, default_name, read
+from kg.eventlog.read import Source
 from kg.files import replacing
 from kg.pipeline.options import LiftOptions
+from kg.pipeline.source import home_of, read_log
 from kg.rdf.events import Lifting
 from kg.rdf.nodes import Lines, Nodes, Syntax, Turtle
 from kg.rdf.parsing import suffix_of
@@ -54,15 +55,11 @@ class Lifter:
         return [syntax.header, *syntax.write(*self.lifting.names, self.lifting.declarations)]
 
 
-def home_of(source: Source, options: LiftOptions) -> Home:
-    return Home.of(options.name or default_name(source), options.base)
-
-
 def lift(source: Source, output: Path, options: LiftOptions) -> Account:
     if (suffix := suffix_of(output)) not in (".ttl", ".nt", ".nq"):
         raise InputError(f"{output}: the output's name must end in .ttl, .nt or .nq, or in that and .gz.")
     home = home_of(source, options)
-    events, account = read(source, options)
+    events, account = read_log(source, options)
     log = InMemory(events, events=1 << 14)
     lifter = Lifter.of(log, home, options)
     syntax = lifter.turtle if suffix == ".ttl" else Lines(home.graph("events") if suffix == ".nq" else None)

@@ -8,10 +8,11 @@ from kg.mining.options import MiningOptions
 from kg.ontology.options import OntologyOptions
 from kg.options import option
 from kg.rdf.vocabulary import DEFAULT_BASE
+from kg.store.options import SourceOptions
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class LiftOptions(ReadOptions):
+class LiftOptions(SourceOptions, ReadOptions):
     name: str | None = option(None, "The log's name in IRIs and graph names; by default the file's stem.")
     base: str = option(DEFAULT_BASE, "The log's IRIs start with this, and then its name.", metavar="IRI")
     pseudonymize: bool = option(False, "Replace originators with hashes, keyed by $KG_PSEUDONYM_KEY.")
