@@ -1,21 +1,123 @@
 """`kg query`."""
 
+import re
 import sys
+import textwrap
 from pathlib import Path
 
 import click
 
 from kg.cli.flags import PATH
 
+_EXTENSIONS = {
+    "table": (".txt",),
+    "csv": (".csv",),
+    "tsv": (".tsv",),
+    "json": (".json", ".srj"),
+    "xml": (".xml", ".srx"),
+    "turtle": (".ttl",),
+    "ntriples": (".nt",),
+    "jsonld": (".jsonld",),
+    "rdfxml": (".rdf", ".owl"),
+}
+
+
+def _list_queries(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if not wanted:
+        return
+    from kg.store.query import Query
+
+    for packaged in Query.packaged():
+        flags = "".join(f" --param {name}={name.upper()}" for name in packaged.parameters)
+        click.echo(f"{packaged.name}{flags}")
+        click.echo(textwrap.indent(textwrap.fill(packaged.description, 96), "    "))
+    context.exit()
+
+
+def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for assignment in given:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write NAME=VALUE, not {assignment!r}.")
+        if name in values:
+            raise click.BadParameter(f"{name} is given twice.")
+        values[name] = value
+    return values
+
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=PATH)
-@click.argument("text", metavar="QUERY")
-def query(folder: Path, text: str) -> None:
-    """Run a packaged query by name, a .rq file or SPARQL text."""
+@click.argument("source", metavar="DIR|URL")
+@click.argument("given", metavar="QUERY")
+@click.option(
+    "--list",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_list_queries,
+    help="Describe the packaged queries.",
+)
+@click.option(
+    "--param",
+    "values",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_assignments,
+    help="The value of one of the query's parameters.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(list(_EXTENSIONS), case_sensitive=False),
+    help="[default: by the output's extension, else table, or turtle for a graph]",
+)
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="Write the answer here, not to stdout.")
+@click.option("--name", metavar="NAME", help="For a URL: the log to ask, if the store holds several.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help="For a URL: how long to wait for the store.  [default: 60]",
+)
+def query(
+    source: str,
+    given: str,
+    values: dict[str, str],
+    format: str | None,
+    output: Path | None,
+    name: str | None,
+    timeout: float | None,
+) -> None:
+    """Ask a build folder, or a store's SPARQL endpoint.
+
+    QUERY is a packaged query's name, a .rq file or SPARQL text.
+    """
+    from kg.files import replacing
+    from kg.store import formats
     from kg.store.folder import Folder
     from kg.store.query import Query, ask_folder
-    from kg.text import csv_lines
 
-    answer = ask_folder(Folder.open(folder), Query.find(text))
-    sys.stdout.writelines(csv_lines([answer.variables, *(row.values() for row in answer.records())]))
+    question = Query.find(given).bound(values)
+    if re.match(r"(?i)https?://", source):
+        from kg.store.remote import ask_endpoint
+
+        answer = ask_endpoint(source, question, name=name, timeout=timeout or 60)
+    elif name is not None or timeout is not None:
+        raise click.UsageError("--name and --timeout are for a URL. Leave them out for a folder.")
+    else:
+        answer = ask_folder(Folder.open(Path(source)), question, stream=True)
+
+    if output:
+        with replacing(output) as file:
+            formats.write(answer, format or _format_of(output), file)
+        return
+    try:
+        # A buffer of our own, so that nothing is left for Python to flush into a closed pipe at exit.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+            formats.write(answer, format, stdout)
+    except BrokenPipeError:
+        pass  # the reader, such as `head`, has all that it wants
+
+
+def _format_of(path: Path) -> str | None:
+    name = path.name.lower().removesuffix(".gz")
+    return next((format for format, endings in _EXTENSIONS.items() if name.endswith(endings)), None)
