@@ -4,14 +4,14 @@
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 Mask = NDArray[np.bool_]
 Integers = NDArray[np.signedinteger[Any]]
 
@@ -47,6 +47,13 @@ def strings(values: Sequence[str]) -> pa.StringArray:
 
 def string(value: str) -> pa.StringScalar:
     return strings([value])[0]
+
+
+def content(text: pa.StringArray) -> pa.Buffer:
+    """The bytes of all the values, end to end."""
+    _, offsets, data = text.buffers()
+    start, stop = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
+    return data[start:stop]
 
 
 def whole(column: Column) -> pa.Array:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg.errors import InputError
-from kg.eventlog import arrays, times
+from kg.eventlog import arrays, times, zones
 from kg.eventlog.arrays import Integers, Mask
 from kg.eventlog.events import CONDITION
 from kg.eventlog.layout import Layout
@@ -104,7 +104,7 @@ def _by_time(order: Integers, is_first: Mask, time: Integers) -> Integers:
     if not _steps_back(time, is_first).any():
         return order
     by_time = np.argsort(time, kind="stable")
-    return order[by_time[_sorted([np.cumsum(is_first)[by_time]])]]
+    return order[by_time[_sorted([np.cumsum(is_first, dtype=np.int64)[by_time]])]]
 
 
 def _after_clock_changes(events: pa.Table, order: Integers, is_first: Mask) -> pa.Table:
@@ -115,7 +115,7 @@ def _after_clock_changes(events: pa.Table, order: Integers, is_first: Mask) -> p
     time, fold = (arrays.numpy(events[name])[order] for name in ("timestamp", "timestamp fold"))
     repeated = fold > 0
     opens_hour = is_first | ~repeated
-    opens_hour[1:] |= ~repeated[:-1] | (np.abs(np.diff(time)) > times.DAY * times.SECOND)
+    opens_hour[1:] |= ~repeated[:-1] | (np.abs(np.diff(time)) > zones.DAY * times.SECOND)
     steps = np.cumsum(_steps_back(time, opens_hour))
     second_pass = steps > np.maximum.accumulate(np.where(opens_hour, steps, 0))
     shift = second_pass * fold.astype(np.int64) * times.SECOND
@@ -181,8 +181,8 @@ def _bound(flag: str, text: str, options: ReadOptions, zoned: bool) -> int:
         raise InputError(f"{flag} {text!r} is not a date. Write it as 2024-03-05 or 2024-03-05T09:00.")
     if found.zoned[0] and not zoned:
         raise InputError(f"{flag} {text!r} has a zone and the log's times have none. Pass --timezone.")
-    whole_day = flag == "--until" and ":" not in text and not found.seconds[0] % times.DAY
-    found = dataclasses.replace(found, seconds=found.seconds + whole_day * times.DAY)
-    if options.timezone:
-        found, _ = found.in_zone(options.timezone)
-    return int(found.seconds[0]) * times.SECOND + int(found.nanoseconds[0]) - int(whole_day)
+    whole_day = flag == "--until" and ":" not in text and not found.seconds[0] % zones.DAY
+    seconds = found.seconds + whole_day * zones.DAY
+    if options.timezone and not found.zoned[0]:
+        seconds -= zones.offsets(seconds.clip(-(10**10), 10**10), options.timezone)[0]
+    return int(seconds[0]) * times.SECOND + int(found.nanoseconds[0]) - int(whole_day)

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg.errors import InputError
-from kg.eventlog import arrays, datatypes
+from kg.eventlog import arrays
 from kg.eventlog.arrays import Column, Integers
 from kg.eventlog.cases import Cases, mined
-from kg.eventlog.datatypes import Reading
+from kg.eventlog.datatypes import Evidence, Reading
 from kg.eventlog.events import ATTRIBUTE, NAMED, TIMED, check_activities
 from kg.eventlog.layout import Layout
 from kg.eventlog.log import Attribute, Coded, EventLog
@@ -30,7 +30,7 @@ class Census:
     counts: collections.Counter[str]
     left_out: collections.Counter[str]
     names: dict[str, pa.StringArray]  # by role, and the activities before filtering as "unfiltered"
-    readings: dict[str, frozenset[str]]  # of each column that has a value
+    evidence: dict[str, Evidence]  # of each column that has a value
     varying: frozenset[str]  # the columns that change within some case
 
     @classmethod
@@ -54,23 +54,23 @@ class Census:
             counts=counts,
             left_out=cases.left_out,
             names={"unfiltered": cases.activities, **{role: _distinct(events[role]) for role in NAMED[1:]}},
-            readings={name: datatypes.readings(found) for name, found in values.items() if len(found)},
+            evidence={name: Evidence.of(found) for name, found in values.items() if len(found)},
             varying=frozenset(
                 name for name in layout.attributes if name in layout.event_level or _varies(cases, name)
             ),
         )
 
     def __add__(self, other: Self) -> Self:
-        shared = self.readings.keys() & other.readings.keys()
+        shared = self.evidence.keys() & other.evidence.keys()
         return type(self)(
             counts=self.counts + other.counts,
             left_out=self.left_out + other.left_out,
             names={
                 role: pa.concat_arrays([own, other.names[role]]).unique() for role, own in self.names.items()
             },
-            readings=self.readings
-            | other.readings
-            | {n: self.readings[n] & other.readings[n] for n in shared},
+            evidence=self.evidence
+            | other.evidence
+            | {n: self.evidence[n] + other.evidence[n] for n in shared},
             varying=self.varying | other.varying,
         )
 
@@ -78,13 +78,13 @@ class Census:
         self._check(layout)
         readings = {
             name: Reading.choose(
-                self.readings[name],
+                self.evidence[name],
                 declared_text=name in layout.declared_text,
                 semicolons=layout.semicolons,
                 order=order,
             )
             for name in layout.attributes
-            if name in self.readings
+            if name in self.evidence
         }
         # Where every case is one event, being constant within cases says nothing.
         telling = self.counts["events"] > self.counts["cases"]
@@ -132,7 +132,7 @@ class Census:
         for name in sorted(self.names["activity"].to_pylist()):
             alike[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
         for names in [names for names in alike.values() if len(names) > 1][:3]:
-            yield f"The activities {' and '.join(map(ascii, names))} are spelt differently, so they stay apart."
+            yield f"These activities differ only in spelling, and stay apart: {', '.join(map(ascii, names))}."
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

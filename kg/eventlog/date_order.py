@@ -11,7 +11,7 @@ from kg.eventlog.layout import Layout
 from kg.eventlog.options import DateOrder
 from kg.eventlog.raw import Raw
 
-IN_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+IN_WORDS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 class Example(NamedTuple):
@@ -44,7 +44,7 @@ class DateSurvey:
             return survey
         for text in (layout.text(raw, "timestamp"), layout.text(raw, "start_timestamp")):
             for shape in times.open_dates(text) if text.null_count < len(text) else ():
-                (as_dmy, dmy), (as_mdy, mdy), (_, ymd) = map(shape.days, ("dmy", "mdy", "ymd"))
+                (as_dmy, dmy), (as_mdy, mdy), (_, ymd) = map(shape.days, IN_WORDS)
                 kinds = {
                     "dmy": dmy & ~mdy,
                     "mdy": mdy & ~dmy,

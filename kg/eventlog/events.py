@@ -15,7 +15,7 @@ from kg.eventlog.arrays import Column, Integers, Mask
 from kg.eventlog.date_order import Example, earliest
 from kg.eventlog.layout import Layout
 from kg.eventlog.options import DateOrder
-from kg.eventlog.raw import EMPTY_ROWS, TRACE_PREFIX, BadRow, Raw
+from kg.eventlog.raw import EMPTY_ROWS, TRACE_NAME, BadRow, Raw
 from kg.eventlog.roles import Role
 
 ATTRIBUTE = "attribute:"  # prefixes in the table of events
@@ -101,11 +101,10 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
                 zones = earliest(zones, {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py())})
 
     table["order"] = arrays.arrow(np.arange(number << 32, (number << 32) + len(raw)))
-    if layout.event_level:  # the log has XES files
-        own = raw.traces is not None and layout.roles.get(raw.file, {}).get("case") == (
-            TRACE_PREFIX + "concept:name",
-        )
-        table["trace"] = arrays.arrow((number << 32) + raw.traces if own else np.full(len(raw), -1))
+    if layout.has_traces:  # which stay apart even if they share a name
+        by_trace = layout.roles.get(raw.file, {}).get("case") == (TRACE_NAME,)
+        traces = raw.traces if by_trace else None
+        table["trace"] = arrays.arrow(np.full(len(raw), -1) if traces is None else (number << 32) + traces)
     with_role = {name for names in layout.roles.get(raw.file, {}).values() for name in names}
     for name in layout.attributes:
         column = None if name in with_role else raw.columns.get(name)

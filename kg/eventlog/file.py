@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import dataclasses
 import gzip
+import itertools
 import mmap
 import re
 import zlib
@@ -14,7 +15,7 @@ from kg import progress
 from kg.errors import InputError
 from kg.eventlog import limits
 
-BLOCK = 1 << 20
+BLOCK = 1 << 18  # small enough that what is parsed from one stays in the cache
 LINE_END = re.compile(rb"\r\n?|\n")
 # What logs are saved in. Given all that it knows, chardet takes a lone "Büro" for Big5.
 _ENCODINGS = [
@@ -57,7 +58,8 @@ class File:
             if b"\0" in block[:64]:  # UTF-16 and UTF-32 do not divide at line ends
                 return _detected(block)
             if not block.isascii():
-                return _detected(b"\n".join(line for line in block.splitlines() if not line.isascii()))
+                first, *others = dict.fromkeys(block.splitlines())
+                return _detected(b"\n".join([first, *itertools.filterfalse(bytes.isascii, others)]))
         return "utf-8"
 
     def spans(

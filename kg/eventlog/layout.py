@@ -26,6 +26,7 @@ class Layout:
     lists: frozenset[str]
     declared_text: frozenset[str]
     event_level: frozenset[str]  # columns that XES puts on events
+    has_traces: bool
     semicolons: bool  # where they separate fields, numbers may have decimal commas
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
@@ -60,6 +61,7 @@ class Layout:
             lists=frozenset().union(*(outline.lists for outline in files)),
             declared_text=frozenset().union(*(outline.declared_text for outline in files)),
             event_level=frozenset(name for name in of_xes if not name.startswith(TRACE_PREFIX)),
+            has_traces=any(outline.is_xes for outline in files),
             semicolons=any(outline.separator == ";" for outline in files),
             conditions=conditions,
             notes=(f"These columns were not lifted: {dropped}.",) if dropped else (),

@@ -4,6 +4,7 @@ from kg.errors import InputError
 
 ACTIVITIES = 5_000  # mining holds matrices of activities by activities
 COLUMNS = 2_000
+EMPTY_CELLS = 250_000_000  # they take no room in a file, and four bytes each in memory
 FIELD_BYTES = 2 << 20  # escaping can make a value six times longer, and Oxigraph parses tokens up to 16 MB
 NESTING = 64
 INFLATION = 250  # real logs unpack to between 5 and 100 times their size
@@ -15,6 +16,14 @@ def check_columns(file: str, count: int) -> None:
         raise InputError(
             f"{file} has more than {COLUMNS:,} columns or keys, which is the limit. "
             "Export it without those that you do not need."
+        )
+
+
+def check_emptiness(file: str, cells: int) -> None:
+    if cells > EMPTY_CELLS:
+        raise InputError(
+            f"{file} makes a table with more than {EMPTY_CELLS:,} empty cells, which is the limit. "
+            "Remove its empty rows and rare keys, or divide it into several files."
         )
 
 

@@ -1,5 +1,6 @@
 """The options that say how a log is read and which of its cases are kept."""
 
+import codecs
 import dataclasses
 from typing import Literal
 
@@ -67,7 +68,9 @@ class ReadOptions(OptionGroup):
         for condition in self.where:
             if "=" not in condition:
                 raise InputError(f"--where must have the form NAME=VALUE, not {condition!r}.")
-        try:
-            "".encode(self.encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or windows-1252.") from None
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)  # unlike a look-up, this refuses codecs that are not for text
+            except (LookupError, ValueError):
+                raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or cp1252.") from None
+            object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)

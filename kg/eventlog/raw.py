@@ -18,6 +18,7 @@ from kg.eventlog.arrays import Column, Integers
 EMPTY_ROWS = "empty rows"
 ABOVE_HEADER = "rows above the header"
 TRACE_PREFIX = "case:"  # marks an XES trace's attributes, as in pm4py's tables
+TRACE_NAME = TRACE_PREFIX + "concept:name"
 
 
 class BadRow(NamedTuple):
@@ -96,10 +97,34 @@ def column_names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
+class Paths:
+    """The dotted paths of nested values, numbered as they appear. 0 is the empty path."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._codes = {"": 0}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._codes)
+
+    def extended(self, paths: Integers, keys: Integers, key_names: Sequence[str]) -> Integers:
+        """Each path, followed by its key."""
+        steps = arrays.arrow(paths.astype(np.int64) * len(key_names) + keys).dictionary_encode()
+        known, codes = self.names, []
+        for step in steps.dictionary.to_pylist():
+            path, key = divmod(step, len(key_names))
+            name = ".".join(filter(None, [known[path], key_names[key]]))
+            codes.append(self._codes.setdefault(name, len(self._codes)))
+            limits.check_columns(self._file, len(self._codes) - 1)
+        return np.take(np.array(codes, np.int32), arrays.numpy(steps.indices))
+
+
 def spread(
-    names: Sequence[str], keys: Integers, rows: Integers, values: pa.StringArray, length: int
+    file: str, names: Sequence[str], keys: Integers, rows: Integers, values: pa.StringArray, length: int
 ) -> dict[str, Column]:
     """Cells (key, row, value) as columns. A key that some row has twice becomes a column of lists."""
+    limits.check_emptiness(file, len(names) * length - len(values))
     columns = {}
     for name, cells in zip(names, arrays.groups(keys, len(names)), strict=True):
         cells = cells[np.argsort(rows[cells], kind="stable")]

@@ -36,8 +36,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "timestamp": (
         "timetimestamp",
         f"timestamp eventtime eventtimestamp eventtimetimestamp {_ENDS}",
-        _VAGUE_ENDS,
-        "datetime time ts activitytime",
+        f"datetime time ts activitytime {_VAGUE_ENDS}",
         "date eventdate activitydate",
         _STARTS,
         _VAGUE_STARTS,

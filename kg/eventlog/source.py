@@ -6,11 +6,12 @@ import functools
 import glob
 import hashlib
 import importlib
+import itertools
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
@@ -40,7 +41,8 @@ _OTHER_FORMATS = {
     "a PDF document": rb"%PDF-",
 }
 _OCEL = re.compile(
-    rb'\s*(\{.*?"(ocel:(global-log|global-event|events|objects)"\s*:|(object|event)Types"\s*:\s*\[\s*\{)'
+    rb'\s*(\{.*?"(ocel:(global-log|global-event|events|objects)"\s*:|(object|event)Types"\s*:\s*\[\s*[]{]'
+    rb'|relationships"\s*:\s*\[\s*\{\s*"(objectId|qualifier)")'
     rb"|<.*?<(object-types|event-types|objects|events)[\s/>])",
     re.DOTALL,
 )
@@ -64,7 +66,7 @@ def files(source: Source) -> list[File]:
     """The files that a source names, each once; none for a table in memory."""
     if isinstance(source, pa.Table) or hasattr(source, "iloc"):
         return []
-    patterns = source if isinstance(source, list | tuple) else [source]
+    patterns: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if not patterns or not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
         raise InputError(f"A log is a path, several paths or a DataFrame, not {source!r:.80}.")
     paths = {path.resolve(): path for pattern in patterns for path in _paths(os.fspath(pattern))}
@@ -88,8 +90,9 @@ def default_name(source: Source) -> str:
     """The file's stem; for several files, the words that their stems begin with, short of any number."""
     stems = [_stem(_printable(file.path.name)) for file in files(source)]
     if len(set(stems)) > 1:  # a month's file added to the others must not rename the log
-        words = os.path.commonprefix([re.findall(r"[^\W\d_]+|.", stem) for stem in stems])
-        return re.split(r"\d", "".join(words))[0].strip("-_. ") or "log"
+        words = zip(*(re.findall(r"[^\W\d_]+|.", stem) for stem in stems), strict=False)
+        shared = "".join(word[0] for word in itertools.takewhile(lambda word: len(set(word)) == 1, words))
+        return re.split(r"\d", shared)[0].strip("-_. ") or "log"
     return stems[0] if stems else "log"
 
 

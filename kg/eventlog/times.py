@@ -15,13 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kg.errors import InputError
-from kg.eventlog import arrays
+from kg.eventlog import arrays, zones
 from kg.eventlog.arrays import Column, Integers, Mask
 from kg.eventlog.options import DateOrder, TimeUnit
+from kg.eventlog.zones import DAY
 
 SECOND = 1_000_000_000
-DAY = 86_400
 
 _SLICE = 1 << 17
 _SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
@@ -34,6 +33,7 @@ _ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, 
 _ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _UNITS_BY_DIGITS = {9: "s", 10: "s", 13: "ms", 16: "us", 19: "ns"}
+_YEARS = (-719_162 * DAY, 2_932_897 * DAY)  # 1 to 9999
 _EXCEL_EPOCH = -25_569 * DAY  # 30 December 1899
 
 _FRACTION = r"(?P<fraction>0{1,9})0*"
@@ -74,11 +74,13 @@ class Times:
 
     @classmethod
     def invalid(cls, count: int) -> Self:
-        return cls(*(np.zeros(count, kind) for kind in (np.int64, np.int32, np.bool_, np.bool_)))  # type: ignore[arg-type]
+        return cls(
+            np.zeros(count, np.int64), np.zeros(count, np.int32), np.zeros(count, bool), np.zeros(count, bool)
+        )
 
     def fits_nanoseconds(self) -> Mask:
         """Between the years 1678 and 2261."""
-        return (-9_214_560_000 <= self.seconds) & (self.seconds < 9_214_646_400)
+        return (self.seconds >= -9_214_560_000) & (self.seconds < 9_214_646_400)
 
     def instants(self) -> NDArray[np.int64]:
         return self.seconds * SECOND + self.nanoseconds
@@ -88,19 +90,10 @@ class Times:
 
         A time that its clocks showed twice is taken as the first; the array holds the seconds to the second.
         """
-        local = arrays.arrow(self.seconds).view(pa.timestamp("s"))
-        try:
-            first, last = (
-                arrays.numpy(pc.assume_timezone(local, zone, ambiguous=end, nonexistent=end).view(pa.int64()))
-                for end in ("earliest", "latest")
-            )
-        except pa.ArrowInvalid:
-            raise InputError(
-                f"--timezone {zone!r} is unknown. Give a name such as Europe/Paris or UTC."
-            ) from None
-        # For a skipped time, Arrow gives the second before the change and the second of the change.
-        placed = self.valid & ~self.zoned & (last - first != 1)
-        seconds, fold = np.where(placed, first, self.seconds), np.where(placed, last - first, 0)
+        local = self.valid & ~self.zoned
+        before, after = zones.offsets(np.where(local, self.seconds, 0), zone)
+        placed = local & (before >= after)
+        seconds, fold = self.seconds - before * placed, (before - after) * placed
         return Times(seconds, self.nanoseconds, self.valid, self.zoned | placed), fold.astype(np.int32)
 
     def lexical(self) -> pa.StringArray:
@@ -189,6 +182,7 @@ class Shape:
         if not self.has("sign"):
             offset += 3600 * _ZONES.get(self._word("zone"), 0)
         seconds = DAY * days + clock + (offset if self._word("sign") == "-" else -offset)
+        valid &= (seconds >= _YEARS[0]) & (seconds < _YEARS[1])
         return seconds, self._nanoseconds(), valid, self.has("sign") or self.has("zone")
 
     def count(self, unit: TimeUnit | None) -> tuple[Integers, Integers, Mask, bool]:
@@ -196,7 +190,12 @@ class Shape:
         count, fraction = self.number("count"), self._nanoseconds()
         if unit == "excel":
             seconds, milliseconds = np.divmod((fraction * DAY + 500_000) // 1_000_000, 1000)
-            return _EXCEL_EPOCH + DAY * count + seconds, milliseconds * 1_000_000, count < 10**7, False
+            return (
+                _EXCEL_EPOCH + DAY * count + seconds,
+                milliseconds * 1_000_000,
+                (count >= 0) & (count < 10**6),
+                False,
+            )
         known = unit or _UNITS_BY_DIGITS.get(len(self._word("count")))
         per_second = _PER_SECOND[known or "s"]
         seconds, rest = np.divmod(count, per_second)
@@ -238,8 +237,7 @@ def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Sh
         if len(shape) < 80 and (
             fields := next(filter(None, (form.fullmatch(shape) for form in forms)), None)
         ):
-            content = values.take(arrays.arrow(rows)).buffers()[2]
-            characters = np.frombuffer(content, np.uint8, len(rows) * len(shape))
+            characters = np.frombuffer(arrays.content(values.take(arrays.arrow(rows))), np.uint8)
             yield Shape(start + rows, characters.reshape(len(rows), -1), fields)
 
 

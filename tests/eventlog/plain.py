@@ -4,6 +4,9 @@ import collections
 import itertools
 from pathlib import Path
 
+import pytest
+
+from kg.errors import InputError
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.read import read
 
@@ -64,3 +67,19 @@ def everything(log):
         "times": [clock(log.time), clock(log.start)],
         "attributes": [values(log.event_attributes), values(log.case_attributes)],
     }
+
+
+def refusal(source, **options):
+    with pytest.raises(InputError) as error:
+        load(source, **options)
+    return str(error.value)
+
+
+def xes(*traces, head=""):
+    """An XES document. A trace is XML, or a list of its events' XML."""
+    body = (t if isinstance(t, str) else "".join(f"\n<event>{event}</event>" for event in t) for t in traces)
+    return f"<log>{head}" + "".join(f"\n<trace>{trace}</trace>" for trace in body) + "</log>"
+
+
+def step(name):
+    return f'<string key="concept:name" value="{name}"/>'

@@ -42,6 +42,4 @@ def test_a_public_log_gives_its_counts(name):
 def test_two_formats_of_one_log_give_the_same_traces_and_originators(pair):
     one, other = (load(public(f"logs/{name}"))[0] for name in pair)
     assert traces(one) == traces(other)
-    assert [name.replace(" ", "") for name in names(one.originator)] == [
-        name.replace(" ", "") for name in names(other.originator)
-    ]
+    assert names(one.originator) == names(other.originator)

@@ -50,6 +50,14 @@ class Dialect:
     def mark(self) -> bytes:
         return rb"\x%02x" % ord(self.separator)
 
+    def is_well_quoted(self, data: pa.Buffer) -> bool:
+        """A check by RE2, which is ten times as fast as `well_quoted` but cannot say where it fails."""
+        ends = self.mark.decode() + r"\r\n"
+        field = rf'(?:"(?:[^"]|"")*" *|[^"{ends}][^{ends}]*|)'
+        offsets = pa.py_buffer(np.array([0, data.size], np.int64))
+        text = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, data])
+        return bool(arrays.matches(text, f"{field}(?:[{ends}]{field})*")[0])
+
     def record_end(self, data: mmap.mmap, start: int, at: int) -> int:
         """The first line end from `at` on that is outside quotes, given a record that begins at `start`."""
         stop = line_end(data, at)
@@ -77,20 +85,24 @@ def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
 
 def read(span: Span, dialect: Dialect) -> Raw:
     name, data, start = span.file.name, span.utf8(), 0
-    above = range(span.line - 1, dialect.header_lines.stop)
-    for _ in above:
-        start = line_end(data, start)
+    first, left_out = span.line, collections.Counter[str]()
+    while first <= dialect.header_lines.stop and start < len(data):
+        left_out[ABOVE_HEADER] += first <= dialect.header_lines.start
+        start, first = line_end(data, start), first + 1
     if dialect.spaced:
         data = data[:start] + re.sub(rb'("[^"]*")|(%b) +' % dialect.mark, rb"\1\2", data[start:])
-    first = span.line + len(above)
-    data, broken = _without_broken_quotes(data, start, first, dialect)
+    if (width := len(dialect.names)) > 8:  # narrower tables cannot grow much, and counting takes time
+        limits.check_emptiness(name, width * count_lines(data) - len(data))  # a blank line fills a whole row
+    quoted = data.find(b'"', start) >= 0
+    broken: dict[int, str] = {}
+    if quoted and not dialect.is_well_quoted(pa.py_buffer(data)[start:]):
+        data, broken = _without_broken_quotes(data, start, first, dialect)
     try:
         table, ragged = _parse(pa.py_buffer(data)[start:], dialect)
     except pa.ArrowInvalid:
         raise _giant_row(span, data, dialect) from None
-    lines, ragged_lines = _lines(table, ragged, first, multiline=b'"' in data)
+    lines, ragged_lines = _lines(table, ragged, first, multiline=quoted)
 
-    left_out = collections.Counter({ABOVE_HEADER: len(range(above.start, dialect.header_lines.start))})
     bad_rows = []
     for line, row in zip(ragged_lines.tolist(), ragged, strict=True):
         if original := broken.get(line + count_lines(row.text.encode())):
@@ -215,7 +227,7 @@ def _lines(
 
 
 def _line_breaks(column: Column) -> Integers | int:
-    contents = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
+    contents = (arrays.content(chunk).to_pybytes() for chunk in column.chunks)
     if any(b"\n" in content or b"\r" in content for content in contents):
         return arrays.numpy(pc.count_substring_regex(column, LINE_END.pattern.decode()))
     return 0

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from kg.errors import InputError
 from kg.eventlog import arrays, limits
-from kg.eventlog.file import BLOCK, File
+from kg.eventlog.file import File
 from kg.eventlog.formats import header
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.raw import ABOVE_HEADER, Piece, Raw, column_names
@@ -29,38 +29,50 @@ def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
 
 def read(file: File, options: ReadOptions) -> Raw:
     try:
-        _check_size(file)
+        errors = _inspect(file)
         with CalamineWorkbook.from_path(file.path) as book:
             sheet = _sheet(file, book, options)
-            rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False) or [[]]
+            rows = _rows(book, sheet) or [[]]
             several = len(book.sheet_names) > 1
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(f"{file.name} is not a sound xlsx workbook ({error}). Save it again.") from None
     top = _top(rows)
     at = header.header(top, options)
     cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
+    notes = {
+        f"Of the sheets in {file.name}, only {sheet!r} was read.": several,
+        f"Cells with an error such as #N/A count as empty: {file.name} has {errors:,}.": errors,
+    }
     return Raw(
         file=file.name,
         columns=dict(zip(column_names(top[at]), map(_column, cells), strict=False)),
         lines=np.arange(at + 2, len(rows) + 1),
         left_out=collections.Counter({ABOVE_HEADER: at}),
-        notes=(f"Of the sheets in {file.name}, only {sheet!r} was read.",) * several,
+        notes=tuple(note for note, applies in notes.items() if applies),
     )
 
 
-def _check_size(file: File) -> None:
+def _inspect(file: File) -> int:
+    """Refuse what would exhaust memory, and count the error cells, which calamine reads as empty."""
+    errors = 0
     with zipfile.ZipFile(file.path) as archive:
         parts = archive.infolist()
         limits.check_inflation(file.name, file.path.stat().st_size, sum(part.file_size for part in parts))
-        for part in parts:
-            with archive.open(part) as stream:
-                extent = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', stream.read(BLOCK))
-            width = functools.reduce(lambda n, letter: 26 * n + letter - 64, extent[1], 0) if extent else 0
-            if extent and width * int(extent[2]) > _CELLS:
+        for sheet in (archive.read(part) for part in parts if "worksheets/" in part.filename):
+            errors += len(re.findall(rb' t="e"(?: [^<>]*)?>', sheet))
+            wide = re.findall(rb' r="([A-Z]{2,3})\d+"[^<>/]*>', sheet)  # filled cells beyond column Z
+            width = max(map(_column_number, set(wide)), default=26)
+            height = max(map(int, re.findall(rb'row r="(\d{1,9})"[^<>/]*>', sheet)), default=0)
+            if width * height > _CELLS:
                 raise InputError(
-                    f"{file.name} has a sheet that reaches to {(extent[1] + extent[2]).decode()}, over the "
-                    f"limit of {_CELLS:,} cells. Delete the stray rows and columns, or save it as CSV."
+                    f"{file.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
+                    f"{_CELLS:,} cells. Delete the stray ones, or save it as CSV."
                 )
+    return errors
+
+
+def _column_number(letters: bytes) -> int:
+    return functools.reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 
 
 def _sheet(file: File, book: CalamineWorkbook, options: ReadOptions) -> str:
@@ -69,7 +81,7 @@ def _sheet(file: File, book: CalamineWorkbook, options: ReadOptions) -> str:
     if options.sheet in names or (options.sheet is None and len(names) == 1):
         return options.sheet or names[0]
     if options.sheet is None and names:
-        tops = {name: _top(book.get_sheet_by_name(name).to_python(nrows=header.ROWS)) for name in names}
+        tops = {name: _top(_rows(book, name, header.ROWS)) for name in names}
         logs = [name for name in names if header.named_header(tops[name], options) is not None]
         if len(logs) <= 1:
             return (logs or [name for name in names if tops[name]] or names)[0]
@@ -77,6 +89,10 @@ def _sheet(file: File, book: CalamineWorkbook, options: ReadOptions) -> str:
         "several sheets that could be the log" if options.sheet is None else f"no sheet {options.sheet!r}"
     )
     raise InputError(f"{file.name} has {problem}. Pass --sheet with one of {', '.join(map(repr, names))}.")
+
+
+def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Sequence[Sequence[object]]:
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
 
 
 def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:

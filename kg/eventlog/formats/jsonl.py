@@ -19,13 +19,15 @@ from kg.eventlog.arrays import Integers
 from kg.eventlog.file import BLOCK, File, Span, line_end
 from kg.eventlog.formats.table import positional
 from kg.eventlog.options import ReadOptions
-from kg.eventlog.raw import EMPTY_ROWS, BadRow, Piece, Raw, spread
+from kg.eventlog.raw import EMPTY_ROWS, BadRow, Paths, Piece, Raw, spread
 
 # Numbers are parsed to bytes, which keeps their digits and tells them from strings.
 _decode = json.JSONDecoder(
     parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode, strict=False
 ).decode
-_TYPES = {kind: code for code, kind in enumerate([str, bytes, bool, dict, list, type(None)])}
+_TYPES: dict[object, int] = {
+    kind: code for code, kind in enumerate([str, bytes, bool, dict, list, type(None)])
+}
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
@@ -61,10 +63,10 @@ def read(span: Span) -> Raw:
 
     lines = np.concatenate(kept)
     rows = np.searchsorted(lines, np.concatenate(cells.lines))
-    names, values = list(cells.paths), pa.concat_arrays(cells.values)
+    names, values = cells.paths.names, pa.concat_arrays(cells.values)
     return Raw(
         file=span.file.name,
-        columns=spread(names, np.concatenate(cells.keys), rows, values, len(lines)),
+        columns=spread(span.file.name, names, np.concatenate(cells.keys), rows, values, len(lines)),
         lines=lines,
         bad_rows=tuple(bad_rows),
         left_out=collections.Counter({EMPTY_ROWS: line - span.line - len(lines) - len(bad_rows)}),
@@ -76,7 +78,7 @@ def read(span: Span) -> Raw:
 def _blocks(data: bytes) -> Iterator[bytes]:
     start = 0
     while start < len(data):
-        stop = line_end(data, start + BLOCK // 8)  # small enough that its objects stay in the cache
+        stop = line_end(data, start + BLOCK)
         yield data[start:stop]
         start = stop
 
@@ -111,7 +113,7 @@ class _Cells:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.paths = {"": 0}
+        self.paths = Paths(file)
         self.text: set[int] = set()
         self.keys: list[Integers] = [np.arange(0)]
         self.lines: list[Integers] = [np.arange(0)]
@@ -137,7 +139,7 @@ class _Cells:
                 return
         raise limits.nested_too_deeply(self.file, lines[at[0]] if len(at) else lines[0])
 
-    def _keep(self, kind: type, values: list[Any], paths: Integers, lines: Integers) -> None:
+    def _keep(self, kind: object, values: list[Any], paths: Integers, lines: Integers) -> None:
         if kind is str:
             text = arrays.strings(values)
             self.text.update(np.flatnonzero(np.bincount(paths)).tolist())
@@ -154,14 +156,8 @@ class _Cells:
     ) -> tuple[NDArray[Any], Integers, Integers]:
         values, outer, lines = _items(list(map(dict.values, objects)), paths, lines)
         keys = arrays.strings(list(itertools.chain.from_iterable(objects))).dictionary_encode()
-        key_names, known, codes = keys.dictionary.to_pylist(), list(self.paths), []
-        steps = arrays.arrow(outer * len(key_names) + arrays.numpy(keys.indices)).dictionary_encode()
-        for step in steps.dictionary.to_pylist():
-            path, key = divmod(step, len(key_names))
-            name = ".".join(filter(None, [known[path], key_names[key].strip() or "unnamed"]))
-            codes.append(self.paths.setdefault(name, len(self.paths)))
-        limits.check_columns(self.file, len(self.paths))
-        return values, np.array(codes, np.int64)[arrays.numpy(steps.indices)], lines
+        names = [name.strip() or "unnamed" for name in keys.dictionary.to_pylist()]
+        return values, self.paths.extended(outer, arrays.numpy(keys.indices), names), lines
 
 
 def _items(lists: list[Any], paths: Integers, lines: Integers) -> tuple[NDArray[Any], Integers, Integers]:

@@ -47,13 +47,9 @@ def digest(raw: Raw) -> str:
         values = arrays.whole(arrays.leaves(column)).cast(pa.string())
         sha.update(repr((name, len(column), name in raw.declared_text)).encode())
         if pa.types.is_list(column.type):
-            sha.update(arrays.numpy(pc.list_value_length(column)))
-        sha.update(arrays.numpy(pc.binary_length(values)))
-        joined = pc.binary_join(
-            arrays.lists(np.zeros(len(values) - values.null_count, int), values.drop_null(), 1),
-            arrays.string(""),
-        )
-        sha.update(joined[0].as_buffer() or b"")
+            sha.update(arrays.numpy(pc.list_value_length(column)).data)
+        sha.update(arrays.numpy(pc.binary_length(values)).data)
+        sha.update(arrays.content(values.drop_null()))
     return sha.hexdigest()
 
 
@@ -99,7 +95,7 @@ def _scalars(column: pa.Array) -> pa.StringArray:
         return pc.binary_join_element_wise(utc, arrays.string("Z"), arrays.string(""))
     if pa.types.is_floating(kind):  # pandas marks a gap with NaN, and makes 11 into 11.0 for its sake
         text = arrays.only(column, ~arrays.numpy(pc.is_nan(column))).cast(pa.string())
-        return positional(pc.replace_substring(text, "inf", "INF"))
+        return positional(text)
     if pa.types.is_decimal(kind):
         return positional(column.cast(pa.string()))
     if pa.types.is_duration(kind):

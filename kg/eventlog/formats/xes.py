@@ -1,8 +1,9 @@
 """XES (IEEE 1849). Expat lists the elements, and their structure is worked out in columns."""
 
-import codecs
+import bisect
 import dataclasses
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from xml.parsers import expat
@@ -17,9 +18,7 @@ from kg.eventlog import arrays, limits
 from kg.eventlog.arrays import Column, Integers, Mask
 from kg.eventlog.file import BLOCK, File, Span
 from kg.eventlog.options import ReadOptions
-from kg.eventlog.raw import TRACE_PREFIX, Piece, Raw, spread
-
-_TRACE_NAME = TRACE_PREFIX + "concept:name"
+from kg.eventlog.raw import TRACE_NAME, TRACE_PREFIX, Paths, Piece, Raw, spread
 
 
 def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
@@ -31,18 +30,18 @@ def read(file: File, encoding: str | None) -> Raw:
         elements = _Parser(file, encoding).parse(advance)
     parent = elements.parents()
     is_trace = elements.named("trace") & (elements.depth == 1)
-    is_event = elements.named("event") & ((elements.depth == 1) | is_trace[parent])
-    if len(astray := np.flatnonzero(elements.named("event") & ~is_event)):
+    is_event = elements.named("event")
+    events = np.flatnonzero(is_event)
+    if len(astray := events[(elements.depth[events] > 1) & ~is_trace[parent[events]]]):
         raise InputError(
             f"{file.name}, line {elements.line(astray[0])}: XES allows an event only directly in a trace "
             "or in the log. Export the log again."
         )
-    events = np.flatnonzero(is_event)
-    traces = np.where(is_trace, np.cumsum(is_trace) - 1, -1)[parent[events]]
+    traces = np.searchsorted(np.flatnonzero(is_trace), parent[events], "right") - 1  # -1 in the log itself
 
     columns, text = _attributes(file, elements, parent, is_event, "")
     of_traces, trace_text = _attributes(file, elements, parent, is_trace, TRACE_PREFIX)
-    of_traces[_TRACE_NAME], nameless = _trace_names(of_traces.get(_TRACE_NAME), int(is_trace.sum()))
+    of_traces[TRACE_NAME], nameless = _trace_names(of_traces.get(TRACE_NAME), int(is_trace.sum()))
     for name, column in of_traces.items():
         # An event's own "case:..." key, as tools that flatten logs leave it, yields its name to the trace's.
         if name in columns:
@@ -71,15 +70,19 @@ class _Elements:
 
     tag: pa.DictionaryArray
     key: pa.DictionaryArray
-    value: pa.ChunkedArray
+    value: pa.StringArray
     depth: Integers
-    landmarks: Integers  # the elements that are not attributes,
+    landmarks: Integers  # the events, the traces and whatever else is not a plain attribute,
     landmark_lines: Integers  # and their lines
     classifiers: dict[str, str]
 
-    def named(self, *tags: str) -> Mask:
+    def named(self, *tags: str, among: Integers | slice = slice(None)) -> Mask:
         wanted = [tag.rpartition(":")[2] in tags for tag in self.tag.dictionary.to_pylist()]
-        return np.array(wanted)[arrays.numpy(self.tag.indices)]  # type: ignore[no-any-return]
+        return np.take(wanted, arrays.numpy(self.tag.indices)[among])
+
+    @functools.cached_property
+    def has_value(self) -> Mask:
+        return arrays.numpy(pc.binary_length(self.value)) > 0
 
     def line(self, at: Integers) -> Integers:
         return self.landmark_lines[np.searchsorted(self.landmarks, at, "right") - 1]
@@ -89,9 +92,10 @@ class _Elements:
         return arrays.groups(self.depth, int(self.depth.max()) + 1)
 
     def parents(self) -> Integers:
-        parent = np.zeros(len(self.depth), np.int64)
-        for above, level in zip(self.levels, self.levels[1:], strict=False):
-            parent[level] = above[np.searchsorted(above, level) - 1]
+        parent = np.zeros(len(self.depth), np.int32)
+        for above, level in itertools.pairwise(self.levels):
+            children = np.diff(np.searchsorted(level, above), append=len(level))
+            parent[level] = np.repeat(above, children)
         return parent
 
 
@@ -99,61 +103,63 @@ class _Parser:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.file = file
         self.encoding = encoding
-        self.expat = expat.ParserCreate("utf-8" if encoding else None)
+        self.expat = expat.ParserCreate("utf-8" if encoding else None, intern=None)
+        self.expat.ordered_attributes = True
         self.expat.StartDoctypeDeclHandler = self._check_doctype
-        self.landmarks: list[int] = []
-        self.landmark_lines: list[int] = []
         self.classifiers: dict[str, str] = {}
 
     def parse(self, advance: progress.Advance) -> _Elements:
-        parser, landmark_lines = self.expat, self.landmark_lines
-        cells: list[str] = []  # each element's tag, key and value
+        tags: list[str] = []
+        keys: list[str] = []
+        values: list[str] = []
         closed: list[str] = []
         closed_before: list[int] = []
-        batches, depths, seen, depth, fed = [], [], 0, 0, 0
+        landmarks: list[int] = []
+        lines: list[int] = []
+        parser, batches, depths, seen, depth, fed = self.expat, [], [], 0, 0, 0
 
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            nonlocal cells
-            if "key" in attributes:
-                cells += (tag, attributes["key"], attributes.get("value", ""))
-            else:
-                self.landmarks.append(seen + len(closed_before))
-                landmark_lines.append(parser.CurrentLineNumber)
-                cells += (tag, "", "")
-                if attributes or len(landmark_lines) == 1:
-                    self._declare(tag.rpartition(":")[2], attributes)
+        def start(tag: str, attributes: list[str]) -> None:  # runs millions of times
+            match attributes:
+                case ["key", key, "value", value]:
+                    pass
+                case _:
+                    key, value = self._unusual(attributes, tag) if attributes else ("", "")
+                    landmarks.append(seen + len(tags))
+                    lines.append(parser.CurrentLineNumber)
+            tags.append(tag)
+            keys.append(key)
+            values.append(value)
             closed_before.append(len(closed))
 
         parser.StartElementHandler, parser.EndElementHandler = start, closed.append
         for block in self._blocks(advance):
-            self._feed(block)
+            try:
+                self._feed(block)
+            finally:  # that it is no XES at all is the better explanation of any fault
+                if not seen and tags and (tags[0].rpartition(":")[2] != "log" or landmarks[:1] != [0]):
+                    raise self._not_xes(f"<{tags[0]}>")
             fed += len(block)
             if fed - parser.CurrentByteIndex > 6 * limits.FIELD_BYTES:  # &quot; takes six bytes
                 raise limits.field_too_long(self.file.name, parser.CurrentLineNumber)
-            count = len(closed_before)
-            depths.append(depth + np.arange(count) - np.array(closed_before, np.int64))
+            count = len(tags)
+            depths.append(depth + np.arange(count) - np.fromiter(closed_before, np.int64, count))
             for deep in np.flatnonzero(depths[-1] > limits.NESTING):
-                at = np.searchsorted(self.landmarks, seen + deep, "right") - 1
-                raise limits.nested_too_deeply(self.file.name, landmark_lines[at])
-            batches.append(_columns(cells))
+                raise limits.nested_too_deeply(
+                    self.file.name, lines[bisect.bisect(landmarks, seen + deep) - 1]
+                )
+            batches.append((_text(tags).dictionary_encode(), _text(keys).dictionary_encode(), _text(values)))
             seen, depth = seen + count, depth + count - len(closed)
-            cells.clear(), closed.clear(), closed_before.clear()  # type: ignore[func-returns-value]
+            for pending in (tags, keys, values, closed, closed_before):
+                pending.clear()
 
-        tags, keys, values = (pa.chunked_array(column) for column in zip(*batches, strict=True))
-        return _Elements(
-            tag=arrays.whole(tags),
-            key=arrays.whole(keys),
-            value=values,
-            depth=np.concatenate(depths),
-            landmarks=np.array(self.landmarks),
-            landmark_lines=np.array(landmark_lines),
-            classifiers=self.classifiers,
-        )
+        tag, key, value = (arrays.whole(pa.chunked_array(column)) for column in zip(*batches, strict=True))
+        depth_of = np.concatenate(depths, dtype=np.int8, casting="unsafe")
+        return _Elements(tag, key, value, depth_of, np.array(landmarks), np.array(lines), self.classifiers)
 
     def _blocks(self, advance: progress.Advance) -> Iterator[bytes]:
         """The document, and then an empty block to end it."""
         if self.encoding:
-            data = Span(self.file, codecs.lookup(self.encoding).name).utf8()
+            data = Span(self.file, self.encoding).utf8()
             yield from (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
         else:
             yield from self.file.blocks(advance)
@@ -175,14 +181,13 @@ class _Parser:
                 f"{self.file.name}, line 1: the XML parser lacks the declared encoding. "
                 "Name it with --encoding."
             ) from None
-        if not block and self.landmarks[:1] != [0]:
-            raise self._not_xes("an attribute")
 
-    def _declare(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self.landmarks) == 1 and tag != "log":
-            raise self._not_xes(f"<{tag}>")
-        if tag == "classifier" and attributes.get("scope", "event") == "event":
+    def _unusual(self, pairs: list[str], tag: str) -> tuple[str, str]:
+        """The key and value of an element that has more, fewer or other XML attributes than those."""
+        attributes = dict(zip(pairs[::2], pairs[1::2], strict=True))
+        if tag.endswith("classifier") and attributes.get("scope", "event") == "event":
             self.classifiers[attributes.get("name", "")] = attributes.get("keys", "")
+        return attributes.get("key", ""), attributes.get("value", "")
 
     def _check_doctype(self, name: str, system: str | None, public: str | None, subset: bool) -> None:
         if name.lower() == "html":
@@ -200,10 +205,9 @@ class _Parser:
         )
 
 
-def _columns(cells: list[str]) -> tuple[pa.DictionaryArray, pa.DictionaryArray, pa.StringArray]:
-    text = pc.split_pattern(arrays.strings(["\0".join(cells)]), "\0").values  # XML cannot hold a NUL
-    tag, key, value = (text.take(arrays.arrow(np.arange(at, len(cells), 3))) for at in range(3))
-    return tag.dictionary_encode(), key.dictionary_encode(), value
+def _text(values: list[str]) -> pa.StringArray:
+    """Twice as fast as `arrays.strings`, and sound here because XML cannot hold a NUL."""
+    return pc.split_pattern(arrays.strings(["\0".join(values)]), "\0").values[: len(values)]
 
 
 def _attributes(
@@ -211,28 +215,23 @@ def _attributes(
 ) -> tuple[dict[str, Column], set[str]]:
     """The attributes of the events or the traces, nested ones by dotted path, and which are strings."""
     keys, key_names = arrays.numpy(elements.key.indices), elements.key.dictionary.to_pylist()
-    row = np.where(is_owner, np.cumsum(is_owner) - 1, -1)
-    path = np.zeros(len(row), np.int64)
-    paths = {"": 0}
-    is_attribute = ~elements.named("trace", "event")
+    owners = np.flatnonzero(is_owner)
+    row, path = np.full(len(parent), -1, np.int32), np.zeros(len(parent), np.int32)
+    row[owners] = np.arange(len(owners))
+    is_attribute, is_reached = ~elements.named("trace", "event"), is_owner.copy()
+    paths = Paths(file.name)
     for level in elements.levels[2:]:
-        level = level[is_attribute[level] & (row[parent[level]] >= 0)]
-        row[level] = row[parent[level]]
-        steps = arrays.arrow(path[parent[level]] * len(key_names) + keys[level]).dictionary_encode()
-        known, codes = list(paths), []
-        for step in steps.dictionary.to_pylist():
-            outer, key = divmod(step, len(key_names))
-            name = ".".join(filter(None, [known[outer], key_names[key]]))  # a list's <values> has no key
-            codes.append(paths.setdefault(name, len(paths)))
-        limits.check_columns(file.name, len(paths))
-        path[level] = np.array(codes, np.int64)[arrays.numpy(steps.indices)]
+        level = level[is_reached[parent[level]]]
+        level = level[is_attribute[level]]
+        above = parent[level]
+        is_reached[level], row[level] = True, row[above]
+        path[level] = paths.extended(path[above], keys[level], key_names)  # a list's <values> has no key
 
-    names = [prefix + name for name in paths]
-    cells = np.flatnonzero((path > 0) & (arrays.numpy(pc.binary_length(elements.value)) > 0))
-    text = np.unique(path[cells[elements.named("string", "id")[cells]]])
-    values = arrays.whole(elements.value.take(arrays.arrow(cells)))
-    columns = spread(names, path[cells], row[cells], values, int(is_owner.sum()))
-    return columns, {names[code] for code in text}
+    cells = np.flatnonzero((path > 0) & elements.has_value)
+    names, path = [prefix + name for name in paths.names], path[cells]
+    values = elements.value.take(arrays.arrow(cells))
+    text = np.flatnonzero(np.bincount(path[elements.named("string", "id", among=cells)]))
+    return spread(file.name, names, path, row[cells], values, len(owners)), {names[code] for code in text}
 
 
 def _trace_names(given: Column | None, count: int) -> tuple[Column, int]:
