@@ -8,10 +8,11 @@ import pyoxigraph as ox
 
 from kg.ontology.document import Document
 from kg.rdf.parsing import quads
-from kg.rdf.vocabulary import KG, OWL, RDF, XSD
+from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions
 
 CASES = 100
 
+_TYPE = ox.NamedNode(RDF.type)
 _OF_A_CASE = re.compile(r"(.*)/(?:case/([^/]*)|event/([^/]*)\.\d+)")
 # Their number grows with the originators or the events, and they say nothing to a reasoner.
 _BULK = re.compile(r".*/(?:handover|profile|suggestion|unusual)/[^/]*\.[^/]*")
@@ -25,10 +26,20 @@ def bundle(files: Iterable[Path], *, cases: int = CASES) -> Document:
         if isinstance(value, ox.Literal) and value.datatype.value == XSD.dateTime:
             # HermiT throws on a time that is finer than a millisecond.
             value = ox.Literal(re.sub(r"(\.\d{3})\d+", r"\1", value.value), datatype=value.datatype)
-        elif predicate.value == RDF.type and str(value).startswith(f"<{KG.iri}"):
+        elif predicate == _TYPE and str(value).startswith(f"<{KG.iri}"):
             triples.add(ox.Triple(subject, predicate, ox.NamedNode(OWL.NamedIndividual)))
         triples.add(ox.Triple(subject, predicate, value))
     return Document.of(triples, {})
+
+
+def without_mining_results(document: Document) -> Document:
+    """A reasoner would spend minutes on these individuals, and the shapes say more about them."""
+    results = ox.NamedNode(KG.MiningResult)
+    classes = {
+        t.subject for t in definitions() if (t.predicate.value, t.object) == (RDFS.subClassOf, results)
+    }
+    dropped = {t.subject for t in document.triples if t.predicate == _TYPE and t.object in classes}
+    return Document([t for t in document.triples if t.subject not in dropped], document.prefixes)
 
 
 def _chosen(files: Iterable[Path], cases: int) -> Iterator[ox.Triple]:

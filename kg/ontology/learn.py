@@ -57,7 +57,7 @@ class Learner:
         )
         named = corrections.cluster_names(members)
         premises = [
-            provenance.each(KG.rootConcept, root),
+            Nodes(provenance.run, None, {KG.rootConcept: root, KG.followsPaper: literals([self.paper])}),
             *naming(home, activities, labels, corrections.splits),
             *_curated(corrections, activities, root),
             Nodes(

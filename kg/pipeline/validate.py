@@ -13,6 +13,8 @@ from kg.validation.columns import tables_of
 from kg.validation.findings import Validation
 from kg.validation.shapes import Shapes
 
+_CASES_TO_REASON_ON = 5
+
 
 def validate(data: Sequence[Path], *, shapes: Sequence[Path], reasoner: bool) -> Validation:
     """All the data is one graph, whichever file or named graph a triple is in."""
@@ -30,10 +32,10 @@ def validate(data: Sequence[Path], *, shapes: Sequence[Path], reasoner: bool) ->
     with progress.step("Validating"):
         findings = set().union(*(check.check(tables) for check in checks))
     if reasoner:
-        from kg.ontology.bundle import bundle
+        from kg.ontology.bundle import bundle, without_mining_results
         from kg.validation.reasoner import reason, require_java
 
         require_java()
         with progress.step("Reasoning with HermiT"):
-            findings |= reason(bundle(files).to_owlready())
+            findings |= reason(without_mining_results(bundle(files, cases=_CASES_TO_REASON_ON)).to_owlready())
     return Validation(findings)
