@@ -1,0 +1,82 @@
+"""Boxes and arrows, before they have places."""
+
+import dataclasses
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+
+from kg.report import graphviz, lettering
+from kg.report.palette import FAINT, MUTED, WHITE, ink_on
+
+NAME_SIZE = 13
+NOTE_SIZE = 11
+LINE = 15
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Node:
+    name: str
+    note: str = ""  # a smaller line under the name
+    fill: str = WHITE
+    stroke: str = FAINT
+    pill: bool = False
+    room: float = 160  # for a line of the name
+    activity: int | None = None  # the rank of the activity that a click shows
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return lettering.wrap(self.name, self.room, NAME_SIZE)
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        # Any usual note fits the least width, so maps that differ only in their notes share a layout.
+        note = max(lettering.width(self.note, NOTE_SIZE), 92) if self.note else 0
+        widest = max(note, *(lettering.width(line, NAME_SIZE) for line in self.lines))
+        return round(widest + (28 if self.pill else 20)), LINE * (len(self.lines) + bool(self.note)) + 10
+
+
+@dataclasses.dataclass(frozen=True)
+class Edge:
+    source: Hashable
+    target: Hashable
+    _: dataclasses.KW_ONLY
+    label: str = ""
+    tooltip: str = ""
+    colour: str = MUTED
+    width: float = 1.2
+    dashed: bool = False
+    pull: int = 1  # how much it matters that the edge is short and straight
+    hidden: bool = False
+    data: Mapping[str, float] = dataclasses.field(default_factory=dict)
+
+
+@dataclasses.dataclass(frozen=True)
+class Diagram:
+    """The edges are in order of importance: an earlier one is likelier to run with the flow."""
+
+    nodes: Mapping[Hashable, Node]
+    edges: Sequence[Edge]
+    sideways: bool = False
+
+    @cached_property
+    def numbers(self) -> dict[Hashable, int]:
+        return {key: number for number, key in enumerate(self.nodes)}
+
+    def dot(self) -> str:
+        """The diagram for people to edit and lay out for themselves."""
+        lines = [
+            f"graph [rankdir={'LR' if self.sideways else 'TB'}]",
+            f'node [shape=box style="rounded,filled" fontname=Arial fontsize={NAME_SIZE}]',
+            f"edge [fontname=Arial fontsize={NOTE_SIZE}]",
+        ]
+        lines += [
+            f"n{self.numbers[key]} [label={graphviz.label(filter(None, [*node.lines, node.note]))} "
+            f'fillcolor="{node.fill}" color="{node.stroke}" fontcolor="{ink_on(node.fill)}"]'
+            for key, node in self.nodes.items()
+        ]
+        lines += [
+            f"n{self.numbers[edge.source]} -> n{self.numbers[edge.target]} [label={graphviz.label([edge.label])} "
+            f'color="{edge.colour}" penwidth={edge.width:.1f} style={"dashed" if edge.dashed else "solid"}]'
+            for edge in self.edges
+            if not edge.hidden
+        ]
+        return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
