@@ -105,6 +105,7 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
         by_trace = layout.roles.get(raw.file, {}).get("case") == (TRACE_NAME,)
         traces = raw.traces if by_trace else None
         table["trace"] = arrays.arrow(np.full(len(raw), -1) if traces is None else (number << 32) + traces)
+    limits.check_emptiness(raw.file, len(raw) * len(layout.attributes - raw.columns.keys()))
     with_role = {name for names in layout.roles.get(raw.file, {}).values() for name in names}
     for name in layout.attributes:
         column = None if name in with_role else raw.columns.get(name)

@@ -7,7 +7,7 @@ COLUMNS = 2_000
 EMPTY_CELLS = 250_000_000  # they take no room in a file, and four bytes each in memory
 FIELD_BYTES = 2 << 20  # escaping can make a value six times longer, and Oxigraph parses tokens up to 16 MB
 NESTING = 64
-INFLATION = 250  # real logs unpack to between 5 and 100 times their size
+INFLATION = 250  # gzip itself stops at about 1,000, and real logs stay well below
 INFLATION_FREE_BYTES = 32 << 20
 
 

@@ -49,7 +49,7 @@ _OCEL = re.compile(
 
 
 def divide(source: Source, options: ReadOptions, *, size: int | None = None) -> list[Piece]:
-    """The source's pieces in file order: one per file, or of about `size` bytes where the format allows."""
+    """The source's pieces in file order. Where the format allows, none is much over `size` bytes."""
     if not (found := files(source)):
         from kg.eventlog.formats import table
 

@@ -51,7 +51,7 @@ class Dialect:
         return rb"\x%02x" % ord(self.separator)
 
     def is_well_quoted(self, data: pa.Buffer) -> bool:
-        """A check by RE2, which is ten times as fast as `well_quoted` but cannot say where it fails."""
+        """A check by RE2, which is much faster than `well_quoted` but cannot say where it fails."""
         ends = self.mark.decode() + r"\r\n"
         field = rf'(?:"(?:[^"]|"")*" *|[^"{ends}][^{ends}]*|)'
         offsets = pa.py_buffer(np.array([0, data.size], np.int64))

@@ -28,6 +28,7 @@ _decode = json.JSONDecoder(
 _TYPES: dict[object, int] = {
     kind: code for code, kind in enumerate([str, bytes, bool, dict, list, type(None)])
 }
+_PIECE = 16 << 20  # on their way to columns, cells take several times the room of their text
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
@@ -37,7 +38,8 @@ def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
             f"{file.name} is one JSON document, not JSON Lines. Put each event on a line of its own, "
             "as `jq -c '.[]'` does."
         )
-    spans = file.spans(options.encoding or file.encoding(), size, lambda data, _, at: line_end(data, at))
+    encoding = options.encoding or file.encoding()
+    spans = file.spans(encoding, min(size or _PIECE, _PIECE), lambda data, _, at: line_end(data, at))
     return [functools.partial(read, span) for span in spans]
 
 

@@ -206,7 +206,7 @@ class _Parser:
 
 
 def _text(values: list[str]) -> pa.StringArray:
-    """Twice as fast as `arrays.strings`, and sound here because XML cannot hold a NUL."""
+    """Faster than `arrays.strings`, and sound here because XML cannot hold a NUL."""
     return pc.split_pattern(arrays.strings(["\0".join(values)]), "\0").values[: len(values)]
 
 
