@@ -12,7 +12,6 @@ from kg.store.folder import Folder
 from kg.store.query import Query, ask_folder
 
 if TYPE_CHECKING:
-    import pandas as pd
     import rdflib
 
     from kg.eventlog.account import Account
@@ -46,22 +45,19 @@ class Graph:
 
         return summary.of_build(self._folder)
 
-    def query(self, query: PathLike) -> Any:
-        """Run a packaged query by name, a .rq file or SPARQL text."""
-        import pandas as pd
+    def query(self, query: PathLike, /, **parameters: object) -> Any:
+        """Run a packaged query by name, a .rq file or SPARQL text.
 
-        answer = ask_folder(self._folder, Query.find(query))
-        return pd.DataFrame(answer.records(), columns=answer.variables)
+        SELECT gives a DataFrame, ASK a bool, and CONSTRUCT an rdflib Graph.
+        """
+        return ask_folder(self._folder, Query.find(query).bound(parameters)).to_python()
 
-    def predict(self, running: "Source", *, top: int = 3, **options: Any) -> "pd.DataFrame":
+    def predict(self, running: "Source", *, top: int = 3, **options: Any) -> Any:
         """The likely next activities of the cases in another log, which is read with these options."""
         from kg.eventlog.options import ReadOptions
         from kg.pipeline.predict import predict
 
-        frame: pd.DataFrame = predict(
-            self._folder, running, ReadOptions.from_keywords(options), top=top
-        ).to_pandas()
-        return frame
+        return predict(self._folder, running, ReadOptions.from_keywords(options), top=top).to_python()
 
     def validate(self, *, shapes: PathLike | Iterable[PathLike] = (), reasoner: bool = False) -> "Validation":
         """Validate the graph as it is now, with your own shapes too, and with HermiT if asked."""

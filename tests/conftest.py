@@ -1,8 +1,12 @@
+import contextlib
+import os
+
 import pytest
 from hypothesis import settings
 
 import kg
-from tests.support import DATA, ROOT
+from tests.public import LOGS, public
+from tests.support import DATA, ROOT, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -22,3 +26,21 @@ def table1(tmp_path_factory):
     folder = tmp_path_factory.mktemp("table1") / "out"
     kg.build(DATA / "reference" / "table1.csv", folder, popularity=2)
     return folder
+
+
+@pytest.fixture(scope="session")
+def public_build(tmp_path_factory):
+    """Builds a public log through the CLI, once for all tests and all their processes."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def build(name):
+        if not (folder := base / f"public-{name}").exists():
+            draft = tmp_path_factory.mktemp("public") / "out"
+            result = run("build", public(f"logs/{name}"), "-o", draft, *LOGS[name]["options"])
+            assert result.returncode == 0, result.stderr
+            with contextlib.suppress(OSError):  # another process was quicker
+                draft.rename(folder)
+        return folder
+
+    return build

@@ -9,6 +9,8 @@ import pandas as pd
 import pyoxigraph as ox
 import pytest
 
+from kg.rdf.parsing import quads
+
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 LAYERS = ("events.ttl", "model.ttl", "ontology.ttl")
@@ -37,11 +39,13 @@ def frame(*traces, **columns):
 def rows(table, *columns):
     """The rows of a DataFrame as tuples, with None for what is missing."""
     table = table[list(columns)] if columns else table
-    return [tuple(None if pd.isna(value) else value for value in row) for row in table.itertuples(index=False)]
+    return [
+        tuple(None if pd.isna(value) else value for value in row) for row in table.itertuples(index=False)
+    ]
 
 
 def triples(*paths):
-    return {quad.triple for path in paths for quad in ox.parse(path=path)}
+    return {quad.triple for path in paths for quad in quads(Path(path))}
 
 
 def store_of(*paths):

@@ -1,11 +1,11 @@
 """`kg predict`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags
 from kg.eventlog.options import ReadOptions
 
@@ -16,15 +16,17 @@ from kg.eventlog.options import ReadOptions
 @click.option(
     "--top", default=3, show_default=True, metavar="N", help="How many activities to give for each case."
 )
+@answer_flags
 @flags(ReadOptions)
-def predict(folder: Path, logs: tuple[str, ...], top: int, **options: Any) -> None:
+def predict(
+    folder: Path, logs: tuple[str, ...], top: int, format: str | None, output: Path | None, **options: Any
+) -> None:
     """Give the likely next activities of running cases.
 
     RUNNING is a log of unfinished cases; DIR is the build of a log of finished ones.
     """
     from kg.pipeline import predict as job
     from kg.store.folder import Folder
-    from kg.text import csv_lines
 
-    table = job.predict(Folder.open(folder), logs, ReadOptions(**options), top=top)
-    sys.stdout.writelines(csv_lines([table.column_names, *zip(*table.to_pydict().values(), strict=True)]))
+    settings = ReadOptions(**options)
+    show(job.predict(Folder.open(folder), logs, settings, top=top), format, output)

@@ -41,7 +41,10 @@ class Document:
                 str(triple.object),
             )
 
-        return cls(sorted(_stably_named(triples) | _described(wanted), key=order), {**PREFIXES, **prefixes})
+        return cls(
+            sorted(_stably_named(triples) | _giving_way(_described(wanted), triples), key=order),
+            {**PREFIXES, **prefixes},
+        )
 
     def turtle(self) -> bytes:
         return ox.serialize(self.triples, format=ox.RdfFormat.TURTLE, prefixes=dict(self.prefixes)) or b""
@@ -80,6 +83,17 @@ def _described(terms: set[Any]) -> set[ox.Triple]:
         described.update(found)
         terms = {term for triple in found for term in (triple.predicate, triple.object)}
     return described
+
+
+def _giving_way(described: set[ox.Triple], learned: set[ox.Triple]) -> set[ox.Triple]:
+    """Labels must be unique, and an activity called "case" has the better right to its own."""
+    label = ox.NamedNode(RDFS.label)
+    taken = {t.object for t in learned - described if t.predicate == label}
+    terms = {t for t in described - learned if t.predicate == label and t.object in taken}
+    relabelled = {
+        ox.Triple(t.subject, label, ox.Literal(f"{str(t.object)[1:-1]} (vocabulary)")) for t in terms
+    }
+    return described - terms | relabelled
 
 
 def _stably_named(triples: set[ox.Triple]) -> set[ox.Triple]:

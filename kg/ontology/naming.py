@@ -40,7 +40,7 @@ def naming(home: Home, activities: Terms, labels: Sequence[str], splits: Sequenc
     }
     yield Nodes(activities, None, about)
 
-    taken = {label.casefold() for label in (*labels, *_vocabulary_labels(), "Business process")}
+    taken = {label.casefold() for label in (*labels, *_vocabulary_labels())}
     objects, genus = _objects(splits)
     names = _distinguished([readable(" ".join(name)) for name in objects.values()], "object", taken)
     classes = mint("object", objects)

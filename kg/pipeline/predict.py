@@ -5,12 +5,15 @@ import dataclasses
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+import pyoxigraph as ox
 
 from kg.errors import InputError
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.read import Source, read
 from kg.mining import prediction
 from kg.pipeline.pseudonyms import KEY_VARIABLE, key_from_environment, pseudonyms_of
+from kg.rdf.terms import literals
+from kg.store.answer import Answer
 from kg.store.folder import Folder
 from kg.store.manifest import PREDICTOR
 from kg.store.query import Query, ask_folder
@@ -23,7 +26,7 @@ _ORIGINATORS = """SELECT ?name ?cluster
 _PSEUDONYMIZED = 'SELECT ?setting WHERE { ?setting a kg:Setting ; kg:name "pseudonymize" ; kg:value "true" }'
 
 
-def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) -> pa.Table:
+def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) -> Answer:
     """case, rank, activity and probability. The activity "(end)" means that the case is over."""
 
     def named(query: str) -> list[dict[str, object]]:
@@ -52,6 +55,10 @@ def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) 
     table = prediction.predict(
         predictor, activities, originators, people["cluster"].combine_chunks(), log, top=top
     )
-    return table.set_column(
-        table.column_names.index("activity"), "activity", table["activity"].fill_null(END)
-    )
+    columns = (table["case"], table["rank"], table["activity"].fill_null(END), table["probability"])
+    return Answer(table.column_names, list(zip(*map(_terms, columns), strict=True)))
+
+
+def _terms(column: pa.ChunkedArray) -> list[ox.Literal]:
+    terms = literals(column)
+    return [ox.Literal(text, datatype=ox.NamedNode(str(terms.kind))) for text in terms.spread().to_pylist()]

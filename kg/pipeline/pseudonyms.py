@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W_]+")
 def pseudonyms_of(names: pa.Array, key: bytes) -> pa.Array:
     """
     >>> pseudonyms_of(pa.array(["Ann"]), b"secret").to_pylist()
-    ['p-0000000000000000']
+    ['p-e8c374fb91da5109']
     """
     return pa.array([_pseudonym(name, key) for name in names.to_pylist()], pa.string())
 

@@ -149,7 +149,7 @@ def _property_names(columns: Sequence[str]) -> dict[str, str]:
     """A name for each column that is easy to type in SPARQL and is an XML name, as RDF/XML demands.
 
     >>> _property_names(["Service Type", "Service_Type", "org:group", "2nd coût"])
-    {'Service Type': 'Service_Type_8a0a8d1c', 'Service_Type': 'Service_Type', 'org:group': 'org_group', \
+    {'Service Type': 'Service_Type_ce3e00b3', 'Service_Type': 'Service_Type', 'org:group': 'org_group', \
 '2nd coût': '_2nd_cout'}
     """
     plain = {}

@@ -76,6 +76,7 @@ class ColumnGraph:
         """The nodes of this class or of a subclass of it."""
         (nodes, types), (narrower, wider) = self.pairs(RDF.type), self.pairs(RDFS.subClassOf)
         candidates = np.unique(np.append(np.flatnonzero(np.bincount(types)), wider))
+        candidates = candidates[candidates < len(self.texts[RESOURCE])]  # a literal is no class
         classes = candidates[pc.equal(self.texts[RESOURCE].take(candidates), of_class).to_numpy(False)]
         while len(more := np.setdiff1d(narrower[np.isin(wider, classes)], classes)):
             classes = np.append(classes, more)

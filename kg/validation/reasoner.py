@@ -26,7 +26,7 @@ def reason(ontology: Any) -> set[Finding]:
         with ontology:
             owlready2.sync_reasoner_hermit(ontology.world, debug=0)
     except owlready2.OwlReadyInconsistentOntologyError:
-        return {_finding(ontology.iri, "HermiT finds the ontology inconsistent.")}
+        return {_finding(ontology.base_iri.rstrip("#/"), "HermiT finds the ontology inconsistent.")}
     except owlready2.OwlReadyJavaError as error:
         raise InputError(
             f"HermiT could not reason on the graph: {str(error).partition(chr(9))[0].strip()}"

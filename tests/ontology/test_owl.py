@@ -1,0 +1,155 @@
+"""Every ontology is OWL 2 DL, coherent and tidy: by the OWL API, HermiT and the hygiene queries."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import owlready2
+import pyoxigraph as ox
+import pytest
+
+import kg
+from kg.ontology.bundle import bundle
+from kg.rdf.vocabulary import PREFIXES
+from kg.validation.reasoner import reason
+from tests.public import LOGS
+from tests.support import DATA, ROOT, frame, require, run, store_of, triples
+
+VOCABULARY, ALIGNMENT = ROOT / "ontologies" / "kg.ttl", ROOT / "ontologies" / "alignment.ttl"
+HYGIENE = sorted((ROOT / "queries" / "hygiene").glob("*.rq"))
+AWKWARD = [
+    "awkward-labels.csv",
+    "control-characters.csv",
+    "windows-1252.csv",
+    "lifecycle.xes",
+    "mixed-iso.csv",
+]
+
+
+def violations(*files):
+    require(shutil.which("java") and list(Path("/usr/share/java").glob("owlapi*")), "Java with the OWL API")
+    command = [
+        "java",
+        "-XX:TieredStopAtLevel=1",
+        "-cp",
+        "/usr/share/java/*",
+        Path(__file__).with_name("Profile.java"),
+    ]
+    return subprocess.run(
+        [*command, VOCABULARY, *files], capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+
+
+def untidy(*files):
+    store = store_of(*files)
+    return {(query.stem, row["entity"].value) for query in HYGIENE for row in store.query(query.read_text())}
+
+
+def incoherent(*files, cases=0):
+    require(shutil.which("java"), "Java")
+    return reason(bundle(files, cases=cases).to_owlready())
+
+
+def check(folder, scratch):
+    (scratch / "bundle.owl").write_bytes(
+        bundle([folder / f"{n}.ttl" for n in ("events", "model", "ontology")], cases=2).rdf_xml()
+    )
+    assert untidy(folder / "ontology.ttl") == set()
+    assert violations(folder / "ontology.ttl", folder / "ontology.owl", scratch / "bundle.owl") == []
+    assert incoherent(folder / "ontology.owl") == set()
+
+
+def test_the_vocabulary_and_its_alignment_are_sound():
+    assert untidy(VOCABULARY, ALIGNMENT) == set()
+    assert violations(ALIGNMENT, ROOT / "examples" / "curation.ttl") == []
+    assert incoherent(VOCABULARY, ALIGNMENT) == set()
+
+
+def test_the_examples_ontology_is_sound(example, tmp_path):
+    check(example, tmp_path)
+    assert len(triples(example / "ontology.owl")) == len(triples(example / "ontology.ttl"))
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_the_ontology_of_an_awkward_log_is_sound(name, tmp_path):
+    graph = kg.build(DATA / "cases" / name, tmp_path / "out")
+    check(tmp_path / "out", tmp_path)
+    assert graph.validate(reasoner=True).conforms
+
+
+def test_labels_that_collide_with_each_other_and_the_vocabulary_still_give_a_sound_ontology(tmp_path):
+    labels = [
+        "Check event",
+        "check",
+        "Check",
+        "case",
+        "Open case",
+        "involves risk",
+        "Risk",
+        "Business process",
+        "?",
+        "!",
+    ]
+    kg.build(frame(labels, labels[::-1]), tmp_path / "out")
+    check(tmp_path / "out", tmp_path)
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_the_ontology_of_a_public_log_is_sound(name, public_build, tmp_path):
+    check(public_build(name), tmp_path)
+
+
+def test_the_checks_find_faults(tmp_path):
+    faulty = tmp_path / "faulty.ttl"
+    faulty.write_text(
+        "".join(f"@prefix {prefix}: <{iri}> ." for prefix, iri in PREFIXES.items())
+        + """<urn:o> a owl:Ontology . <urn:bare> a owl:Class ; kg:rule "undeclared" .
+        <urn:a> a owl:Class ; rdfs:label "a ", "b" ; rdfs:subClassOf <urn:b> ; owl:disjointWith <urn:b> .
+        <urn:b> a owl:Class ; rdfs:label "b" ."""
+    )
+    assert {query for query, _ in untidy(faulty)} == {query.stem for query in HYGIENE}
+    assert any("undeclared" in line for line in violations(faulty))
+    assert [str(finding.focus) for finding in incoherent(faulty)] == ["urn:a"]
+
+
+def test_a_reasoner_classifies_events_by_activity_action_and_object_and_as_nothing_else():
+    require(shutil.which("java"), "Java")
+    graph = kg.build(frame(["Register provisional contract", "Sign contract", "Register invoice"]))
+    ontology = graph.to_owlready(cases=1)
+    owlready2.sync_reasoner_hermit(ontology.world, debug=0)
+    first = ontology.world["https://w3id.org/log2kg/log/log/event/c0.1"]
+    classes = {
+        found.label.first()
+        for kind in first.is_a
+        for found in kind.ancestors()
+        if found is not owlready2.Thing
+    }
+    assert classes == {
+        "Register provisional contract (event)",
+        "“register” event",
+        "event concerning provisional contract",
+        "event concerning contract",
+        *("event with an action", "event with an object", "event", "log element"),
+    }
+
+
+def test_an_inconsistent_edit_is_found_by_the_reasoner(table1, tmp_path):
+    require(shutil.which("java"), "Java")
+    edit = tmp_path / "edit.nt"
+    home = "https://w3id.org/log2kg/log/table1"
+    edit.write_text(
+        str(
+            ox.Triple(
+                *map(ox.NamedNode, (f"{home}/event/1.1", f"{PREFIXES['rdf']}type", f"{home}/object/Invoice"))
+            )
+        )
+        + " ."
+    )
+    assert run("validate", table1, edit).returncode == 0
+    result = run("validate", table1, edit, "--reasoner")
+    assert (result.returncode, "inconsistent" in result.stdout) == (1, True)
+
+
+def test_the_reasoner_says_plainly_that_java_is_missing(table1):
+    result = run("validate", table1, "--reasoner", env={"PATH": ""})
+    assert (result.returncode, "needs Java" in result.stderr) == (2, True)

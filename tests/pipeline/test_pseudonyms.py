@@ -1,0 +1,74 @@
+import re
+
+import pandas as pd
+import pytest
+
+import kg
+from kg.pipeline.pseudonyms import KEY_VARIABLE
+from tests.support import DATA, ROOT, frame, rows
+
+EXAMPLE = ROOT / "examples" / "insurance.csv"
+
+
+@pytest.fixture(autouse=True)
+def key(monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "a secret")
+
+
+def everything(folder):
+    return b"".join(path.read_bytes() for path in folder.iterdir()).decode(errors="ignore").lower()
+
+
+def test_the_model_and_the_clusters_stay_and_no_name_does(example, tmp_path):
+    plain, hidden = kg.open(example), kg.build(EXAMPLE, tmp_path, pseudonymize=True)
+    text = everything(tmp_path)
+    assert not any(name.lower() in text for name in plain.query("clusters")["originator"])
+    assert "a secret" not in text
+    for query in ("directly-follows", "fuzzy-model", "concepts", "cluster-models"):
+        assert hidden.query(query).equals(plain.query(query))
+    by_event = (
+        "SELECT ?e ?who ?n { ?e kg:originator ?o . ?o rdfs:label ?who ; kg:cluster/kg:number ?n } ORDER BY ?e"
+    )
+    before, after = plain.query(by_event), hidden.query(by_event)
+    assert before["n"].equals(after["n"])
+    pseudonym = dict(zip(before["who"], after["who"], strict=True))
+    for query in ("suggestions", "unusual-events"):
+        renamed = plain.query(query).replace({"originator": pseudonym})
+        assert set(rows(hidden.query(query))) == set(rows(renamed))
+    assert hidden.predict(EXAMPLE).equals(plain.predict(EXAMPLE))
+
+
+def test_the_order_of_the_real_names_does_not_show(tmp_path):
+    kg.build(EXAMPLE, tmp_path, pseudonymize=True)
+    for file, pattern in (("events.ttl", "^originator:(\\S+)"), ("model.ttl", "^profile:([^.]+)")):
+        listed = re.findall(pattern, (tmp_path / file).read_text(), re.MULTILINE)
+        assert listed == sorted(listed) != []
+
+
+def test_names_go_from_other_columns_from_text_and_from_the_settings(tmp_path):
+    log = frame(
+        "AB",
+        "AB",
+        originator=["Annika Berg", "Bertram", "Bertram", "Annika Berg"],
+        approver=["Bertram", "Outsider", "Annika Berg", "Bertram"],
+        comment=["ask ANNIKA BERG first", "bertram@example.org", "Bertramstrasse", "fine"],
+    ).replace({"case": {"c0": "Bertram-1"}})
+    graph = kg.build(log, tmp_path, pseudonymize=True, where="approver=Bertram")
+    assert re.findall(r"annika|outsider|bertram\w*", everything(tmp_path)) == ["bertramstrasse"]
+    joined = graph.query("SELECT ?e { ?e attribute:approver ?name . ?originator rdfs:label ?name }")
+    assert len(joined) == 3
+
+
+def test_lift_hides_names_and_bad_rows_keep_only_their_lines(tmp_path):
+    kg.lift(DATA / "cases" / "bad-times.csv", tmp_path / "e.nt", pseudonymize=True, skip_bad_rows=True)
+    assert "r1" not in everything(tmp_path)
+    assert list(pd.read_csv(tmp_path / "e.nt.bad-rows.csv")["line"]) == [3, 6]
+
+
+def test_pseudonyms_depend_on_the_key_and_are_random_without_one(monkeypatch):
+    def pseudonym():
+        return kg.build(frame("A", originator="Ann"), pseudonymize=True).query("clusters")["originator"][0]
+
+    keyed = {pseudonym(), pseudonym()}
+    monkeypatch.delenv(KEY_VARIABLE)
+    assert (len(keyed), len(keyed | {pseudonym(), pseudonym()})) == (1, 3)
