@@ -7,13 +7,23 @@ import sys
 import click
 
 from kg import __version__
-from kg.cli import build, predict, query, validate
+from kg.cli import build, draw, export, load, predict, query, serve, startup, validate
 from kg.errors import InputError
 from kg.text import printable
 
 
 @click.group(
-    commands=[build.build, build.lift, query.query, validate.validate, predict.predict],
+    commands=[
+        build.build,
+        build.lift,
+        query.query,
+        validate.validate,
+        load.load,
+        export.export,
+        serve.serve,
+        draw.draw,
+        predict.predict,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="log2kg")
@@ -26,6 +36,7 @@ def kg() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
+    startup.tune()
     try:
         sys.exit(kg(prog_name="kg", standalone_mode=False))
     except click.ClickException as error:

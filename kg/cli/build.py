@@ -1,10 +1,12 @@
 """`kg build` and `kg lift`."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
 import click
 
+from kg.cli import startup
 from kg.cli.flags import PATH, flags
 from kg.pipeline.options import BuildOptions, LiftOptions
 
@@ -19,10 +21,13 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob. Several are read as one log.
     """
     settings = BuildOptions(**options)
-    from kg.pipeline import build as job
-    from kg.pipeline import summary
+    startup.do_without_pandas()
+    with startup.second_process(importing="sklearn.cluster") as call:
+        from kg.mining.kmeans import kmeans
+        from kg.pipeline import build as job
+        from kg.pipeline import summary
 
-    folder = job.build(logs, output, settings)
+        folder = job.build(logs, output, settings, fit=functools.partial(call, kmeans))
     click.echo(summary.of_build(folder))
     return 0 if folder.manifest.conforms else 1
 
@@ -41,6 +46,7 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
 def lift(logs: tuple[str, ...], output: Path, **options: Any) -> None:
     """Write a log's events as RDF, with no mining."""
     settings = LiftOptions(**options)
+    startup.do_without_pandas()
     from kg.pipeline import lift as job
     from kg.pipeline import summary
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from kg.cli import startup
 from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags
 from kg.eventlog.options import ReadOptions
@@ -25,6 +26,7 @@ def predict(
 
     RUNNING is a log of unfinished cases; DIR is the build of a log of finished ones.
     """
+    startup.do_without_pandas()
     from kg.pipeline import predict as job
     from kg.store.folder import Folder
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from kg.mining.kmeans import SEED, Fit, kmeans
+from kg.mining.kmeans import SEED, Fit, KMeans
 from kg.mining.options import MiningOptions
 from kg.mining.profiles import Points, activity_view, handover_view
 from kg.mining.tables import codes, rounded, table
@@ -30,7 +30,14 @@ class Clustering:
 
     @classmethod
     def of(
-        cls, profiles: Tally, handovers: Tally, *, originators: int, activities: int, options: MiningOptions
+        cls,
+        profiles: Tally,
+        handovers: Tally,
+        *,
+        originators: int,
+        activities: int,
+        options: MiningOptions,
+        fit: KMeans,
     ) -> Self:
         people = profiles.by(profiles.keys[0])
         (profiled,) = people.keys
@@ -41,8 +48,8 @@ class Clustering:
 
         sample = _sample(people.counts)
         ks = _candidates(len(sample), points.distinct(sample), options)
-        fits = kmeans(points, ks=ks, sample=sample) if ks else []
-        best = max(fits, key=lambda fit: (round(fit.silhouette, 3), -fit.k), default=None)
+        fits = fit(points, ks=ks, sample=sample) if ks else []
+        best = max(fits, key=lambda one: (round(one.silhouette, 3), -one.k), default=None)
         cluster = _numbered(best.labels if best else np.zeros(len(profiled), np.int32))
         cluster_of = np.full(originators + 1, NONE, np.int32)
         cluster_of[profiled] = cluster

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -25,12 +25,15 @@ class Fit:
     inertia: float
 
 
+KMeans = Callable[..., list[Fit]]  # `kmeans`, or a function that calls it in another process
+
+
 def kmeans(points: Points, *, ks: Sequence[int], sample: Ints) -> list[Fit]:
     """Fit and judge each k on the sample's rows; every point then goes to its nearest centre."""
     import scipy.sparse
     import sklearn
     import threadpoolctl
-    from sklearn.cluster import KMeans
+    from sklearn import cluster
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.metrics import euclidean_distances, silhouette_score
 
@@ -50,7 +53,7 @@ def kmeans(points: Points, *, ks: Sequence[int], sample: Ints) -> list[Fit]:
     ):
         distances = euclidean_distances(fitted)
         for k in ks:
-            model = KMeans(k, n_init=RESTARTS, random_state=SEED).fit(fitted)
+            model = cluster.KMeans(k, n_init=RESTARTS, random_state=SEED).fit(fitted)
             defined = 1 < len(np.unique(model.labels_)) < len(sample)
             silhouette = (
                 silhouette_score(distances, model.labels_, metric="precomputed") if defined else np.nan

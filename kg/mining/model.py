@@ -20,6 +20,7 @@ from kg.mining.fuzzy.graph import ScoredGraph
 from kg.mining.fuzzy.metrics import score
 from kg.mining.fuzzy.miner import FuzzyModel, SimplifiedGraph
 from kg.mining.fuzzy.observations import Observer
+from kg.mining.kmeans import KMeans, kmeans
 from kg.mining.options import MiningOptions
 from kg.mining.precedents import Precedents
 from kg.mining.tables import codes, rounded, table
@@ -103,7 +104,7 @@ class _Details:
         )
 
 
-def mine(log: Partitions, options: MiningOptions) -> Model:
+def mine(log: Partitions, options: MiningOptions, *, fit: KMeans = kmeans) -> Model:
     """Mine the process models, the clusters of originators, and what follows from those."""
     options, sample = options.settled(), log.sample
     labels = sample.activity.names
@@ -122,7 +123,12 @@ def mine(log: Partitions, options: MiningOptions) -> Model:
         fuzzy = functools.partial(simplified.model, follows=follows, activities=activities)
     with progress.step("Clustering"):
         clustering = Clustering.of(
-            profiles, counts.handovers, originators=originators, activities=activities, options=options
+            profiles,
+            counts.handovers,
+            originators=originators,
+            activities=activities,
+            options=options,
+            fit=fit,
         )
 
     norms = Norms.of(counts.steps, clustering.cluster_of)

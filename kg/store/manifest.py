@@ -22,6 +22,7 @@ REPORT = "report.html"
 PREDICTOR = "predictor.parquet"
 BAD_ROWS = "bad-rows.csv"
 INDEX = ".index"
+ALWAYS_WRITTEN = (EVENTS, MODEL, ONTOLOGY, ONTOLOGY_XML, VALIDATION, REPORT, PREDICTOR)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,0 +1,42 @@
+"""What only a program that owns its process may do to be quick. The API does none of it."""
+
+import contextlib
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+
+def tune() -> None:
+    gc.set_threshold(100_000)  # importing and parsing make many objects and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here gains from its threads, which spin
+
+
+def do_without_pandas() -> None:
+    """pyarrow and scikit-learn import pandas if they can, which takes longer than reading most logs."""
+    sys.meta_path.insert(0, _NoPandas())
+
+
+class _NoPandas:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("this command does without pandas", name=name)
+
+
+@contextlib.contextmanager
+def second_process(*, importing: str) -> Iterator[Callable[..., Any]]:
+    """Gives a function that makes a call in another process, which meanwhile imports a slow module."""
+    import multiprocessing
+
+    with multiprocessing.Pool(1, _prepare, [importing]) as pool:
+        yield lambda function, *arguments, **keywords: pool.apply(function, arguments, keywords)
+
+
+def _prepare(module: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # its parent stops it
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    with contextlib.suppress(ImportError):  # the call will report it, whereas the pool would retry for ever
+        importlib.import_module(module)
