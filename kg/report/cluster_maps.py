@@ -10,14 +10,12 @@ from kg.report.catalogue import TITLES
 from kg.report.diagram import Diagram, Edge, Node
 from kg.report.facts import Cluster, Facts, Work
 from kg.report.figure import Figure
-from kg.report.palette import tint
-from kg.report.process_maps import arrow
+from kg.report.process_maps import arrow, cluster_box, cluster_legend
 from kg.report.selection import MAIN, omitted, strongest
 from kg.text import counted
 
 _MOST_OWN_ACTIVITIES = 10
 _MOST_OWN_EDGES = 22
-_MOST_HANDOVERS = 24
 
 _Steps = collections.Counter[tuple[Hashable, Hashable]]
 
@@ -28,9 +26,8 @@ def main_clusters(facts: Facts) -> list[Cluster]:
 
 
 def cluster_node(cluster: Cluster) -> Node:
-    colour = palette.of_cluster(cluster.number)
     name, note = f"{cluster.number}: {cluster.name}", counted(cluster.size, "originator")
-    return Node(name=name, note=note, fill=colour, stroke=colour, pill=True, room=190)
+    return dataclasses.replace(cluster_box(cluster.number, name, note), pill=True, room=240)
 
 
 def handovers(facts: Facts) -> Figure:
@@ -39,7 +36,7 @@ def handovers(facts: Facts) -> Figure:
     for step in facts.steps:
         if step.giver != step.taker:
             steps[step.giver, step.taker] += step.times
-    edges, covered = _arrows(steps, nodes, _MOST_HANDOVERS)
+    edges, covered = _arrows(steps, nodes, 2 * len(nodes) + 1)
     parts = {"clusters": (len(nodes), len(facts.clusters)), "paths": (len(edges), len(steps))}
     return Figure(
         TITLES["cluster-handovers"],
@@ -61,20 +58,15 @@ def cluster_models(facts: Facts) -> Figure:
         (w.cluster, w.activity): n for n, works in facts.work.items() for w in works
     }
     edges = [dataclasses.replace(e, dashed=cluster_of[e.source] != cluster_of[e.target]) for e in edges]
-    present = {cluster_of[key] for key in nodes}
     return Figure(
         TITLES["cluster-models"],
         Diagram(nodes, edges),
-        "A box is one cluster's part in an activity. Solid arrows stay within a cluster; dashed ones hand over.",
+        "A box is one cluster's part in an activity. Dashed arrows hand work over to another cluster.",
         omitted(
             {"boxes": (len(nodes), len(cluster_of)), "paths": (len(edges), len(steps))},
             (covered, steps.total(), "steps between originators"),
         ),
-        [
-            (tint(palette.of_cluster(c.number), 0.4), f"{c.number}: {c.name}")
-            for c in clusters
-            if c.number in present
-        ],
+        cluster_legend(facts, {cluster_of[key] for key in nodes}),
     )
 
 
@@ -86,14 +78,13 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
     steps: _Steps = collections.Counter()
     for giver, source, taker, target, times in facts.steps:
         if own in (giver, taker):
-            steps[
-                (own, source) if giver == own else ("from", giver),
-                (own, target) if taker == own else ("to", taker),
-            ] += times
+            start = (own, source) if giver == own else ("from", giver)
+            end = (own, target) if taker == own else ("to", taker)
+            steps[start, end] += times
     others: dict[Hashable, Node] = {
-        (way, number): Node(name=f"{way} cluster {number}", fill=colour, stroke=colour, pill=True)
+        (way, number): dataclasses.replace(cluster_box(number, f"{way} cluster {number}"), pill=True)
         for way in ("from", "to")
-        for number, colour in enumerate(palette.CLUSTERS, 1)
+        for number, *_ in main_clusters(facts)
     }
     edges, covered = _arrows(steps, nodes | others, _MOST_OWN_EDGES, least=0.02)
     ends = {end for edge in edges for end in (edge.source, edge.target)}
@@ -112,12 +103,11 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
 
 def _busiest(facts: Facts, works: Iterable[Work], most: int) -> dict[Hashable, Node]:
     return {
-        (work.cluster, work.activity): Node(
-            name=work.activity,
-            note=f"cluster {work.cluster} · {work.times:,}",
-            fill=tint(palette.of_cluster(work.cluster), 0.4),
-            stroke=palette.of_cluster(work.cluster),
-            activity=facts.activities[work.activity].rank,
+        (work.cluster, work.activity): cluster_box(
+            work.cluster,
+            work.activity,
+            f"cluster {work.cluster} · {work.times:,}",
+            facts.activities[work.activity].rank,
         )
         for work in sorted(works, key=lambda work: -work.times)[:most]
     }
@@ -126,7 +116,7 @@ def _busiest(facts: Facts, works: Iterable[Work], most: int) -> dict[Hashable, N
 def _arrows(
     steps: _Steps, nodes: dict[Hashable, Node], most: int, least: float = 0
 ) -> tuple[list[Edge], int]:
-    """The main steps between these nodes, none below a share of the greatest, and how many steps they cover."""
+    """The main paths between these nodes, none below a share of the greatest, and the steps they cover."""
     among = [(*ends, times) for ends, times in steps.most_common() if ends[0] in nodes and ends[1] in nodes]
     greatest = among[0][2] if among else 1
     chosen = strongest((step for step in among if step[2] >= least * greatest), itemgetter(0, 1), most)

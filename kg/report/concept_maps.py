@@ -37,27 +37,31 @@ def concepts(facts: Facts) -> Figure:
     links += fairly(remaining, lambda link: (link.parent_set, link.parent), _MOST_REMAINING)
 
     busiest = {(a.set, a.concept): a.rank for a in reversed(facts.activities.values())}
+
+    def node(in_set: str, name: str) -> Node:
+        return Node(
+            name=name, fill=_FILLS[in_set], stroke=BLUE, room=240, activity=busiest.get((in_set, name))
+        )
+
     nodes: dict[Hashable, Node] = {}
     relations: dict[tuple[Hashable, Hashable], list[str]] = {}
     for link in links:
-        ends = (link.parent_set, link.parent), (link.set, link.concept)
-        relations.setdefault(ends, []).append(link.relation)
-        for key in ends:
-            in_set, name = key
-            nodes[key] = Node(
-                name=name, fill=_FILLS[in_set], stroke=BLUE, room=240, activity=busiest.get(key)
-            )
+        parent = (link.parent_set, link.parent)
+        child = (parent, link.concept) if link.set == "Cr" else (link.set, link.concept)
+        nodes |= {parent: node(*parent), child: node(link.set, link.concept)}
+        relations.setdefault((parent, child), []).append(link.relation)
     edges = [
         Edge(*ends, label=fit(", ".join(names), 170, NOTE_SIZE), colour=FAINT)
         for ends, names in relations.items()
     ]
-    total = len({(link.set, link.concept) for link in facts.links}) + 1
+    drawn, total = (len({(link.set, link.concept) for link in some}) + 1 for some in (links, facts.links))
     present = {"C0", *(link.set for link in links)}
     return Figure(
         TITLES["concepts"],
-        Diagram(nodes, edges, sideways=True),
-        "Read along an arrow: the process is based on its main activities, and each of those acts on concepts.",
-        omitted({"concepts": (len(nodes), total), "links": (len(links), len(facts.links))}),
+        Diagram(nodes, edges, is_forest=True),
+        "Read along an arrow: the process is based on its main activities, and those act on concepts. "
+        "A concept with several parents appears under each.",
+        omitted({"concepts": (drawn, total)}),
         [(_FILLS[name], f"{meaning} ({name})") for name, meaning in SETS.items() if name in present],
     )
 
@@ -75,21 +79,22 @@ def meanings(facts: Facts, cluster: Cluster) -> list[Activity]:
 def cluster_concepts(facts: Facts) -> Figure:
     clusters = main_clusters(facts)
     pairs = [(cluster, activity) for cluster in clusters for activity in meanings(facts, cluster)]
+    pairs.sort(key=lambda pair: pair[1].set == "Cr")  # a cluster's meaning first, and then its detail
     chosen = fairly(pairs, lambda pair: pair[0], _MOST_MEANINGS)
     nodes: dict[Hashable, Node] = {cluster.number: cluster_node(cluster) for cluster in clusters}
     second_level = {(cluster, activity.concept) for cluster, activity in chosen if activity.set != "Cr"}
     edges = []
     for cluster, activity in chosen:
-        colour, is_detail = palette.of_cluster(cluster.number), activity.set == "Cr"
+        colour, is_detail = palette.outline(cluster.number), activity.set == "Cr"
         key = (cluster.number, is_detail, activity.concept)
-        fill = WHITE if is_detail else tint(colour, 0.4)
+        fill = WHITE if is_detail else palette.wash(cluster.number)
         nodes[key] = Node(name=activity.concept, fill=fill, stroke=colour, room=240, activity=activity.rank)
         under_parent = is_detail and (cluster, activity.parent) in second_level
         source = (cluster.number, False, activity.parent) if under_parent else cluster.number
         edges.append(Edge(source, key, colour=colour))
     return Figure(
         TITLES["cluster-concepts"],
-        Diagram(nodes, edges, sideways=True),
+        Diagram(nodes, edges, is_forest=True),
         "The concepts that a cluster performs more than originators do on average. "
         "Second-level concepts are filled; remaining ones are white.",
         omitted({"clusters": (len(clusters), len(facts.clusters)), "concepts": (len(chosen), len(pairs))}),

@@ -11,8 +11,8 @@ from kg.store.query import Query, ask_folder
 
 Row = dict[str, Any]
 
-# Profiles, suggestions and unusual events can run to millions of triples, and every build would wait for them.
-MOST_BYTES = 1_200_000
+# Profiles, suggestions and unusual events can run to millions of triples. Every build would wait for them.
+MOST_BYTES = 700_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -121,7 +121,8 @@ class Facts:
 
     @cached_property
     def paths(self) -> list[Path]:
-        return [Path(*row.values()) for row in self._rows("report/paths")]
+        paths = (Path(*row.values()) for row in self._rows("report/paths"))
+        return sorted(paths, key=lambda path: (-path.times, path))
 
     @cached_property
     def timed(self) -> bool:
@@ -157,7 +158,8 @@ class Facts:
 
     @cached_property
     def steps(self) -> list[Step]:
-        return [Step(*row.values()) for row in self._rows("report/cluster-steps")]
+        steps = (Step(*row.values()) for row in self._rows("report/cluster-steps"))
+        return sorted(steps, key=lambda step: (-step.times, step))
 
     @cached_property
     def members(self) -> list[Member]:

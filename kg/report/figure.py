@@ -8,9 +8,8 @@ from pathlib import Path
 
 from kg.errors import InputError
 from kg.files import replacing
-from kg.report import graphviz, lettering
+from kg.report import graphviz, layout, lettering, trees
 from kg.report.diagram import Diagram
-from kg.report.layout import laid_out
 from kg.report.palette import FAINT, MUTED, WHITE
 from kg.report.scene import Box, Group, Scene, Shape, Text
 from kg.report.svg import svg
@@ -52,7 +51,9 @@ class Figure:
 
     @cached_property
     def scene(self) -> Scene:
-        return laid_out(self.content) if isinstance(self.content, Diagram) else self.content
+        if isinstance(self.content, Scene):
+            return self.content
+        return trees.laid_out(self.content) if self.content.is_forest else layout.laid_out(self.content)
 
     def _sheet(self) -> Scene:
         """The scene on white, with the words that it needs to stand alone."""

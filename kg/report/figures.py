@@ -29,8 +29,9 @@ DRAWINGS: dict[str, Callable[[Facts], Figure]] = {
 
 def figure(folder: Folder, name: str) -> Figure:
     if name not in DRAWINGS:
+        known = ", ".join(DRAWINGS)
         raise InputError(
-            f"There is no figure {name!r}.{suggestion(name, DRAWINGS)} The figures are: {', '.join(DRAWINGS)}."
+            f"There is no figure {name!r}.{suggestion(name, DRAWINGS)} The figures are: {known}."
         )
     facts = Facts(folder)
     if reason := obstacle(facts, name):
@@ -45,7 +46,10 @@ def obstacle(facts: Facts, name: str) -> str | None:
             "The log has no times between events. If it has a column of times, build with --timestamp COLUMN."
         )
     if name in _OF_CLUSTERS and not facts.clusters:
-        return "No mined event has an originator, so there are no clusters. If a column names them, build with --originator COLUMN."
+        return (
+            "No mined event has an originator, so there are no clusters. "
+            "If a column names them, build with --originator COLUMN."
+        )
     if name == "silhouettes" and not facts.silhouettes:
         return "All originators are in one cluster, which has no silhouette. Draw profiles instead."
     return None

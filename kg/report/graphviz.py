@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from kg.report.scene import Box, Curve, Point, Polygon, Scene, Text
 
-_DPI = 144
 _ROOM = 2000  # points: wider than any line of text
 _JUSTIFIED = {"start": (r"\l", _ROOM / 2), "middle": ("", 0), "end": (r"\r", -_ROOM / 2)}
 
@@ -26,9 +25,10 @@ def label(lines: Iterable[str], ending: str = "") -> str:
     return '"' + r"\n".join(escaped) + ending + '"'
 
 
-def pinned(scene: Scene) -> str:
+def pinned(scene: Scene, dpi: int = 72) -> str:
     """DOT with everything in its place: shapes as the background's drawing operations, text as nodes."""
-    operations, nodes = [], []
+    operations: list[str] = []
+    nodes: list[str] = []
     for shape in (shape for group in scene.groups if not group.hidden for shape in group.shapes):
         if isinstance(shape, Text):
             nodes.append(f"  {len(nodes)} [{_text(shape)}]\n")
@@ -38,14 +38,14 @@ def pinned(scene: Scene) -> str:
     background = " +\n    ".join(f'"{operation} "' for operation in operations)
     centre = f"{scene.left + scene.width / 2:.1f},{-scene.top - scene.height / 2:.1f}"
     return (
-        f'graph {{\n  graph [layout=nop2 notranslate=true pad=0 viewport="{scene.width:.0f},'
+        f'graph {{\n  graph [layout=nop2 dpi={dpi} notranslate=true pad=0 viewport="{scene.width:.0f},'
         f'{scene.height:.0f},1,{centre}" _background={background}]\n'
         f"  node [shape=plaintext margin=0 height=0 width={_ROOM / 72:.4f}]\n{''.join(nodes)}}}\n"
     )
 
 
 def painted(scene: Scene, output: str) -> bytes:
-    return run(pinned(scene), engine="nop2", output=output)
+    return run(pinned(scene, 144 if output == "png" else 72), engine="nop2", output=output)
 
 
 def _text(text: Text) -> str:

@@ -1,99 +1,104 @@
-"""From a diagram to a scene. Graphviz sees only sizes, so neither users' text nor fonts can reach it."""
+"""Lays out a flow from top to bottom. Graphviz sees only sizes, so neither labels nor fonts can upset it."""
 
+import dataclasses
 import functools
 import json
-import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import Any
 
-from kg.report import graphviz, lettering
-from kg.report.diagram import LINE, NAME_SIZE, NOTE_SIZE, Diagram, Edge, Node
-from kg.report.palette import INK, MUTED, ink_on
-from kg.report.scene import Box, Curve, Group, Point, Polygon, Scene, Shape, Text
+from kg.report import flow, graphviz, lettering
+from kg.report.diagram import NOTE_SIZE, Diagram, Edge
+from kg.report.palette import INK, MUTED
+from kg.report.scene import Curve, Group, Point, Scene, Text
 
 _MARGIN = 12
+_GAP = 24
+_ROW_WIDTH = 1000
 _LEAST_LABEL = 44  # holds any usual count or time, so maps that differ only in those share a layout
-# The callers bound the diagram's size, and these bound the iterations of Graphviz's searches.
-_EFFORT = "nslimit=12 nslimit1=12 mclimit=0.6"
+_SETTINGS = """
+graph [nodesep=0.2 ranksep=0.25]
+node [shape=box fixedsize=true label=""]
+edge [arrowsize=0.8]
+"""
+# The callers bound a diagram's size, and these bound the iterations of Graphviz's searches.
+_CAREFUL = "graph [nslimit=24 nslimit1=12]"
+_HASTY = "graph [nslimit=5 nslimit1=12 mclimit=0.3]"
+_MOST_CAREFUL_EDGES = 56
 
 
 def laid_out(diagram: Diagram) -> Scene:
-    placed = _placed(_skeleton(diagram))
-    _, _, width, height = map(float, placed["bb"].split(","))
-    centres = {node["name"]: _point(node["pos"]) for node in placed.get("objects", ())}
-    routes = {int(route["id"]): route for route in placed.get("edges", ())}
-    edges = [_edge(edge, routes[at], diagram) for at, edge in enumerate(diagram.edges)]
-    nodes = [_node(node, at, centres[str(at)]) for at, node in enumerate(diagram.nodes.values())]
-    groups = [*reversed(edges), *nodes]  # what matters most is on top
-    return Scene(width + 2 * _MARGIN, height + 2 * _MARGIN, groups, -_MARGIN, -height - _MARGIN)
+    """Unconnected parts fill rows, since Graphviz would put any number of them side by side."""
+    parts = [(keys, *_placed(_skeleton(diagram, keys))) for keys in _parts(diagram)]
+    room = max(_ROW_WIDTH, *(width for _, _, width, _ in parts))
+    arrows: dict[int, Group] = {}
+    boxes = []
+    x = y = right = bottom = 0.0
+    for keys, placed, width, height in parts:
+        if x + width > room:
+            x, y = 0, bottom + _GAP
+        origin = x, y + height
+        centres = {item["name"]: item["pos"] for item in placed["objects"] if "pos" in item}
+        boxes += [diagram.box(key, _point(centres[str(at)], origin)) for at, key in enumerate(keys)]
+        for route in placed.get("edges", ()):
+            arrows[int(route["id"])] = _arrow(diagram, diagram.edges[int(route["id"])], route, origin)
+        right, bottom = max(right, x + width), max(bottom, y + height)
+        x += width + _GAP
+    groups = [*(arrows[at] for at in sorted(arrows, reverse=True)), *boxes]  # what matters most is on top
+    return Scene(right + 2 * _MARGIN, bottom + 2 * _MARGIN, groups, -_MARGIN, -_MARGIN)
 
 
-@functools.lru_cache(maxsize=8)
-def _placed(skeleton: str) -> Any:
-    return json.loads(graphviz.run(skeleton, engine="dot", output="json0"))
-
-
-def _skeleton(diagram: Diagram) -> str:
-    spacing = "rankdir=LR nodesep=0.11 ranksep=0.5" if diagram.sideways else "nodesep=0.22 ranksep=0.26"
-    lines = [f'graph [{spacing} {_EFFORT}] node [shape=box fixedsize=true label=""] edge [arrowsize=0.8]']
-    for at, node in enumerate(diagram.nodes.values()):
-        lines.append(f"{at} [width={node.size[0] / 72:.3f} height={node.size[1] / 72:.3f}]")
-    for at, (edge, backward) in enumerate(zip(diagram.edges, _against_the_flow(diagram), strict=True)):
-        source, target = diagram.numbers[edge.source], diagram.numbers[edge.target]
-        ends = f"{target} -> {source} [dir=back" if backward else f"{source} -> {target} [dir=forward"
-        room = max(_LEAST_LABEL, round(lettering.width(edge.label, NOTE_SIZE)) + 8)
-        blank = f'<<table border="0" fixedsize="true" width="{room}" height="14"><tr><td></td></tr></table>>'
-        lines.append(f"{ends} id={at} weight={edge.pull} {f'label={blank}' if edge.label else ''}]")
-    return "digraph {\n" + "\n".join(lines) + "\n}"
-
-
-def _against_the_flow(diagram: Diagram) -> Iterator[bool]:
-    """For each edge, whether it closes a cycle of more important ones. Graphviz would turn any of them."""
-    below: dict[Hashable, set[Hashable]] = {key: {key} for key in diagram.nodes}
+def _parts(diagram: Diagram) -> list[list[Hashable]]:
+    """The nodes of each connected part, the largest first."""
+    part = dict(diagram.numbers)
     for edge in diagram.edges:
-        backward = edge.source != edge.target and edge.source in below[edge.target]
-        if not backward:
-            for reached in below.values():
-                if edge.source in reached:
-                    reached |= below[edge.target]
-        yield backward
+        kept, merged = part[edge.source], part[edge.target]
+        part = {key: kept if number == merged else number for key, number in part.items()}
+    parts: dict[int, list[Hashable]] = {}
+    for key, number in part.items():
+        parts.setdefault(number, []).append(key)
+    return sorted(parts.values(), key=len, reverse=True)
 
 
-def _node(node: Node, number: int, centre: Point) -> Group:
-    (x, y), (width, height), ink = centre, node.size, ink_on(node.fill)
-    radius = min(height / 2, 20) if node.pill else 5
-    first = y - height / 2 + 5 + LINE / 2
-    shapes: list[Shape] = [Box(x - width / 2, y - height / 2, width, height, node.fill, node.stroke, radius)]
-    shapes += [Text(x, first + at * LINE, line, NAME_SIZE, ink) for at, line in enumerate(node.lines)]
-    if node.note:
-        shapes.append(Text(x, first + len(node.lines) * LINE, node.note, NOTE_SIZE, ink))
-    data = {"node": number} | ({} if node.activity is None else {"activity": node.activity})
-    return Group(shapes, "node", lettering.shown(node.name), data)
+@functools.lru_cache(maxsize=64)
+def _placed(skeleton: str) -> tuple[Any, float, float]:
+    """Graphviz's layout, with its width and height."""
+    placed = json.loads(graphviz.run(skeleton, engine="dot", output="json0"))
+    _, _, width, height = map(float, placed["bb"].split(","))
+    return placed, width, height
 
 
-def _edge(edge: Edge, route: dict[str, str], diagram: Diagram) -> Group:
+def _skeleton(diagram: Diagram, keys: list[Hashable]) -> str:
+    edges = {number: edge for number, edge in enumerate(diagram.edges) if edge.source in keys}
+    lines = [_CAREFUL if len(edges) <= _MOST_CAREFUL_EDGES else _HASTY]
+    for at, key in enumerate(keys):
+        node = diagram.nodes[key]
+        box = f"{at} [width={node.size[0] / 72:.3f} height={node.size[1] / 72:.3f}]"
+        lines.append(f"{{rank={node.rank} {box}}}" if node.rank else box)
+    upward = flow.upward(list(edges.values()))
+    for at, (number, edge) in enumerate(edges.items()):
+        source, target = keys.index(edge.source), keys.index(edge.target)
+        ends = f"{target} -> {source} [dir=back" if at in upward else f"{source} -> {target} [dir=forward"
+        blank = f'<<table fixedsize="true" width="{_room(edge)}" height="14"><tr><td></td></tr></table>>'
+        lines.append(f"{ends} id={number} weight={edge.pull} label={blank}]")
+    return "digraph {" + _SETTINGS + "\n".join(lines) + "\n}"
+
+
+def _room(edge: Edge) -> int:
+    return max(_LEAST_LABEL, round(lettering.width(edge.label, NOTE_SIZE)) + 4)
+
+
+def _arrow(diagram: Diagram, edge: Edge, route: dict[str, str], origin: Point) -> Group:
     tip, *path = route["pos"].split()  # the arrow's tip is marked as being at the start or the end
-    points = [_point(point) for point in (reversed(path) if tip.startswith("s") else path)]
-    shapes: list[Shape] = [
-        Curve(points, edge.colour, edge.width, edge.dashed),
-        _arrowhead(points[-1], _point(tip[2:]), edge),
-    ]
-    if edge.label:
-        x, y = _point(route["lp"])
-        heavy = edge.width > 3
-        shapes.append(Text(x + 1, y, edge.label, NOTE_SIZE, INK if heavy else MUTED, bold=heavy))
-    ends = {"from": diagram.numbers[edge.source], "to": diagram.numbers[edge.target]}
-    return Group(shapes, "edge", edge.tooltip, {**ends, **edge.data}, edge.hidden)
+    points = [_point(point, origin) for point in (reversed(path) if tip.startswith("s") else path)]
+    (x, y), heavy = _point(route["lp"], origin), edge.width > 3
+    x += 3 + edge.width / 2 - _room(edge) / 2  # the label's room is to the right of its edge
+    label = Text(x, y, edge.label, NOTE_SIZE, INK if heavy else MUTED, "start", heavy)
+    if edge.source == edge.target:  # a loop is too small for a thick line
+        edge = dataclasses.replace(edge, width=min(edge.width, 2.4))
+    shaft = Curve(points, edge.colour, edge.width, edge.dashed)
+    return diagram.arrow(edge, shaft, _point(tip[2:], origin), label)
 
 
-def _arrowhead(base: Point, tip: Point, edge: Edge) -> Polygon:
-    angle = math.atan2(tip[1] - base[1], tip[0] - base[0])
-    along, across, half = math.cos(angle), math.sin(angle), 2.6 + 0.7 * edge.width
-    x, y = base[0] - along, base[1] - across  # a little overlap leaves no seam
-    wings = [(x - half * across, y + half * along), (x + half * across, y - half * along)]
-    return Polygon([tip, *wings], edge.colour)
-
-
-def _point(text: str) -> Point:
+def _point(text: str, origin: Point) -> Point:
     x, y = text.split(",")
-    return float(x), -float(y)
+    return origin[0] + float(x), origin[1] - float(y)

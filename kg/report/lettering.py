@@ -29,6 +29,8 @@ def shown(text: str, most: int = 200) -> str:
     ('Open\\x0bdesk', 'abc…')
     """
     text = text if len(text) <= most else text[: most - 1] + "…"
+    if text.isprintable():
+        return text
     return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], printable(text))
 
 
@@ -43,6 +45,7 @@ def _ems(character: str) -> float:
     return 0.72 if character.isupper() else 0.57 if character.isascii() else 0.62
 
 
+@functools.lru_cache(maxsize=4096)
 def width(text: str, size: float) -> float:
     return sum(map(_ems, text)) * size
 
@@ -54,7 +57,7 @@ def wrap(text: str, room: float, size: float, *, lines: int = 3) -> list[str]:
     (['RegisterAccount', 'Assignment'], ['xxxxxx', 'xxxx…'])
     """
     filled, used = [""], 0.0
-    for word in _BREAK.split(shown(text, 120 * lines)):
+    for word in _BREAK.split(" ".join(shown(text, 160 * lines).split())):
         for piece in [word] if width(word.rstrip(), size) <= room else word:
             if filled[-1] and used + width(piece.rstrip(), size) > room:
                 filled.append("")

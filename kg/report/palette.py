@@ -1,5 +1,7 @@
 """Colours. An amount is the darkness of one hue, and a cluster's colour always comes with its number."""
 
+import functools
+
 INK = "#1b2733"
 MUTED = "#566472"
 FAINT = "#9aa6b2"
@@ -8,15 +10,15 @@ WHITE = "#ffffff"
 BLUE = "#14508c"
 RUST = "#a8400a"
 
-# Okabe and Ito's colours for colour-blind readers, then three of Paul Tol's.
+# From the palettes for colour-blind readers of Okabe and Ito and of Paul Tol, the most distinct first.
 CLUSTERS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
-    *("#332288", "#882255", "#999933"),
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#332288"),
+    *("#f0e442", "#d55e00", "#56b4e9", "#882255", "#999933"),
 )
 
 
-def of_cluster(number: int | None) -> str:
-    return CLUSTERS[number - 1] if number and number <= len(CLUSTERS) else FAINT
+def of_cluster(number: int) -> str:
+    return CLUSTERS[number - 1] if number <= len(CLUSTERS) else FAINT
 
 
 def blend(start: str, end: str, share: float) -> str:
@@ -32,6 +34,17 @@ def tint(colour: str, strength: float) -> str:
     return blend(WHITE, colour, strength)
 
 
+def wash(cluster: int) -> str:
+    """A cluster's colour, light enough for dark text."""
+    return tint(of_cluster(cluster), 0.4)
+
+
+def outline(cluster: int) -> str:
+    """A cluster's colour, dark enough for a line on white."""
+    return blend(of_cluster(cluster), INK, 0.2)
+
+
+@functools.cache
 def ink_on(fill: str) -> str:
     """Whichever of dark and white text has more contrast on the fill."""
     red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(fill[1:]))

@@ -1,11 +1,11 @@
-"""Maps of the process: the dependency graph in its three looks, the directly-follows graph, the fuzzy model."""
+"""Maps of the process: the dependency graph in three looks, the directly-follows graph, the fuzzy model."""
 
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from operator import attrgetter
-from typing import Self
+from typing import NamedTuple, Self
 
 from kg.report import palette
 from kg.report.catalogue import TITLES
@@ -13,14 +13,13 @@ from kg.report.diagram import Diagram, Edge, Node
 from kg.report.facts import Activity, Facts, Path
 from kg.report.figure import Figure
 from kg.report.lettering import duration, percent, shown
-from kg.report.palette import BLUE, FAINT, INK, RUST, WHITE, blend, tint
+from kg.report.palette import BLUE, FAINT, INK, RUST, blend, tint
 from kg.report.selection import MAIN, Detail, omitted, strongest
 from kg.text import counted
 
 _ENDS = attrgetter("source", "target")
 _START, _END = 0, 1  # no activity's name
-_MOST_TERMINAL = 4
-_SLIDER_EDGES = 0.25  # how many more edges are laid out for a lower threshold to reveal
+_LATENT_EDGES = 8  # how many more are laid out for a lower threshold to reveal
 
 
 def arrow(source: Hashable, target: Hashable, share: float, label: str, tooltip: str) -> Edge:
@@ -37,9 +36,31 @@ def arrow(source: Hashable, target: Hashable, share: float, label: str, tooltip:
     )
 
 
+def cluster_box(cluster: int, name: str, note: str = "", activity: int | None = None) -> Node:
+    return Node(
+        name=name, note=note, fill=palette.wash(cluster), stroke=palette.outline(cluster), activity=activity
+    )
+
+
+def cluster_legend(facts: Facts, present: Collection[int | None]) -> list[tuple[str, str]]:
+    return [
+        (palette.wash(number), f"{number}: {name}")
+        for number, name, *_ in facts.clusters
+        if number in present
+    ]
+
+
 def _shade(colour: str, share: float) -> str:
     """A fill that skips the middle tones, on which neither dark nor white text reads well."""
     return tint(colour, 0.06 + 0.6 * share if share < 0.66 else 0.55 + 0.45 * share)
+
+
+class _Terminal(NamedTuple):
+    """Cases that start, or end, with an activity."""
+
+    source: Hashable
+    target: Hashable
+    times: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +69,7 @@ class _Excerpt:
 
     activities: list[Activity]
     paths: list[Path]
+    terminals: list[_Terminal]
     latent: list[Path]  # below the threshold
     omitted: str
 
@@ -58,12 +80,25 @@ class _Excerpt:
         def among(paths: list[Path]) -> list[Path]:
             return [path for path in paths if path.source in chosen and path.target in chosen]
 
-        most = detail.most_edges(len(chosen))
-        paths = strongest(among(model), _ENDS, most)
-        spare = most - len(paths) + round(most * _SLIDER_EDGES)
+        # Starts and ends compete with paths, or a first activity would always get its rare other way in.
+        candidates: list[Path | _Terminal] = [
+            *among(model),
+            *(
+                _Terminal(_START, name, activity.starts)
+                for name, activity in chosen.items()
+                if activity.starts
+            ),
+            *(_Terminal(name, _END, activity.ends) for name, activity in chosen.items() if activity.ends),
+        ]
+        candidates.sort(key=lambda way: -way.times)
+        ways = strongest(candidates, _ENDS, detail.most_edges(len(chosen) + 2))
+        paths = [way for way in ways if isinstance(way, Path)]
+        terminals = [way for way in ways if isinstance(way, _Terminal)]
         parts = {"activities": (len(chosen), len(facts.activities)), "paths": (len(paths), len(model))}
         steps = sum(path.times for path in paths), sum(path.times for path in model), "graph's steps"
-        return cls(list(chosen.values()), paths, among(latent)[:spare], omitted(parts, steps))
+        return cls(
+            list(chosen.values()), paths, terminals, among(latent)[:_LATENT_EDGES], omitted(parts, steps)
+        )
 
     @classmethod
     def of_dependencies(cls, facts: Facts, detail: Detail) -> Self:
@@ -77,16 +112,18 @@ class _Excerpt:
         self, node: Callable[[Activity], Node], restyled: Callable[[Edge, Path], Edge] = lambda edge, _: edge
     ) -> Diagram:
         most = max((path.times for path in self.paths + self.latent), default=1)
-        edges = [restyled(self._edge(path, most), path) for path in self.paths + self.latent]
-        nodes: dict[Hashable, Node] = {_START: Node(name="Start", pill=True, stroke=INK)}
-        nodes |= {activity.activity: node(activity) for activity in self.activities}
-        nodes[_END] = Node(name="End", pill=True, fill=INK, stroke=INK)
-        starts = [_terminal(_START, name, cases, "start") for name, cases in self._usual("starts")]
-        ends = [_terminal(name, _END, cases, "end") for name, cases in self._usual("ends")]
-        for key, needed in ((_START, starts), (_END, ends)):
-            if not needed:
-                del nodes[key]
-        return Diagram(nodes, [*starts, *edges, *ends])
+        ways: list[Path | _Terminal] = [*self.paths, *self.terminals]
+        ways.sort(key=lambda way: -way.times)
+        edges = [
+            restyled(self._edge(way, most), way) if isinstance(way, Path) else _terminal(way)
+            for way in [*ways, *self.latent]
+        ]
+        nodes: dict[Hashable, Node] = {activity.activity: node(activity) for activity in self.activities}
+        if any(way.source == _START for way in self.terminals):
+            nodes = {_START: Node(name="Start", pill=True, stroke=INK, rank="source"), **nodes}
+        if any(way.target == _END for way in self.terminals):
+            nodes[_END] = Node(name="End", pill=True, fill=INK, stroke=INK, rank="sink")
+        return Diagram(nodes, edges)
 
     def _edge(self, path: Path, most: int) -> Edge:
         wait = "" if path.wait is None else f", median {duration(path.wait)}"
@@ -99,14 +136,10 @@ class _Excerpt:
         data = {"dependency": path.dependency} if by_threshold else {}
         return dataclasses.replace(edge, hidden=path in self.latent, data=data)
 
-    def _usual(self, end: str) -> list[tuple[str, int]]:
-        counts = sorted(((a.activity, getattr(a, end)) for a in self.activities), key=lambda pair: -pair[1])
-        return [(name, cases) for name, cases in counts[:_MOST_TERMINAL] if cases > counts[0][1] / 25]
 
-
-def _terminal(source: Hashable, target: Hashable, cases: int, verb: str) -> Edge:
-    tooltip = f"Cases that {verb} here: {cases:,}"
-    return Edge(source, target, label=f"{cases:,}", tooltip=tooltip, colour=FAINT, dashed=True)
+def _terminal(way: _Terminal) -> Edge:
+    tooltip = f"Cases that {'start' if way.source == _START else 'end'} here: {way.times:,}"
+    return Edge(way.source, way.target, label=f"{way.times:,}", tooltip=tooltip, colour=FAINT, dashed=True)
 
 
 def _by_frequency(excerpt: _Excerpt) -> Diagram:
@@ -164,27 +197,24 @@ def clusters(facts: Facts) -> Figure:
 
     def node(activity: Activity) -> Node:
         if activity.cluster is None:
-            return Node(name=activity.activity, note="no originator", fill=WHITE, activity=activity.rank)
-        colour = palette.of_cluster(activity.cluster)
+            return Node(name=activity.activity, note="no originator", activity=activity.rank)
         share = percent(times[activity.cluster, activity.activity], activity.events)
-        note = f"cluster {activity.cluster} · {share}"
-        return Node(
-            name=activity.activity, note=note, fill=tint(colour, 0.4), stroke=colour, activity=activity.rank
+        return cluster_box(
+            activity.cluster, activity.activity, f"cluster {activity.cluster} · {share}", activity.rank
         )
 
-    present = {activity.cluster for activity in excerpt.activities}
-    legend = [
-        (tint(palette.of_cluster(cluster.number), 0.4), f"{cluster.number}: {cluster.name}")
-        for cluster in facts.clusters
-        if cluster.number in present
-    ]
+    legend = cluster_legend(facts, {activity.cluster for activity in excerpt.activities})
     caption = "Each activity has the colour of the cluster that performs most of its events, and that share."
     return Figure(TITLES["clusters"], excerpt.diagram(node), caption, excerpt.omitted, legend)
 
 
 def fuzzy_model(facts: Facts, detail: Detail = MAIN) -> Figure:
+    # A rare activity can be very significant, so the edges that are also frequent choose the nodes.
+    weighty = sorted(facts.fuzzy_edges, key=lambda edge: -edge.significance * edge.times)
+    joined = (end for edge in weighty if edge.source != edge.target for end in _ENDS(edge))
+    chosen = list(dict.fromkeys([*joined, *(node.name for node in facts.fuzzy_nodes)]))[: detail.nodes]
     nodes: dict[Hashable, Node] = {}
-    for name, significance, members in facts.fuzzy_nodes[: detail.nodes]:
+    for name, significance, members in (node for node in facts.fuzzy_nodes if node.name in chosen):
         nodes[name] = Node(
             name=name,
             note=f"{significance:.2f}" + (f" · {members:,} activities" if members > 1 else ""),
@@ -195,14 +225,18 @@ def fuzzy_model(facts: Facts, detail: Detail = MAIN) -> Figure:
         )
     among = (edge for edge in facts.fuzzy_edges if edge.source in nodes and edge.target in nodes)
     edges = []
-    for source, target, significance, correlation, times in strongest(
-        among, _ENDS, detail.most_edges(len(nodes))
-    ):
+    for source, target, significance, correlation, times in strongest(among, _ENDS, detail.edges):
         tooltip = (
             f"{shown(source)} → {shown(target)}\nsignificance {significance:.3f}, "
             f"correlation {correlation:.3f}, directly {counted(times, 'time')}"
         )
-        edge = arrow(source, target, significance**2, f"{significance:.2f}", tooltip)
+        edge = arrow(
+            source,
+            target,
+            significance**2,
+            f"{significance:.2f}" if significance >= 0.005 else "<0.01",
+            tooltip,
+        )
         edges.append(dataclasses.replace(edge, dashed=not times))
     caption = (
         "Numbers give significance, from 0 to 1. "

@@ -17,17 +17,17 @@ class Detail:
     edges_per_node: float
 
     def most_edges(self, nodes: int) -> int:
-        return min(self.edges, max(16, round(nodes * self.edges_per_node)))
+        return min(self.edges, max(20, round(nodes * self.edges_per_node)))
 
 
-MAIN = Detail("Main paths", nodes=26, edges=42, edges_per_node=1.6)
-MORE = Detail("More detail", nodes=40, edges=80, edges_per_node=6)
+MAIN = Detail("Main paths", nodes=26, edges=48, edges_per_node=1.7)
+MORE = Detail("More detail", nodes=36, edges=68, edges_per_node=6)
 
 
 def strongest(
     edges: Iterable[Item], ends: Callable[[Item], tuple[Hashable, Hashable]], most: int
 ) -> list[Item]:
-    """Of edges in order of strength: each node's best way in, its best way out, and then the best of the rest.
+    """Of edges in order of strength: each node's best way in, its best way out, then the best of the rest.
 
     >>> strongest(["ab", "ba", "aa", "bb", "bc"], tuple, 4)
     ['ab', 'ba', 'aa', 'bc']

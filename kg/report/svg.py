@@ -27,7 +27,8 @@ def _shape(shape: Shape) -> str:
     match shape:
         case Box(x, y, width, height, fill, stroke, radius):
             extra = (f' stroke="{stroke}"' if stroke else "") + (f' rx="{radius:g}"' if radius else "")
-            return f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{fill}"{extra}/>'
+            size = f'width="{width:.1f}" height="{height:.1f}"'
+            return f'<rect x="{x:.1f}" y="{y:.1f}" {size} fill="{fill}"{extra}/>'
         case Curve(points, stroke, width, dashed):
             dashes = ' stroke-dasharray="6 4"' if dashed else ""
             path = f"M{_points(points[:1])}C{_points(points[1:])}"

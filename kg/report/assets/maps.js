@@ -55,9 +55,9 @@ function movable(canvas) {
 
   let last = null;
   canvas.addEventListener("pointerdown", (event) => (last = event));
-  canvas.addEventListener("pointermove", (event) => {
-    if (event.buttons !== 1) last = null;
-    if (!last) return;
+  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (last = null));
+  addEventListener("pointermove", (event) => {
+    if (!last || event.buttons !== 1) return;
     const [right, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
     // Capturing the pointer swallows the click, so wait until it is surely a drag.
     if (!canvas.hasPointerCapture(event.pointerId) && Math.hypot(right, down) < 4) return;
