@@ -1,0 +1,28 @@
+"""`kg load`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kg.cli.flags import PATH, flags
+from kg.store.options import LoadOptions
+from kg.text import printable
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("url", metavar="URL")
+@flags(LoadOptions)
+def load(folder: Path, url: str, **options: Any) -> None:
+    """Upload a build to a triple store, as one named graph for each layer.
+
+    URL is the store's Graph Store Protocol address. Credentials come from $KG_STORE_USER and
+    $KG_STORE_PASSWORD, or from $KG_STORE_TOKEN.
+    """
+    settings = LoadOptions(**options)
+    from kg.store import load as job
+    from kg.store.folder import Folder
+
+    for line in str(job.load(Folder.open(folder), url, settings)).split("\n"):
+        click.echo(printable(line))

@@ -1,0 +1,103 @@
+"""The outermost clauses of a SPARQL query, as far as asking for its answer in pages needs them.
+
+Stores have dialects of their own, so the text is never parsed whole or written anew.
+"""
+
+import dataclasses
+import functools
+import re
+from collections.abc import Mapping, Sequence
+
+_OPAQUE = re.compile(
+    r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|'''
+    r"""<[^<>"{}|^`\\\x00-\x20]*>|\\.|(?P<comment>\#[^\n]*)""",
+    re.DOTALL,
+)
+_TOKEN = re.compile(r"[{}()]|[?$]\w+|[\w.-]*:(?:[\w:%.-]*[\w:%-])?|<_*>|[A-Za-z_]+|\d+")
+_FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
+
+
+@dataclasses.dataclass(frozen=True)
+class Clauses:
+    """
+    >>> query = Clauses("PREFIX from: <urn:x#> SELECT ?limit { ?limit from:ask 'ORDER BY' } # FROM")
+    >>> query.form, query.has("FROM"), query.has("ORDER")
+    ('SELECT', False, False)
+    """
+
+    text: str
+
+    @property
+    def form(self) -> str | None:
+        """None for an update, and for what is not SPARQL."""
+        opening = next((word for word in self._words if word in (*_FORMS, "INSERT", "DELETE")), None)
+        return opening if opening in _FORMS else None
+
+    def has(self, keyword: str) -> bool:
+        return keyword in self._words
+
+    def uses(self, prefix: str) -> bool:
+        """Whether a name has this prefix, other than in the prefix's declaration."""
+        return bool(re.search(rf"(?<![\w.:?$-]){re.escape(prefix)}:(?!\s*<)", self._masked))
+
+    def declaring(self, prefixes: Mapping[str, str]) -> "Clauses":
+        """The query with those of these prefixes that it uses and does not declare."""
+        declared = re.findall(r"(?i)\bPREFIX\s+([\w.-]*):", self._masked)
+        missing = {p: iri for p, iri in prefixes.items() if self.uses(p) and p not in declared}
+        return Clauses("".join(f"PREFIX {p}: <{iri}> " for p, iri in missing.items()) + self.text)
+
+    @property
+    def offset(self) -> int:
+        return self._number("OFFSET") or 0
+
+    @property
+    def limit(self) -> int | None:
+        return self._number("LIMIT")
+
+    def page(self, variables: Sequence[str], offset: int, limit: int) -> str:
+        """A slice of all a SELECT's rows. They are in its order, and in that of their values where it ties.
+
+        The slice is taken outside the sort, since Virtuoso refuses to sort for one beyond row 10,000.
+
+        >>> query = Clauses("SELECT * FROM <urn:g> { ?s a ?c } ORDER BY ?c LIMIT 9")
+        >>> print(*query.page(["s", "c"], 4, 2).split())
+        SELECT ?s ?c FROM <urn:g> { { SELECT * { ?s a ?c } ORDER BY ?c ?s ?c } } OFFSET 4 LIMIT 2
+        """
+        start, end = self._start("SELECT"), self._start("LIMIT", "OFFSET", "VALUES")
+        body, dataset = self.text[start:end], ""
+        if self.has("FROM"):  # a subquery has no dataset of its own
+            first, last = self._start("FROM"), self._start("WHERE", "{")
+            body, dataset = self.text[start:first] + " " + self.text[last:end], self.text[first:last]
+        names = " ".join(f"?{name}" for name in variables)
+        order = names if self.has("ORDER") else f"ORDER BY {names}"
+        return (
+            f"{self.text[:start]}SELECT {names} {dataset}{{ {{ {body}\n"
+            f"{order} {self.text[self._start('VALUES') :]}\n}} }} OFFSET {offset} LIMIT {limit}"
+        )
+
+    @functools.cached_property
+    def _masked(self) -> str:
+        """The text with strings, IRIs and comments blanked, and everything else in its place."""
+
+        def blanked(found: re.Match[str]) -> str:
+            filler = "_" * (len(found[0]) - 2)
+            return " " * len(found[0]) if found["comment"] else f"<{filler}>"
+
+        return _OPAQUE.sub(blanked, self.text)
+
+    @functools.cached_property
+    def _words(self) -> dict[str, int]:
+        """Where each token first stands outside all brackets."""
+        depth, words = 0, dict[str, int]()
+        for token in _TOKEN.finditer(self._masked):
+            if not depth:
+                words.setdefault(token[0].upper(), token.start())
+            depth += (token[0] in "{(") - (token[0] in "})")
+        return words
+
+    def _start(self, *keywords: str) -> int:
+        return min(self._words.get(keyword, len(self.text)) for keyword in keywords)
+
+    def _number(self, keyword: str) -> int | None:
+        found = re.match(r"[A-Za-z]+\s*(\d+)", self._masked[self._start(keyword) :])
+        return int(found[1]) if found else None
