@@ -73,7 +73,7 @@ def _draw_members(
     counts: dict[str, dict[str, int]] = collections.defaultdict(dict)
     for entry in facts.profiles or ():
         counts[entry["originator"]][entry["activity"]] = entry["count"]
-    column = min(90, _MEMBERS_WIDTH // len(members))
+    column = min(90, _MEMBERS_WIDTH // max(1, len(members)))
     named = column >= 60 or all(width(member.originator, 10) < column for member in members)
     groups.append(Group([Text(x, 10, "Originators", 12, anchor="start", bold=True)]))
     for number in sorted({member.cluster for member in members}):
@@ -138,7 +138,7 @@ def silhouettes(facts: Facts) -> Figure:
                 max(1, lower - upper),
                 BLUE if chosen else tint(BLUE, 0.3),
             ),
-            Text(x, upper - 9, f"{score:.3f}", 11, bold=chosen),
+            Text(x, upper - 9, f"{score:z.3f}", 11, bold=chosen),
             Text(x, top + tall + 13, str(trial["k"]), 12, bold=chosen),
         ]
     shapes.append(Text((left + right) / 2, top + tall + 33, "clusters (k)", 12, MUTED))

@@ -4,7 +4,6 @@ import dataclasses
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Literal
 
 from kg.report import graphviz, lettering
 from kg.report.palette import FAINT, MUTED, WHITE, ink_on
@@ -22,7 +21,7 @@ class Node:
     fill: str = WHITE
     stroke: str = FAINT
     pill: bool = False
-    rank: Literal["source", "sink"] | None = None  # above or below all others
+    is_top: bool = False  # above all others
     room: float = 175  # for a line of the name
     activity: int | None = None  # the rank of the activity that a click shows
 

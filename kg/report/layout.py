@@ -15,15 +15,12 @@ _MARGIN = 12
 _GAP = 24
 _ROW_WIDTH = 1000
 _LEAST_LABEL = 44  # holds any usual count or time, so maps that differ only in those share a layout
+# The callers bound a diagram's size, and the limits here bound the iterations of Graphviz's searches.
 _SETTINGS = """
-graph [nodesep=0.2 ranksep=0.25]
+graph [nodesep=0.2 ranksep=0.25 nslimit=12 nslimit1=12 mclimit=0.6]
 node [shape=box fixedsize=true label=""]
 edge [arrowsize=0.8]
 """
-# The callers bound a diagram's size, and these bound the iterations of Graphviz's searches.
-_CAREFUL = "graph [nslimit=24 nslimit1=12]"
-_HASTY = "graph [nslimit=5 nslimit1=12 mclimit=0.3]"
-_MOST_CAREFUL_EDGES = 56
 
 
 def laid_out(diagram: Diagram) -> Scene:
@@ -69,11 +66,11 @@ def _placed(skeleton: str) -> tuple[Any, float, float]:
 
 def _skeleton(diagram: Diagram, keys: list[Hashable]) -> str:
     edges = {number: edge for number, edge in enumerate(diagram.edges) if edge.source in keys}
-    lines = [_CAREFUL if len(edges) <= _MOST_CAREFUL_EDGES else _HASTY]
+    lines = []
     for at, key in enumerate(keys):
         node = diagram.nodes[key]
         box = f"{at} [width={node.size[0] / 72:.3f} height={node.size[1] / 72:.3f}]"
-        lines.append(f"{{rank={node.rank} {box}}}" if node.rank else box)
+        lines.append(f"{{rank=source {box}}}" if node.is_top else box)
     upward = flow.upward(list(edges.values()))
     for at, (number, edge) in enumerate(edges.items()):
         source, target = keys.index(edge.source), keys.index(edge.target)

@@ -120,9 +120,10 @@ class _Excerpt:
         ]
         nodes: dict[Hashable, Node] = {activity.activity: node(activity) for activity in self.activities}
         if any(way.source == _START for way in self.terminals):
-            nodes = {_START: Node(name="Start", pill=True, stroke=INK, rank="source"), **nodes}
-        if any(way.target == _END for way in self.terminals):
-            nodes[_END] = Node(name="End", pill=True, fill=INK, stroke=INK, rank="sink")
+            nodes = {_START: Node(name="Start", pill=True, stroke=INK, is_top=True), **nodes}
+        # Each ending has its own mark: edges to a shared one would run the length of the map.
+        end = Node(name="End", pill=True, fill=INK, stroke=INK)
+        nodes |= {(_END, way.source): end for way in self.terminals if way.target == _END}
         return Diagram(nodes, edges)
 
     def _edge(self, path: Path, most: int) -> Edge:
@@ -138,8 +139,9 @@ class _Excerpt:
 
 
 def _terminal(way: _Terminal) -> Edge:
-    tooltip = f"Cases that {'start' if way.source == _START else 'end'} here: {way.times:,}"
-    return Edge(way.source, way.target, label=f"{way.times:,}", tooltip=tooltip, colour=FAINT, dashed=True)
+    verb, target = ("start", way.target) if way.source == _START else ("end", (_END, way.source))
+    tooltip = f"Cases that {verb} here: {way.times:,}"
+    return Edge(way.source, target, label=f"{way.times:,}", tooltip=tooltip, colour=FAINT, dashed=True)
 
 
 def _by_frequency(excerpt: _Excerpt) -> Diagram:
