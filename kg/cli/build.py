@@ -19,6 +19,7 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     """Build a log's validated knowledge graph and ontology.
 
     LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob. Several are read as one log.
+    For a log larger than memory, pass --workers or --scheduler.
     """
     settings = BuildOptions(**options)
     startup.do_without_pandas()

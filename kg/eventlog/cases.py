@@ -64,7 +64,7 @@ def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
         events=events if kept.all() else events.filter(arrays.arrow(np.repeat(kept, sizes))),
         left_out=+left_out,
         dropped=int((~kept).sum()),
-        activities=arrays.encoded(events["activity"]).dictionary,
+        activities=arrays.compacted(arrays.encoded(events["activity"])).dictionary,
     )
 
 

@@ -67,12 +67,15 @@ class File:
     ) -> list["Span"]:
         """Stretches of about `size` bytes. `record_end(data, start, at)` is the first cut from `at` on."""
         divisible = encoding.startswith(("utf-8", "cp125", "iso8859"))
-        if size is None or self.path.stat().st_size <= size or self.gzipped or not divisible:
+        length = self.path.stat().st_size
+        if size is None or length <= size or self.gzipped or not divisible:
             return [Span(self, encoding)]
         spans, start, line = [], 0, 1
-        with self.path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            while start < len(data):
-                stop = record_end(data, start, start + size)
+        with self.path.open("rb") as stream:
+            while start < length:
+                # Mapped anew for each cut, or the whole file would come to count as this process's memory.
+                with mmap.mmap(stream.fileno(), length, access=mmap.ACCESS_READ) as data:
+                    stop = record_end(data, start, start + size)
                 spans.append(Span(self, encoding, start, stop, line))
                 start, line = stop, line + count_lines(stream.read(stop - start))
         return spans

@@ -11,6 +11,8 @@ from kg.eventlog.log import EventLog
 
 T = TypeVar("T")
 
+SLICE = 1 << 16  # events: so many keep a step efficient, and what it makes of them small
+
 
 class Partitions(Protocol):
     """Somewhere that holds a log's partitions and runs steps on them."""
@@ -26,7 +28,7 @@ class Partitions(Protocol):
 class InMemory:
     """A log in this process. Steps run on threads, since Arrow and NumPy release the GIL."""
 
-    def __init__(self, log: EventLog, *, events: int = 1 << 16) -> None:
+    def __init__(self, log: EventLog, *, events: int = SLICE) -> None:
         self.sample = log
         self._parts = list(log.split(events))
 

@@ -1,7 +1,7 @@
-"""Reading a log: the chain of stages, run in one process.
+"""Reading a log: the chain of stages, and the site that runs it in one process.
 
 Each stage works on one piece or one partition, and what it must know of the whole log comes from
-evidence that adds up. So a cluster can run the same chain, and regroup the events by `case` midway:
+evidence that adds up. So a cluster runs the same chain, and regroups the events by `case` midway:
 
     pieces    -> Raw    -> Outline    => Layout     which column is what
                  Raw    -> DateSurvey => the order of day and month
@@ -11,9 +11,10 @@ evidence that adds up. So a cluster can run the same chain, and regroup the even
 """
 
 import concurrent.futures
-import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
+from typing import Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +22,7 @@ import pyarrow as pa
 from kg import progress
 from kg.eventlog import arrays
 from kg.eventlog.account import Account
-from kg.eventlog.cases import arrange
+from kg.eventlog.cases import Cases, arrange
 from kg.eventlog.census import Census, Schema
 from kg.eventlog.date_order import IN_WORDS, DateSurvey
 from kg.eventlog.events import Tally, interpret
@@ -31,11 +32,39 @@ from kg.eventlog.layout import Layout
 from kg.eventlog.log import EventLog
 from kg.eventlog.options import DateOrder, ReadOptions
 from kg.eventlog.outline import Outline
+from kg.eventlog.raw import Piece, Raw
 from kg.eventlog.source import Source, default_name, digest, divide, files
 
-__all__ = ["Source", "account_for", "default_name", "read"]
+__all__ = ["Source", "account_for", "default_name", "read", "run_stages"]
 
-_total = functools.partial(functools.reduce, operator.add)
+_total = partial(reduce, operator.add)
+
+T = TypeVar("T")
+Log = TypeVar("Log", covariant=True)
+
+
+class Site(Protocol[Log]):
+    """Where a log's rows stay between the stages, and where those run. Steps must be picklable."""
+
+    def parse(self) -> Iterable[Outline]:
+        """Read the pieces. Here and below, their results come in file order."""
+
+    def survey(self, step: Callable[[Raw], T]) -> Iterable[T]:
+        """Look at each piece's rows."""
+
+    def interpret(self, step: Callable[[Raw, int], tuple[pa.Table, Tally]]) -> Iterable[Tally]:
+        """Replace each piece's rows with its events."""
+
+    def arrange(
+        self, step: Callable[[pa.Table], Cases], count: Callable[[Cases], Census]
+    ) -> Iterable[Census]:
+        """Regroup the events into partitions of whole cases, then sort and count each."""
+
+    def assemble(self, step: Callable[[Cases], EventLog]) -> Log:
+        """Finish each partition."""
+
+    def digest(self) -> str:
+        """The SHA-256 of the source."""
 
 
 def read(source: Source, options: ReadOptions) -> tuple[EventLog, Account]:
@@ -45,30 +74,74 @@ def read(source: Source, options: ReadOptions) -> tuple[EventLog, Account]:
         progress.step("Reading the log", len(pieces) + 2) as advance,
         concurrent.futures.ThreadPoolExecutor(1) as background,
     ):
-        raws = []
-        hashing = background.submit(digest, found)
-        for piece in pieces:
-            raws.append(piece())
-            advance(1)
-        if not found:
-            hashing = background.submit(table.digest, raws[0])
-
-        layout = Layout.decide(map(Outline.of, raws), options)
-        order = options.date_order or _total(DateSurvey.of(raw, layout) for raw in raws).decide()
-        tables, tallies = zip(
-            *(interpret(raws.pop(0), at, layout, order) for at in range(len(raws))), strict=True
-        )
-        tally = _total(tallies)
-        tally.check(layout)
-        advance(1)
-
-        cases = arrange(pa.concat_tables(tables), layout, zoned=tally.zoned)
-        del tables
-        census = Census.of(cases, layout)
-        schema = census.decide(layout, order, zoned=tally.zoned)
-        log = schema.assemble(cases)
+        result = run_stages(_InProcess(pieces, found, background, advance), found, options)
     pa.default_memory_pool().release_unused()
-    return log, account_for(found, hashing.result(), layout, order, tally, census, schema)
+    return result
+
+
+def run_stages(site: Site[Log], found: Sequence[File], options: ReadOptions) -> tuple[Log, Account]:
+    """Every decision that needs the whole log is made here, once."""
+    layout = Layout.decide(site.parse(), options)
+    order = options.date_order or _total(site.survey(partial(DateSurvey.of, layout=layout))).decide()
+    tally = _total(site.interpret(partial(interpret, layout=layout, order=order)))
+    tally.check(layout)
+    census = _total(
+        site.arrange(partial(arrange, layout=layout, zoned=tally.zoned), partial(Census.of, layout=layout))
+    )
+    schema = census.decide(layout, order, zoned=tally.zoned)
+    log = site.assemble(schema.assemble)
+    return log, account_for(found, site.digest(), layout, order, tally, census, schema)
+
+
+class _InProcess:
+    """The whole log as one partition in memory. Each stage lets go of what the one before it made."""
+
+    def __init__(
+        self,
+        pieces: Sequence[Piece],
+        found: Sequence[File],
+        background: concurrent.futures.Executor,
+        advance: progress.Advance,
+    ) -> None:
+        self._pieces = pieces
+        self._background = background
+        self._advance = advance
+        self._in_files = bool(found)
+        self._hashing = background.submit(digest, found)
+        self._raws: list[Raw] = []
+        self._tables: list[pa.Table] = []
+        self._cases: list[Cases] = []
+
+    def parse(self) -> Iterable[Outline]:
+        for piece in self._pieces:
+            self._raws.append(piece())
+            self._advance(1)
+        if not self._in_files:
+            self._hashing = self._background.submit(table.digest, self._raws[0])
+        return self.survey(Outline.of)
+
+    def survey(self, step: Callable[[Raw], T]) -> Iterable[T]:
+        return map(step, self._raws)
+
+    def interpret(self, step: Callable[[Raw, int], tuple[pa.Table, Tally]]) -> Iterable[Tally]:
+        for number in range(len(self._raws)):
+            events, tally = step(self._raws.pop(0), number)
+            self._tables.append(events)
+            yield tally
+        self._advance(1)
+
+    def arrange(
+        self, step: Callable[[pa.Table], Cases], count: Callable[[Cases], Census]
+    ) -> Iterable[Census]:
+        self._cases.append(step(pa.concat_tables(self._tables)))
+        self._tables.clear()
+        return map(count, self._cases)
+
+    def assemble(self, step: Callable[[Cases], EventLog]) -> EventLog:
+        return step(self._cases.pop())
+
+    def digest(self) -> str:
+        return self._hashing.result()
 
 
 def account_for(

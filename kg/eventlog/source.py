@@ -54,11 +54,13 @@ def divide(source: Source, options: ReadOptions, *, size: int | None = None) -> 
         from kg.eventlog.formats import table
 
         return [functools.partial(table.read, source)]
-    pieces = []
-    for file in found:
-        with readable(file.name):
-            reader = importlib.import_module(f"kg.eventlog.formats.{_format(file)}")
-            pieces += reader.divide(file, options, size)
+    return [piece for file in found for piece in pieces_of(file, options, size)]
+
+
+def pieces_of(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
+    with readable(file.name):
+        reader = importlib.import_module(f"kg.eventlog.formats.{format_of(file)}")
+        pieces: list[Piece] = reader.divide(file, options, size)
     return pieces
 
 
@@ -78,11 +80,15 @@ def files(source: Source) -> list[File]:
 
 
 def digest(found: Sequence[File]) -> str:
-    """One file's SHA-256, or that of several files' digests in order."""
     digests = []
     for file in found:
         with file.path.open("rb") as stream:
             digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return joint_digest(digests)
+
+
+def joint_digest(digests: Sequence[str]) -> str:
+    """One file's SHA-256, or that of several files' digests in order."""
     return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
@@ -116,7 +122,7 @@ def _paths(pattern: str) -> list[Path]:
     return found
 
 
-def _format(file: File) -> str:
+def format_of(file: File) -> str:
     """The reader's name, by the content where that is plain, since exports are often misnamed."""
     head = file.head().removeprefix(codecs.BOM_UTF8)
     suffix = Path(file.name.lower().removesuffix(".gz")).suffix

@@ -1,20 +1,21 @@
 """`kg build`: the steps from a log to a build folder, joined."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kg.errors import InputError
-from kg.eventlog.partitions import InMemory
 from kg.eventlog.read import Source
 from kg.mining.kmeans import KMeans, kmeans
 from kg.mining.model import mine
 from kg.ontology import rules
 from kg.ontology.curation import Curation
 from kg.ontology.learn import Learner
-from kg.pipeline.events import write_events
+from kg.pipeline.events import write_events, write_parts
 from kg.pipeline.lift import Lifter
 from kg.pipeline.options import BuildOptions
+from kg.pipeline.placement import in_process, on_cluster
 from kg.pipeline.results import Results
-from kg.pipeline.source import home_of, read_log
+from kg.pipeline.source import home_of
 from kg.rdf.parsing import quads
 from kg.store.folder import Folder
 from kg.store.manifest import ALWAYS_WRITTEN
@@ -23,9 +24,20 @@ from kg.validation.columns import tables_of
 from kg.validation.findings import Validation
 from kg.validation.shapes import Shapes
 
+if TYPE_CHECKING:
+    from distributed import Client
 
-def build(source: Source, output: Path, options: BuildOptions, *, fit: KMeans = kmeans) -> Folder:
+
+def build(
+    source: Source,
+    output: Path,
+    options: BuildOptions,
+    *,
+    client: "Client | None" = None,
+    fit: KMeans = kmeans,
+) -> Folder:
     """Write the build folder. If anything fails, whatever was there stays as it was."""
+    in_parts = options.wants_cluster(has_client=client is not None)
     home = home_of(source, options)
     learner = Learner(
         options=options,
@@ -35,13 +47,15 @@ def build(source: Source, output: Path, options: BuildOptions, *, fit: KMeans = 
     )
     with staging(output) as stage:
         stage.claim(ALWAYS_WRITTEN)
-        events, account = read_log(source, options)
-        log = InMemory(events)
-        lifter = Lifter.of(log, home, options)
-        findings = write_events(log, lifter, stage)
-        model = mine(log, options, fit=fit)
-        results = Results.of(model, log.sample, account, lifter=lifter, learner=learner, options=options)
-        manifest = results.write(stage, Validation(findings | results.check()))
+        placed = (
+            on_cluster(source, options, client, stage.scratch) if in_parts else in_process(source, options)
+        )
+        with placed as (log, account):
+            lifter = Lifter.of(log, home, options)
+            findings = (write_parts if in_parts else write_events)(log, lifter, stage)
+            model = mine(log, options, fit=fit)
+            results = Results.of(model, log.sample, account, lifter=lifter, learner=learner, options=options)
+            manifest = results.write(stage, Validation(findings | results.check()))
         stage.commit(manifest)
     return Folder(output, manifest)
 

@@ -3,6 +3,7 @@
 import dataclasses
 from pathlib import Path
 
+from kg.cluster.options import ClusterOptions
 from kg.eventlog.options import ReadOptions
 from kg.mining.options import MiningOptions
 from kg.ontology.options import OntologyOptions
@@ -19,9 +20,9 @@ class LiftOptions(SourceOptions, ReadOptions):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class BuildOptions(OntologyOptions, MiningOptions, LiftOptions):
+class BuildOptions(ClusterOptions, OntologyOptions, MiningOptions, LiftOptions):
     def recorded(self) -> dict[str, list[str]]:
-        """Every setting as the provenance states it: by its flag, as text, and with no folder in it."""
+        """Each setting that shapes the graph, for the provenance: by flag, as text, and with no folder."""
 
         def spelt(value: object) -> str:
             return (
@@ -32,9 +33,11 @@ class BuildOptions(OntologyOptions, MiningOptions, LiftOptions):
                 else str(value)
             )
 
-        settled = self.settled()
+        settled, unrecorded = self.settled(), ClusterOptions.declared()
         values = {
-            declared.flag.removeprefix("--"): getattr(settled, declared.name) for declared in self.declared()
+            declared.flag.removeprefix("--"): getattr(settled, declared.name)
+            for declared in self.declared()
+            if declared not in unrecorded
         }
         return {
             flag: [spelt(one) for one in (value if isinstance(value, tuple) else [value]) if one is not None]

@@ -18,7 +18,6 @@ _PREFIX = ".staging-"
 def write_file(path: Path, pieces: Iterable[Any]) -> str:
     """Write buffers to a file and return its SHA-256."""
     hashed = hashlib.sha256()
-    path.parent.mkdir(exist_ok=True)
     with path.open("wb") as file:
         for piece in pieces:
             hashed.update(piece)
@@ -36,10 +35,21 @@ class Staging:
         self._unedited: dict[str, tuple[int, int]] = {}
         self.path = work / "new"
         self.path.mkdir()
+        self.scratch = work / "scratch"  # for whatever is of no use afterwards
+        self.scratch.mkdir()
         self.files: dict[str, str] = {}
 
     def write(self, name: str, pieces: Iterable[Any]) -> None:
-        self.files[name] = write_file(self.path / name, pieces)
+        self.files[name] = write_file(self._place(name), pieces)
+
+    def adopt(self, name: str, draft: Path, sha256: str) -> None:
+        """Take in a file that another process wrote to the scratch folder."""
+        draft.rename(self._place(name))
+        self.files[name] = sha256
+
+    def _place(self, name: str) -> Path:
+        (path := self.path / name).parent.mkdir(exist_ok=True)
+        return path
 
     def claim(self, names: Iterable[str]) -> None:
         """Refuse to go on if one of these names, or of the earlier build's, is a user's work."""

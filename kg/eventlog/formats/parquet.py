@@ -31,6 +31,11 @@ def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
     return [*pieces, functools.partial(read, file, range(first, len(groups)), first_line)]
 
 
+def row_count(file: File) -> int:
+    with _opened(file) as parquet:
+        return int(parquet.metadata.num_rows)
+
+
 def read(file: File, row_groups: range, first_line: int) -> Raw:
     with _opened(file) as parquet:
         rows = parquet.read_row_groups(row_groups)

@@ -1,0 +1,1 @@
+"""Running a build's steps on Dask. Only `connect` and `tasks` import it."""

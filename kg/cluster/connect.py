@@ -1,0 +1,101 @@
+"""Starting a local cluster, or joining one that exists."""
+
+import contextlib
+import logging
+import pkgutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import dask.config
+from dask.utils import format_bytes, parse_bytes
+from distributed import Client, LocalCluster
+from distributed.system import MEMORY_LIMIT
+
+from kg import __version__
+from kg.cluster.options import ClusterOptions
+from kg.cluster.tasks import Cluster
+from kg.errors import InputError
+
+_LEAST_MEMORY = 300_000_000  # a worker's libraries take most of this
+_VERSION = "kg:__version__"
+
+
+@contextlib.contextmanager
+def connect(options: ClusterOptions, client: Client | None, scratch: Path) -> Iterator[Cluster]:
+    """The cluster that the options or the client name. After the block, no task of it is running."""
+    if options.workers:
+        with _local(options.workers, options.memory_limit, scratch) as own:
+            yield Cluster(own, scratch)
+        return
+    with contextlib.nullcontext(client) if client else _joined(str(options.scheduler)) as shared:
+        cluster = Cluster(shared, scratch)
+        cluster.threads()
+        _check_versions(shared)
+        try:
+            yield cluster
+        finally:
+            cluster.stop()
+
+
+@contextlib.contextmanager
+def _local(workers: int, memory_limit: str | None, scratch: Path) -> Iterator[Client]:
+    settings = {
+        "temporary-directory": str(scratch),
+        "distributed.scheduler.http.routes": [],
+        "distributed.worker.http.routes": [],
+        # Workers hold no results worth spilling, so one that paused to free memory would never resume.
+        **{f"distributed.worker.memory.{reaction}": False for reaction in ("target", "spill", "pause")},
+    }
+    with (
+        dask.config.set(settings),
+        LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers,
+            threads_per_worker=1,
+            memory_limit=_memory_per_worker(workers, memory_limit),
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it takes a port even so: not 8787
+            preload=["kg.cluster.preload"],
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+    ):
+        yield client
+
+
+def _memory_per_worker(workers: int, memory_limit: str | None) -> int:
+    try:
+        limit: int = parse_bytes(memory_limit) if memory_limit else MEMORY_LIMIT * 3 // 4 // workers
+    except ValueError:
+        raise InputError(f"--memory-limit must be a size such as 2GB, not {memory_limit!r}.") from None
+    if limit < _LEAST_MEMORY:
+        remedy = "Raise --memory-limit." if memory_limit else "Ask for fewer --workers."
+        raise InputError(f"A worker needs 300MB or more, and each would have {format_bytes(limit)}. {remedy}")
+    return limit
+
+
+def _joined(address: str) -> Client:
+    try:
+        return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). "
+            "Give the address that `dask scheduler` printed, such as tcp://HOST:8786."
+        ) from None
+
+
+def _check_versions(client: Any) -> None:
+    """Asks with a function of the standard library, since log2kg may be what is missing."""
+    found = client.run(pkgutil.resolve_name, _VERSION, on_error="return")
+    try:
+        found[client.scheduler.address] = client.run_on_scheduler(pkgutil.resolve_name, _VERSION)
+    except ImportError as error:
+        found[client.scheduler.address] = error
+    for address, version in found.items():
+        if version != __version__ and not isinstance(version, OSError):  # a worker may just have left
+            has = f"log2kg {version}" if isinstance(version, str) else "no log2kg"
+            raise InputError(
+                f"The Dask process at {address} has {has}. Install this on the scheduler and on every "
+                f"worker: pip install 'log2kg[dask]=={__version__}'"
+            )
