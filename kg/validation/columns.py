@@ -1,6 +1,7 @@
 """A graph as columns of term numbers, with every literal spelt exactly as it was written."""
 
 import collections
+import functools
 import itertools
 import operator
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -53,13 +54,13 @@ class ColumnGraph:
             self.texts[kind], self.first[kind] = encoded.dictionary, self.size
             self.size += len(encoded.dictionary)
 
-        def numbered(terms: Terms) -> Ids:
+        def ids_of(terms: Terms) -> Ids:
             ids = numbers[_key(terms)]
             return ids if terms.rows is None else np.append(ids, -1)[terms.rows]
 
         self._blocks = collections.defaultdict(list)
         for subjects, predicate, values in blocks:
-            self._blocks[predicate].append(np.stack([numbered(subjects), numbered(values)]))
+            self._blocks[predicate].append(np.stack([ids_of(subjects), ids_of(values)]))
         self._pairs: dict[str, Ids] = {}
 
     def pairs(self, predicate: str) -> Ids:
@@ -71,6 +72,12 @@ class ColumnGraph:
                 pairs = np.stack(np.divmod(np.unique(pairs[0] * self.size + pairs[1]), self.size))
             self._pairs[predicate] = pairs
         return self._pairs[predicate]
+
+    @functools.cached_property
+    def type_sets(self) -> Ids:
+        """For each term, a number that it shares with those that have the same types."""
+        nodes, types = self.pairs(RDF.type)
+        return value_sets(nodes, types, self.size)
 
     def instances(self, of_class: str) -> Ids:
         """The nodes of this class or of a subclass of it."""
@@ -95,6 +102,29 @@ class ColumnGraph:
         for predicate in list(self._blocks) if predicates is None else predicates:
             graph += self.triples(predicate, self.pairs(predicate))
         return graph
+
+
+def value_sets(nodes: Ids, values: Ids, size: int) -> Ids:
+    """For each of so many terms, a number for the set of the values beside it; 0 for none."""
+    sets = np.zeros(size, np.int64)
+    sets[nodes] = values = numbered(values) + 1
+    if len(mixed := nodes[sets[nodes] != values]):
+        rows, width = np.isin(nodes, mixed), values.max() + 1
+        owners, members = np.divmod(np.unique(nodes[rows] * width + values[rows]), width)
+        owners, starts = np.unique(owners, return_index=True)
+        seen: dict[bytes, int] = {}
+        sets[owners] = [
+            width + seen.setdefault(s.tobytes(), len(seen)) for s in np.split(members, starts[1:])
+        ]
+    return sets
+
+
+def numbered(values: Ids) -> Ids:
+    """Numbers from 0 that are equal where the values are."""
+    if not len(values) or values.min() == values.max():
+        return np.zeros(len(values), np.int64)
+    numbers: Ids = pa.array(values).dictionary_encode().indices.to_numpy().astype(np.int64)
+    return numbers
 
 
 def as_rdflib(kind: str, text: str) -> rdflib.term.Identifier:

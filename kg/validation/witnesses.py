@@ -18,8 +18,9 @@ from pyshacl.constraints import ALL_CONSTRAINT_PARAMETERS
 from rdflib import SH
 
 from kg.rdf.vocabulary import RDF, RDFS, XSD
-from kg.validation.columns import RESOURCE, ColumnGraph, Ids
+from kg.validation.columns import RESOURCE, ColumnGraph, Ids, numbered, value_sets
 
+_COUNTS = {SH.minCount, SH.maxCount}
 _RANGES = {SH.minInclusive, SH.maxInclusive, SH.minExclusive, SH.maxExclusive}
 # These look at the value nodes alone, but in ways that are not worked out in columns.
 _OPAQUE = {
@@ -32,7 +33,7 @@ _OPAQUE = {
     SH.languageIn,
     SH.uniqueLang,
 }
-_LOCAL = {SH.minCount, SH.maxCount, SH.nodeKind, SH.datatype, SH["class"], *_RANGES, *_OPAQUE}
+_LOCAL = {SH.nodeKind, SH.datatype, SH["class"], *_COUNTS, *_RANGES, *_OPAQUE}
 
 _DAY = (
     r"\d{4}-((0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
@@ -53,6 +54,7 @@ class Look:
     inverse: bool
     parameters: frozenset[Any]
     bounds: tuple[Any, ...]
+    enough: int  # the number of values from which on more make no difference to the counts
 
     @classmethod
     def of(cls, shapes: rdflib.Graph, shape: Any, *, may_have: Iterable[Any] = ()) -> Self | None:
@@ -63,7 +65,9 @@ class Look:
         if parameters - _LOCAL - set(may_have) or not isinstance(inverse or path, rdflib.URIRef | None):
             return None
         bounds = tuple(bound for test in _RANGES & parameters for bound in shapes.objects(shape, test))
-        return cls(shape, path and str(inverse or path), inverse is not None, parameters, bounds)
+        counts = [count.toPython() for test in _COUNTS for count in shapes.objects(shape, test)]
+        enough = 1 + max((count for count in counts if isinstance(count, int)), default=0)
+        return cls(shape, path and str(inverse or path), inverse is not None, parameters, bounds, enough)
 
     def pairs(self, graph: ColumnGraph, focus: Ids) -> Ids:
         """Focus nodes (and maybe others) and their value nodes, as two rows."""
@@ -77,7 +81,7 @@ class Look:
         if not self.parameters.isdisjoint(_OPAQUE):
             return own
         kinds = np.zeros(len(values), np.int64)
-        if self.parameters <= {SH.minCount, SH.maxCount, SH.property}:
+        if self.parameters <= {SH.property, *_COUNTS}:
             return kinds
         for index, (kind, texts) in enumerate(graph.texts.items()):
             rows = np.flatnonzero((values >= graph.first[kind]) & (values < graph.first[kind] + len(texts)))
@@ -90,16 +94,17 @@ class Look:
         """For terms of one kind: a number for the outcome of the tests, or -1 if that is not sure."""
         texts = graph.texts[kind]
         if kind == RESOURCE:
-            blank: Ids = pc.starts_with(texts, "_:").to_numpy(False)[places].astype(np.int64)
-            if SH["class"] not in self.parameters:
-                return blank
-            nodes, types = graph.pairs(RDF.type)
-            return blank + 2 * _signatures(nodes, types, graph.size)[places]
+            traits = 2 * graph.type_sets[places] if SH["class"] in self.parameters else np.zeros_like(places)
+            if SH.nodeKind in self.parameters:
+                traits += pc.starts_with(texts, "_:").to_numpy(False)[places]
+            return traits
         if not self.bounds and (SH.datatype not in self.parameters or kind == XSD.string or kind[0] == "@"):
             return np.zeros(len(places), np.int64)
         comparable = all(isinstance(bound.toPython(), int | float | decimal.Decimal) for bound in self.bounds)
         if kind not in (_NUMBERS if self.bounds else _SURELY_WELL_FORMED) or not comparable:
             return np.full(len(places), -1)
+        if len(places) <= len(texts):
+            texts, places = texts.take(places), np.arange(len(places))
         sure = pc.and_not(
             pc.match_substring_regex(texts, f"^({_SURELY_WELL_FORMED[kind]})$"), pc.starts_with(texts, "0000")
         )
@@ -143,55 +148,41 @@ class LocalShape:
         group = np.zeros(len(focus), np.int64)
         for look in self.looks:
             nodes, values = look.pairs(graph, focus)
-            signature = _signatures(nodes, look.kinds(graph, values), graph.size)[focus]
-            if signature.min() < signature.max():
-                group = _numbered(group * (signature.max() + 1) + signature)
+            counts = np.minimum(np.bincount(nodes, minlength=graph.size)[focus], min(look.enough, graph.size))
+            for trait in (counts, value_sets(nodes, look.kinds(graph, values), graph.size)[focus]):
+                if trait.min() < trait.max():
+                    group = numbered(group * (trait.max() + 1) + trait)
         witness = np.empty(group.max() + 1, np.int64)
         witness[group[::-1]] = focus[::-1]
         return witness[group]
 
     def evidence(self, graph: ColumnGraph, witnesses: Ids) -> rdflib.Graph:
-        """Every triple that the shape can look at when it judges these nodes."""
+        """The triples on which these nodes are judged. Of a node's many like values, enough are kept."""
         evidence = rdflib.Graph(bind_namespaces="none")
-        classified = []
+        met = [witnesses]
         for look in self.looks:
-            pairs = look.pairs(graph, witnesses)
-            pairs = pairs[:, np.isin(pairs[0], witnesses)]
             if look.predicate is not None:
+                pairs = look.pairs(graph, witnesses)
+                pairs = pairs[:, np.isin(pairs[0], witnesses)]
+                pairs = pairs[:, _first_of_each(pairs[0], look.kinds(graph, pairs[1]), look.enough)]
                 evidence += graph.triples(look.predicate, pairs[:: -1 if look.inverse else 1])
-            if SH["class"] in look.parameters:
-                classified.append(pairs[1])
-        for predicate in (RDF.type, RDFS.subClassOf) if classified else ():
-            pairs, nodes = graph.pairs(predicate), np.concatenate(classified)
-            while len(nodes):
-                found = np.isin(pairs[0], nodes)
-                evidence += graph.triples(predicate, pairs[:, found])
-                nodes, pairs = pairs[1, found], pairs[:, ~found]
-                classified.append(nodes)
+                met.append(pairs[1])
+        seen = nodes = np.concatenate(met)
+        while len(nodes) and any(SH["class"] in look.parameters for look in self.looks):
+            found = {
+                p: graph.pairs(p)[:, np.isin(graph.pairs(p)[0], nodes)] for p in (RDF.type, RDFS.subClassOf)
+            }
+            for predicate, pairs in found.items():
+                evidence += graph.triples(predicate, pairs)
+            nodes = np.setdiff1d(np.concatenate([pairs[1] for pairs in found.values()]), seen)
+            seen = np.append(seen, nodes)
         return evidence
 
 
-def _signatures(nodes: Ids, kinds: Ids, size: int) -> Ids:
-    """For each term, a number for the kinds of its values and how many it has of each; 0 for none."""
-    signatures = np.zeros(size, np.int64)
-    if not len(nodes):
-        return signatures
-    kinds = _numbered(kinds) + 1
-    signatures[nodes] = kinds
-    if (several := np.bincount(nodes)[nodes] > 1).any():
-        order = np.lexsort((kinds[several], nodes[several]))
-        owners, starts = np.unique(nodes[several][order], return_index=True)
-        seen: dict[bytes, int] = {}
-        bags = [
-            seen.setdefault(bag.tobytes(), len(seen)) for bag in np.split(kinds[several][order], starts[1:])
-        ]
-        signatures[owners] = kinds.max() + 1 + np.array(bags)
-    return signatures
-
-
-def _numbered(values: Ids) -> Ids:
-    """Numbers from 0 that are equal where the values are."""
-    if values.min() == values.max():
-        return np.zeros(len(values), np.int64)
-    numbers: Ids = pa.array(values).dictionary_encode().indices.to_numpy().astype(np.int64)
-    return numbers
+def _first_of_each(nodes: Ids, kinds: Ids, most: int) -> Ids:
+    """The first so many rows of each node and kind."""
+    order = np.lexsort((kinds, nodes))
+    rows = np.stack([nodes, kinds])[:, order]
+    kept = np.ones(len(order), bool)
+    kept[most:] = (rows[:, most:] != rows[:, :-most]).any(axis=0)
+    return np.compress(kept, order)
