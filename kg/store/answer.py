@@ -106,7 +106,7 @@ def _column(values: list[Any]) -> "pd.Series[Any]":
 
     kinds = set(map(type, values))
     if kinds in ({int, type(None)}, {bool, type(None)}):
-        return pd.Series(values, dtype=object).convert_dtypes()
+        return pd.Series(pd.array(values))
     return pd.Series(values)
 
 

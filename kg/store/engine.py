@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import re
+import string
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,9 +12,10 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.store.answer import Answer, Row
 
-# Each letter may be written as a code point escape.
-_SERVICE = re.compile(
-    "".join(rf"({c}|\\u(?:0000)?00(?:{ord(c):x}|{ord(c.upper()):x}))" for c in "service"), re.IGNORECASE
+_ESCAPED_LETTER = re.compile(r"\\\\|\\(?:u|U0000)00([46][1-9a-fA-F]|[57][0-9aA])")
+_NO_SERVICE = (
+    "SERVICE is not allowed, because it would send the log's data to another address. "
+    "To federate, put the graph in a store of your own with kg load."
 )
 
 
@@ -36,18 +38,20 @@ def _refuse_service(sparql: str, prefixes: dict[str, str]) -> None:
     The engine's own parser is the judge. Misspelling the word everywhere leaves a literal, IRI, name or
     comment valid, and a keyword not.
     """
-    misspelt = _SERVICE.sub(lambda word: "".join((*word.groups()[:3], "q", *word.groups()[4:])), sparql)
-    if misspelt == sparql:
+    plain = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else escape[0], sparql)
+    lowered = plain.lower()
+    if "service" not in lowered:
         return
+    # The misspelling must be new and keep the case, or an undeclared prefix could turn into a declared one.
+    if not (letter := next((c for c in string.ascii_lowercase if f"ser{c}ice" not in lowered), None)):
+        raise InputError(_NO_SERVICE)
+    misspelt = re.sub("(?ai)(?<=ser)v(?=ice)", lambda v: letter if v[0] == "v" else letter.upper(), plain)
     try:
         ox.Store().query(misspelt, prefixes=prefixes)
     except SyntaxError:
-        if _first_fault(misspelt, prefixes) == _first_fault(sparql, prefixes):
+        if _first_fault(misspelt, prefixes) == _first_fault(plain, prefixes):
             raise
-        raise InputError(
-            "SERVICE is not allowed, because it would send the log's data to another address. "
-            "To federate, put the graph in a store of your own with kg load."
-        ) from None
+        raise InputError(_NO_SERVICE) from None
 
 
 def _first_fault(sparql: str, prefixes: dict[str, str]) -> str | None:
