@@ -1,8 +1,14 @@
 """`kg query`."""
 
+import contextlib
+import functools
 import re
+import shutil
+import signal
 import sys
+import tempfile
 import textwrap
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
@@ -93,29 +99,45 @@ def query(
     """
     from kg.files import replacing
     from kg.store import formats
+    from kg.store.answer import Answer
     from kg.store.folder import Folder
-    from kg.store.query import Query, ask_folder
+    from kg.store.query import Query, prepare
 
     question = Query.find(given).bound(values)
+    ask: Callable[[], Answer]
     if re.match(r"(?i)https?://", source):
         from kg.store.remote import ask_endpoint
 
-        answer = ask_endpoint(source, question, name=name, timeout=timeout or 60)
+        ask = functools.partial(ask_endpoint, source, question, name=name, timeout=timeout or 60)
     elif name is not None or timeout is not None:
         raise click.UsageError("--name and --timeout are for a URL. Leave them out for a folder.")
     else:
-        answer = ask_folder(Folder.open(Path(source)), question, stream=True)
+        ask = prepare(Folder.open(Path(source)), question)
 
     if output:
-        with replacing(output) as file:
-            formats.write(answer, format or _format_of(output), file)
+        with tempfile.TemporaryFile() as spool:  # it has no name, so an abrupt end leaves nothing behind
+            with _abruptly_interruptible():
+                formats.write(ask(), format or _format_of(output), spool)
+            spool.seek(0)
+            with replacing(output) as file:
+                shutil.copyfileobj(spool, file)
         return
-    try:
-        # A buffer of our own, so that nothing is left for Python to flush into a closed pipe at exit.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+    with _abruptly_interruptible():
+        answer = ask()
+        # A reader such as `head` may leave early. A buffer of our own leaves Python nothing to flush at exit.
+        with contextlib.suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
             formats.write(answer, format, stdout)
-    except BrokenPipeError:
-        pass  # the reader, such as `head`, has all that it wants
+
+
+@contextlib.contextmanager
+def _abruptly_interruptible() -> Iterator[None]:
+    """Let Ctrl-C end the process at once: Python's handlers cannot run while Oxigraph computes."""
+    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _format_of(path: Path) -> str | None:

@@ -1,10 +1,11 @@
 """Queries (packaged ones by name, files, and SPARQL text), and asking them of a build folder."""
 
 import dataclasses
+import functools
 import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -100,11 +101,13 @@ def prefixes_of(home: Home) -> dict[str, str]:
     return PREFIXES | {space.prefix: space.iri for space in (home.own, *map(home.namespace, _KINDS))}
 
 
-def ask_folder(folder: Folder, query: Query, *, stream: bool = False) -> Answer:
-    """Answer from the whole graph, loading no more of it than the query can match.
+def ask_folder(folder: Folder, query: Query) -> Answer:
+    answer = prepare(folder, query)()
+    return dataclasses.replace(answer, rows=list(answer.rows))
 
-    A streamed answer's rows are computed as they are read, and can be read once.
-    """
+
+def prepare(folder: Folder, query: Query) -> Callable[[], Answer]:
+    """Load as much of the graph as the query can match, and return what streams its answer."""
     prefixes = prefixes_of(folder.manifest.home)
     text = query.text.removeprefix(_COMMON)  # so that a fault's column is the one that the user sees
     terms: set[str] | None
@@ -115,8 +118,7 @@ def ask_folder(folder: Folder, query: Query, *, stream: bool = False) -> Answer:
         from kg.rdf.sparql import terms_matched
 
         terms = terms_matched(_declarations(prefixes) + text)
-    answer = engine.evaluate(folder.store(terms), text, prefixes)
-    return answer if stream else dataclasses.replace(answer, rows=list(answer.rows))
+    return functools.partial(engine.evaluate, folder.store(terms), text, prefixes)
 
 
 def _packaged_names() -> list[str]:

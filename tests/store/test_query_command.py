@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import signal
 import subprocess
 import sys
 
@@ -77,6 +78,21 @@ def test_an_endless_answer_streams_until_its_reader_leaves(small, format):
         assert len(process.stdout.read(1000)) == 1000
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_ctrl_c_ends_a_query_that_has_stopped_giving_rows(small):
+    runaway = """SELECT ?a { { ?a ?b ?c } UNION
+        { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l FILTER(?c + ?f + ?i + ?l < -1e9) } }"""
+    command = [sys.executable, "-m", "kg", "query", small, runaway, "--format", "csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.communicate(timeout=0.5)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(timeout=30) == -signal.SIGINT
+        finally:
+            process.kill()
 
 
 def test_a_model_query_imports_no_heavy_library(small):
