@@ -29,6 +29,7 @@ DisableUnixSocket = 1
 NumberOfBuffers = 20000
 MaxDirtyBuffers = 15000
 CheckpointInterval = 0
+TransactionAfterImageLimit = {transaction_bytes}
 [HTTPServer]
 ServerPort = 127.0.0.1:{port}
 ServerThreads = 10
@@ -89,14 +90,16 @@ def oxigraph(*flags):
 
 
 @contextlib.contextmanager
-def virtuoso(*, max_rows=10_000):
-    """Virtuoso with the account of a new database. By default it cuts results where its stock setup does."""
+def virtuoso(*, max_rows=10_000, transaction_bytes=50_000_000):
+    """Virtuoso with the account of a new database. The default limits are those of its stock setup."""
     program = require(shutil.which("virtuoso-t"), "Virtuoso")
     port, sql_port = free_ports(2)
     root = f"http://127.0.0.1:{port}"
     server = Server(f"{root}/sparql", f"{root}/sparql-auth", f"{root}/sparql-graph-crud-auth", "dba", "dba")
     with tempfile.TemporaryDirectory() as folder:
-        settings = _VIRTUOSO_INI.format(port=port, sql_port=sql_port, max_rows=max_rows)
+        settings = _VIRTUOSO_INI.format(
+            port=port, sql_port=sql_port, max_rows=max_rows, transaction_bytes=transaction_bytes
+        )
         Path(folder, "virtuoso.ini").write_text(settings)
         with _running([program, "-f", "-c", "virtuoso.ini"], Path(folder), server):
             yield server

@@ -47,6 +47,8 @@ def read_log(given: Given, options: LiftOptions) -> tuple[EventLog, Account]:
     settled: dict[str, Any] = {role: name for role, name in rows.roles.items() if not getattr(options, role)}
     layout = Layout.decide([Outline.of(rows.raw)], dataclasses.replace(options, **settled))
     notes = []
+    if rows.home and options.name and not is_called(rows.home, options.name):
+        notes.append(f"The events are those of the source's only log, {rows.home.name!r}.")
     if source.selection and not source.selection.is_ordered:
         if not layout.has("timestamp"):
             raise InputError("The events that --select gives have no order. Add ?timestamp, or an ORDER BY.")

@@ -64,12 +64,9 @@ class Endpoint:
         if query.form == "SELECT" and size != query.limit:
             if at_limit or (size >= _LEAST_ROW_LIMIT and not self._allows(size + 1)):
                 return Answer(answer.variables, self._in_pages(query, graphs, answer.variables, size))
-        # Virtuoso cuts a CONSTRUCT one triple past its limit, and may not say so.
-        elif answer.form == "graph" and (
-            at_limit or (query.form == "CONSTRUCT" and not self._allows(size + 1))
-        ):
+        elif answer.form == "graph" and (at_limit or not self._allows(_limited(query, rows) + 1)):
             raise StoreError(
-                f"{self.address} cut the answer at its limit of about {size:,} triples. Ask with a SELECT, "
+                f"{self.address} cut the answer at its limit, after {size:,} triples. Ask with a SELECT, "
                 "which is fetched in pages, or raise the limit (Virtuoso's is ResultSetMaxRows)."
             )
         return Answer(answer.variables, rows, answer.form)
@@ -122,6 +119,13 @@ class Endpoint:
                 f"{self.address} sent something other than a whole SPARQL result. Check that it is the "
                 "store's query address, and that the query is within the store's time limit."
             ) from None
+
+
+def _limited(query: Clauses, triples: list[Row]) -> int:
+    """What Virtuoso holds to its row limit, with no header to say so: triples, or the things described."""
+    if query.form == "CONSTRUCT":
+        return len(triples)
+    return len({term for triple in triples for term in triple[::2] if not isinstance(term, ox.Literal)})
 
 
 def _parsed(content: bytes, query: Clauses) -> Answer:

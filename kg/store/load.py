@@ -8,7 +8,7 @@ Moving costs a store as much as loading, so it is kept for when there is somethi
 import contextlib
 import dataclasses
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, Self
 from urllib.parse import urlencode
 
@@ -96,6 +96,16 @@ def load(folder: Folder, url: str, options: LoadOptions) -> Loaded:
     return Loaded(home.name, outcome, {home.graph(n): counts[n] for n in NAMES}, str(addresses.query))
 
 
+@contextlib.contextmanager
+def _suggesting(flag: str) -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:
+        if error.status not in (400, 404, 405, 406, 415):
+            raise
+        raise StoreError(f"{error} To name another address, pass {flag}.", error.status) from None
+
+
 class _Store:
     """The three protocols of one store."""
 
@@ -157,12 +167,8 @@ class _Job:
     request_size: int
 
     def run(self, *, replace: bool) -> tuple[Literal["loaded", "replaced", "unchanged"], dict[str, int]]:
-        try:
+        with _suggesting("--query-url"):
             found = self._counts(self.home.graph, (*_GRAPHS, void.UNFINISHED))
-        except StoreError as error:
-            if error.status not in (400, 404, 405, 406, 415):
-                raise
-            raise StoreError(f"{error} If not, pass --query-url.", error.status) from None
         if found[void.UNFINISHED] or not any(found.values()):
             return "loaded", self._load()
         if self._described() == {name: found[name] for name in NAMES}:
@@ -208,9 +214,9 @@ class _Job:
     def _replace(self) -> dict[str, int]:
         staged = list(map(self._staging, _GRAPHS))
         self.store.delete(*staged)
-        try:
-            # Better to learn now than after the upload that the update address is wrong.
+        with _suggesting("--update-url"):  # better to learn now than after the upload that it is wrong
             self.store.update(f"DROP SILENT GRAPH <{staged[0]}>")
+        try:
             counts = self._upload(self._staging)
         except BaseException:
             with contextlib.suppress(StoreError):
@@ -231,20 +237,23 @@ class _Job:
         return counts
 
     def _move(self, counts: Mapping[str, int]) -> None:
-        moves = " ;\n".join(
-            f"MOVE <{self._staging(name)}> TO <{self.home.graph(name)}>"
-            if counts.get(name) != 0
+        moves = {
+            self.home.graph(name): f"MOVE <{self._staging(name)}> TO <{self.home.graph(name)}>"
+            if counts.get(name) != 0  # some stores have no empty graphs to move
             else f"DROP SILENT GRAPH <{self.home.graph(name)}>"
             for name in _GRAPHS
-        )
+        }
         try:
-            self.store.update(moves)
+            self.store.update(" ;\n".join(moves.values()))
         except StoreError as error:
             if "SR325" not in str(error):
                 raise
             # Virtuoso has undone a transaction that outgrew its log, and must commit row by row.
+            # It then lets the steps of one request overlap, which loses triples, so each has its own.
             self.store.write(self.home.graph(void.UNFINISHED), [void.unfinished(self.home)])
-            self.store.update(f"DEFINE sql:log-enable 3 {moves}")
+            for graph, move in moves.items():
+                self.store.delete(graph)
+                self.store.update(f"DEFINE sql:log-enable 3 {move}")
 
     def _upload(self, graph_of: Callable[[str], str]) -> dict[str, int]:
         counts = {}

@@ -17,7 +17,7 @@ from kg.eventlog import arrays
 from kg.eventlog.arrays import Column, Integers
 from kg.eventlog.options import NONE
 from kg.eventlog.raw import TRACE_NAME, TRACE_PREFIX, Raw, column_names, spread
-from kg.rdf.vocabulary import KG, RDF, RDFS, XSD
+from kg.rdf.vocabulary import KG, RDF, RDFS, XSD, Home
 from kg.store.answer import Answer, as_text
 
 _ROLES = {
@@ -34,6 +34,7 @@ class Rows:
     raw: Raw
     roles: dict[str, str]  # the column for each option that the data settles
     datatypes: dict[str, str]  # of the columns whose values all have the same one
+    home: Home | None = None  # of the log that they come from, if log2kg lifted it
 
 
 class Statements:
@@ -78,8 +79,9 @@ class Statements:
         return np.union1d(typed, self.pairs(KG.case)[0])
 
 
-def of_events(statements: Statements, events: Integers, title: str) -> Rows:
+def of_events(statements: Statements, events: Integers, home: Home | None, where: str) -> Rows:
     """A row for each of these events, in log2kg's vocabulary, as an XES file would give it."""
+    title = f"the table of events from {where}"
     case, rank = statements.value(KG.case), _natural_ranks(statements.texts)
     # Of two traces with one id, the later has the longer IRI.
     events = events[
@@ -111,7 +113,7 @@ def of_events(statements: Statements, events: Integers, title: str) -> Rows:
         for role, name in zip(_ROLES, names[-len(_ROLES) :], strict=True)
     }
     raw = dataclasses.replace(_raw(title, columns, datatypes, len(events)), traces=traces)
-    return Rows(raw, {"case": TRACE_NAME, **roles}, datatypes)
+    return Rows(raw, {"case": TRACE_NAME, **roles}, datatypes, home)
 
 
 def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Rows:

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -132,20 +132,23 @@ class InFiles:
         if not len(events := statements.events()):
             raise InputError(f"{self._where} {_NO_EVENTS}")
         iris = statements.texts.take(events).to_pylist()
-        if homes := homes_in(iris, _EVENT):
-            others = _starts(homes - {choose(homes, self.name, self._where)}, "event")
-            events = events[np.array([not iri.startswith(others) for iri in iris])]
-        return rows.of_events(statements, events, f"the table of events from {self._where}")
+        home, others = self._chosen(homes_in(iris, _EVENT), "event")
+        of_this_log = np.array([not iri.startswith(others) for iri in iris])
+        return rows.of_events(statements, events[of_this_log], home, self._where)
 
     def _selected(self, selection: Selection) -> Rows:
         homes = set(self._homes()) if selection.is_of_a_log else set()
-        home = choose(homes, self.name, self._where) if homes else None
-        others = _starts(homes - {home} if home else [], "event", "case", "activity", "originator")
+        home, others = self._chosen(homes, "event", "case", "activity", "originator")
         store = ox.Store()
         for_this_log = (quad for quad in self._quads() if not str(quad.subject)[1:].startswith(others))
         store.bulk_extend(copy for quad in for_this_log for copy in {quad, ox.Quad(*quad.triple)})
         answer = engine.evaluate(store, selection.query.text, prefixes_of(home) if home else {})
         return selection.rows(answer, self._where)
+
+    def _chosen(self, homes: set[Home], *kinds: str) -> tuple[Home | None, tuple[str, ...]]:
+        """The log to read, and how the IRIs of the other logs' things of these kinds start."""
+        home = choose(homes, self.name, self._where) if homes else None
+        return home, tuple(other.namespace(kind).iri for other in homes if other != home for kind in kinds)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -167,20 +170,15 @@ class AtEndpoint:
         return log.home if log else None
 
     def rows(self) -> Rows:
-        where = str(self.address)
         with Connection(self.address, timeout=TIMEOUT) as connection:
             log = self._log(endpoint := Endpoint(connection, self.address))
             if self.selection:
                 with progress.step("Fetching the events"):
-                    return self.selection.rows(ask_log(endpoint, log, self.selection.query), where)
+                    return self.selection.rows(ask_log(endpoint, log, self.selection.query), self.names[0])
             statements = Statements(fetch_events(endpoint, log))
         if not len(events := statements.events()):
-            raise InputError(f"{where} {_NO_EVENTS}")
-        return rows.of_events(statements, events, f"the table of events from {self.names[0]}")
+            raise InputError(f"{self.address} {_NO_EVENTS}")
+        return rows.of_events(statements, events, log.home if log else None, self.names[0])
 
     def _log(self, endpoint: Endpoint) -> StoredLog | None:
         return None if self.selection and not self.selection.is_of_a_log else find_log(endpoint, self.name)
-
-
-def _starts(homes: Iterable[Home], *kinds: str) -> tuple[str, ...]:
-    return tuple(home.namespace(kind).iri for home in homes for kind in kinds)
