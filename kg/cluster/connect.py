@@ -44,6 +44,8 @@ def _local(workers: int, memory_limit: str | None, scratch: Path) -> Iterator[Cl
         "temporary-directory": str(scratch),
         "distributed.scheduler.http.routes": [],
         "distributed.worker.http.routes": [],
+        # Dask's default gives each freed array back to the system, and the next one faults it in again.
+        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
         # Workers hold no results worth spilling, so one that paused to free memory would never resume.
         **{f"distributed.worker.memory.{reaction}": False for reaction in ("target", "spill", "pause")},
     }
