@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kg.store.folder import Folder
+from kg.store.options import TIMEOUT, ExportOptions, LoadOptions
 from kg.store.query import Query, ask_folder
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
     from kg.eventlog.account import Account
     from kg.eventlog.read import Source
+    from kg.report.figure import Figure
+    from kg.store.export import Exported
+    from kg.store.load import Loaded
     from kg.validation.findings import Validation
 
 PathLike = str | os.PathLike[str]
@@ -29,6 +33,11 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<kg.Graph {self.name!r}>"
+
+    def _repr_html_(self) -> str:
+        from kg.report.page import overview_html
+
+        return overview_html(self._folder)
 
     @property
     def name(self) -> str:
@@ -68,6 +77,24 @@ class Graph:
         from kg.store.staging import copy
 
         copy(self._folder, Path(folder))
+
+    def export(self, file: PathLike, **options: Any) -> "Exported":
+        """Write the graph as one RDF file. The options are those of `kg export`."""
+        from kg.store.export import export
+
+        return export(self._folder, Path(file), ExportOptions.from_keywords(options))
+
+    def load(self, url: str, **options: Any) -> "Loaded":
+        """Upload the graph to a Graph Store Protocol address. The options are those of `kg load`."""
+        from kg.store.load import load
+
+        return load(self._folder, url, LoadOptions.from_keywords(options))
+
+    def figure(self, name: str) -> "Figure":
+        """A figure of the report. It shows itself in a notebook, and has a `save` method."""
+        from kg.report.figures import figure
+
+        return figure(self._folder, name)
 
     def to_rdflib(self, *, events: bool = True) -> "rdflib.Graph":
         """The whole graph. rdflib needs about 1 kB per triple, so leave the events of a large log out."""
@@ -112,6 +139,15 @@ def build(log: "Source", output: PathLike | None = None, **options: Any) -> Grap
 def open(folder: PathLike) -> Graph:
     """The graph in a build folder."""
     return Graph(Folder.open(Path(folder).absolute()))
+
+
+def query(
+    url: str, query: PathLike, /, *, name: str | None = None, timeout: float = TIMEOUT, **parameters: object
+) -> Any:
+    """Like `Graph.query`, for a log in a store. `name` chooses the log if the store holds several."""
+    from kg.store.remote import ask_endpoint
+
+    return ask_endpoint(url, Query.find(query).bound(parameters), name=name, timeout=timeout).to_python()
 
 
 def lift(log: "Source", output: PathLike, **options: Any) -> "Account":

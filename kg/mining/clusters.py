@@ -115,7 +115,7 @@ def _notes(best: Fit | None, found: int, profiled: int, options: MiningOptions) 
         yield f"{options.clusters} clusters were asked for, but the originators' profiles allow only {found}."
     if best and best.silhouette < WEAK_SILHOUETTE:
         yield (
-            f"The clusters are weak (silhouette {best.silhouette:.3f}, below {WEAK_SILHOUETTE}): "
+            f"The clusters are weak (silhouette {best.silhouette:z.3f}, below {WEAK_SILHOUETTE}): "
             "the originators may have no distinct roles."
         )
     if best and not options.clusters and best.k == options.max_clusters:

@@ -10,7 +10,7 @@ from rdflib import SH
 
 import kg
 from kg.rdf.vocabulary import PREFIXES, RDF, RDFS, XSD
-from tests.support import LAYERS, ROOT, triples
+from tests.support import LAYERS, ROOT
 
 OWN = (
     "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items())
@@ -51,7 +51,7 @@ ODD = [
 
 
 def damaged(whole, rng):
-    """Drop, change, add and redirect triples; those that only SPARQL would trip over keep their kind of value."""
+    """Drop, change, add and redirect triples, and move one event to a subclass."""
     kept = sorted(whole, key=str)
     watched = [t for t in kept if t.predicate.value == RDF.type or "log2kg#" in t.predicate.value]
     for triple in rng.sample(watched, 60):
@@ -91,9 +91,10 @@ def outline(report):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_random_damage_gives_the_results_of_plain_pyshacl(table1, tmp_path, monkeypatch, seed):
+    whole = {quad.triple for layer in LAYERS for quad in ox.parse(path=table1 / layer)}
     data, own = tmp_path / "data.nt", tmp_path / "own.ttl"
     ox.serialize(
-        damaged(triples(*(table1 / layer for layer in LAYERS)), random.Random(seed)),
+        damaged(whole, random.Random(seed)),
         data,
         ox.RdfFormat.N_TRIPLES,
     )
