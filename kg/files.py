@@ -4,18 +4,20 @@ import contextlib
 import gzip
 import io
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kg.errors import InputError
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[io.BufferedIOBase]:
+def replacing(path: Path, *, inputs: Iterable[Path] = ()) -> Iterator[io.BufferedIOBase]:
     """Write a file, gzipped if its name says so. It takes the path's place only if the block succeeds."""
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{path} is not a regular file. Name another output.")
+    if any(target == source.resolve() for source in inputs):
+        raise InputError(f"{path} is also the input. Name another output.")
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(4)}.partial")
     try:

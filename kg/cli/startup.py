@@ -1,6 +1,7 @@
 """What only a program that owns its process may do to be quick. The API does none of it."""
 
 import contextlib
+import functools
 import gc
 import importlib
 import os
@@ -31,12 +32,27 @@ def second_process(*, importing: str) -> Iterator[Callable[..., Any]]:
     """Gives a function that makes a call in another process, which meanwhile imports a slow module."""
     import multiprocessing
 
-    with multiprocessing.Pool(1, _prepare, [importing]) as pool:
-        yield lambda function, *arguments, **keywords: pool.apply(function, arguments, keywords)
+    near, far = multiprocessing.Pipe()
+    process = multiprocessing.Process(target=_answer_calls, args=(importing, near, far), daemon=True)
+    process.start()
+    far.close()
+
+    def call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        near.send(functools.partial(function, *arguments, **keywords))
+        return near.recv()
+
+    try:
+        yield call
+    finally:
+        process.kill()
+        process.join()
 
 
-def _prepare(module: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # its parent stops it
+def _answer_calls(module: str, near: Any, far: Any) -> None:
+    near.close()  # so that the pipe ends when the parent does
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    with contextlib.suppress(ImportError):  # the call will report it, whereas the pool would retry for ever
-        importlib.import_module(module)
+    importlib.import_module(module)
+    with contextlib.suppress(EOFError):
+        while True:
+            far.send(far.recv()())

@@ -21,7 +21,7 @@ def validate(data: tuple[Path, ...], shapes: tuple[Path, ...], reasoner: bool, r
 
     validation = job.validate(data, shapes=shapes, reasoner=reasoner)
     if report:
-        with replacing(report) as file:
+        with replacing(report, inputs=data + shapes) as file:
             file.write(validation.turtle())
     click.echo(validation)
     return 0 if validation.conforms else 1

@@ -13,7 +13,7 @@ from kg.eventlog.partitions import InMemory, Partitions
 from kg.eventlog.read import Source
 from kg.files import replacing
 from kg.pipeline.options import LiftOptions
-from kg.pipeline.source import home_of, read_log
+from kg.pipeline.source import home_of, rdf_in, read_log
 from kg.rdf.events import Lifting
 from kg.rdf.nodes import Lines, Nodes, Syntax, Turtle
 from kg.rdf.parsing import suffix_of
@@ -64,7 +64,7 @@ def lift(source: Source, output: Path, options: LiftOptions) -> Account:
     lifter = Lifter.of(log, home, options)
     syntax = lifter.turtle if suffix == ".ttl" else Lines(home.graph("events") if suffix == ".nq" else None)
     account = lifter.account(account)
-    with replacing(output) as file:
+    with replacing(output, inputs=map(Path, rdf_in(source, options))) as file:
         file.writelines(lifter.head(syntax))
         for text in log.map(lambda part: list(syntax.write(*lifter.tables(part))), "Lifting the events"):
             file.writelines(text)

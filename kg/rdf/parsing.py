@@ -2,16 +2,16 @@
 
 import codecs
 import contextlib
-import gzip
 import io
-import zlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pyoxigraph as ox
 
 from kg.errors import InputError
+from kg.eventlog.file import File
 from kg.progress import Advance
 
 FORMATS = {
@@ -23,6 +23,7 @@ FORMATS = {
     ".rdf": ox.RdfFormat.RDF_XML,
     ".owl": ox.RdfFormat.RDF_XML,
 }
+_ENTITY_BYTES = 500
 
 
 def suffix_of(path: Path) -> str:
@@ -41,38 +42,52 @@ def quads(path: Path) -> Iterator[ox.Quad]:
 
 def load(store: ox.Store, path: Path, advance: Advance = lambda size: None) -> None:
     """Add the file's statements to a store, telling `advance` of the bytes read."""
-    with _opened(path) as file:
-        watched: Any = _Watched(file, advance)
-        store.bulk_load(watched, FORMATS[suffix_of(path)], base_iri=_base(path))
+    with _opened(path, advance) as file:
+        store.bulk_load(file, FORMATS[suffix_of(path)], base_iri=_base(path))
 
 
-class _Watched(io.BufferedIOBase):
-    def __init__(self, file: IO[bytes], advance: Advance) -> None:
-        self._file = file
-        self._advance = advance
+class _Joined(io.BufferedIOBase):
+    """Blocks of bytes as a file."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        # Windows editors add this mark, and the parser refuses it.
+        self._block = io.BytesIO(next(blocks, b"").removeprefix(codecs.BOM_UTF8))
 
     def read(self, size: int | None = -1) -> bytes:
-        data = self._file.read(-1 if size is None else size)
-        self._advance(len(data))
-        return data
+        if size is None or size < 0:
+            return b"".join([self._block.read(), *self._blocks])
+        if not (data := self._block.read(size)):
+            self._block = io.BytesIO(next(self._blocks, b""))
+        return data or self._block.read(size)
 
 
 @contextlib.contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _opened(path: Path, advance: Advance = lambda size: None) -> Iterator[Any]:
     if suffix_of(path) not in FORMATS:
         raise InputError(
             f"{path}: the name of an RDF file must end in one of {', '.join(FORMATS)}, or that and .gz."
         )
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        try:
-            if file.read(3) != codecs.BOM_UTF8:  # Windows editors add this mark, and the parser refuses it
-                file.seek(0)
-            yield file
-        except SyntaxError as error:
-            where = f", line {error.lineno}" if error.lineno else ""
-            raise InputError(f"{path}{where}: {error.msg}. Correct the file.") from None
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{path} is not a whole gzip file: {error}") from None
+    file = _Joined(File(path, str(path)).blocks(advance))
+    try:
+        yield _harmless(path, file.read()) if FORMATS[suffix_of(path)] == ox.RdfFormat.RDF_XML else file
+    except SyntaxError as error:
+        where = f", line {error.lineno}" if error.lineno else ""
+        raise InputError(f"{path}{where}: {error.msg}. Correct the file.") from None
+    except MemoryError as error:  # how the parser reports a term of more than 16 MB
+        raise InputError(f"{path} is too large to parse: {error}.") from None
+
+
+def _harmless(path: Path, xml: bytes) -> bytes:
+    """Editors abbreviate namespaces with entities, and the parser expands any entity without a bound."""
+    for declaration in re.finditer(rb"<!ENTITY[^<]*", xml):
+        if b"&" in declaration[0] or len(declaration[0]) > _ENTITY_BYTES:
+            line = xml.count(b"\n", 0, declaration.start()) + 1
+            raise InputError(
+                f"{path}, line {line}: an XML entity may not use another, nor be longer than "
+                f"{_ENTITY_BYTES} bytes. Write its text out in place."
+            )
+    return xml
 
 
 def _base(path: Path) -> str:

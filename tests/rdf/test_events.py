@@ -113,3 +113,9 @@ def test_different_traces_never_share_a_variant(lifted):
     variants = select(lifted(log), "SELECT DISTINCT ?variant { ?case kg:variant ?variant }")
     assert len(variants) == 5
     assert max(len(variant) for (variant,) in variants) < 2000
+
+
+def test_lift_does_not_overwrite_its_input(lifted):
+    path = lifted(CASES / "ties.csv")
+    with pytest.raises(kg.InputError, match="also the input"):
+        kg.lift(path, path, name="other")

@@ -12,7 +12,7 @@ DECLARED = {
 
 def used_in(*patterns):
     texts = (path.read_text("utf-8") for pattern in patterns for path in ROOT.glob(pattern))
-    return {term for text in texts for term in re.findall(r"\b(?:kg:|KG\.)(\w+)", text)} - {"iri"}
+    return {term for text in texts for term in re.findall(r"\b(?:kg:|KG\.)([A-Za-z]\w*)", text)} - {"iri"}
 
 
 def test_code_queries_shapes_and_docs_use_only_declared_terms():
