@@ -1,1 +1,1 @@
-"""Running a build's steps on Dask. Only `connect` and `tasks` import it."""
+"""Running a build's steps on Dask. Of these modules, a build in one process imports only `options`."""

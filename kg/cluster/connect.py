@@ -10,7 +10,9 @@ from typing import Any
 import dask.config
 from dask.utils import format_bytes, parse_bytes
 from distributed import Client, LocalCluster
+from distributed.comm.addressing import resolve_address
 from distributed.system import MEMORY_LIMIT
+from distributed.utils import silence_logging_cmgr
 
 from kg import __version__
 from kg.cluster.options import ClusterOptions
@@ -40,7 +42,7 @@ def connect(options: ClusterOptions, client: Client | None, scratch: Path) -> It
 
 @contextlib.contextmanager
 def _local(workers: int, memory_limit: str | None, scratch: Path) -> Iterator[Client]:
-    settings = {
+    settings: dict[str, object] = {
         "temporary-directory": str(scratch),
         "distributed.scheduler.http.routes": [],
         "distributed.worker.http.routes": [],
@@ -49,21 +51,26 @@ def _local(workers: int, memory_limit: str | None, scratch: Path) -> Iterator[Cl
         # Workers hold no results worth spilling, so one that paused to free memory would never resume.
         **{f"distributed.worker.memory.{reaction}": False for reaction in ("target", "spill", "pause")},
     }
-    with (
-        dask.config.set(settings),
-        LocalCluster(  # type: ignore[no-untyped-call]
-            n_workers=workers,
-            threads_per_worker=1,
-            memory_limit=_memory_per_worker(workers, memory_limit),
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it takes a port even so: not 8787
-            preload=["kg.cluster.preload"],
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
-    ):
-        yield client
+    limit = _memory_per_worker(workers, memory_limit)
+    with dask.config.set(settings):
+        try:
+            cluster = LocalCluster(  # type: ignore[no-untyped-call]
+                n_workers=workers,
+                threads_per_worker=1,
+                memory_limit=limit,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it takes a port even so: not 8787
+                preload=["kg.cluster.preload"],
+                silence_logs=logging.CRITICAL,
+            )
+        except RuntimeError as error:
+            raise InputError(
+                "The workers did not start. Each imports the script that began the build, so a script "
+                'must build under `if __name__ == "__main__":`.'
+            ) from error
+        with cluster, Client(cluster, set_as_default=False) as client:  # type: ignore[no-untyped-call]
+            yield client
 
 
 def _memory_per_worker(workers: int, memory_limit: str | None) -> int:
@@ -77,14 +84,18 @@ def _memory_per_worker(workers: int, memory_limit: str | None) -> int:
     return limit
 
 
-def _joined(address: str) -> Client:
+@contextlib.contextmanager
+def _joined(address: str) -> Iterator[Client]:
     try:
-        return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+        resolve_address(address)  # a client that is given a malformed one takes a minute to give up
+        client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). "
             "Give the address that `dask scheduler` printed, such as tcp://HOST:8786."
         ) from None
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it logs a traceback if the scheduler goes away
+        yield client
 
 
 def _check_versions(client: Any) -> None:

@@ -83,6 +83,7 @@ def test_a_rebuild_leaves_none_of_the_earlier_parts(client, parted, tmp_path):
     [
         ({"workers": 2, "scheduler": "tcp://127.0.0.1:1"}, "--workers or --scheduler, not both"),
         ({"memory_limit": "2GB"}, "--memory-limit needs --workers"),
+        ({"scheduler": "http://127.0.0.1:8787"}, "such as tcp://HOST:8786"),
         ({"partitions": 2}, "--partitions needs --workers"),
         ({"workers": 2, "memory_limit": "plenty"}, "a size such as 2GB"),
         ({"workers": 2, "memory_limit": "2"}, "Raise --memory-limit"),

@@ -169,3 +169,14 @@ def test_a_scheduler_without_workers_says_how_to_start_one(tmp_path, monkeypatch
     monkeypatch.setattr(tasks, "PATIENCE", 0)
     with LocalCluster(n_workers=0, **QUIET) as empty, pytest.raises(InputError, match="dask worker tcp://"):
         build(EXAMPLE, tmp_path / "out", scheduler=empty.scheduler_address)
+
+
+def test_a_scheduler_that_goes_away_in_mid_run_is_reported(tmp_path):
+    with LocalCluster(n_workers=1, processes=False, **QUIET) as local:
+        options = ClusterOptions(scheduler=local.scheduler_address)
+        with (
+            pytest.raises(InputError, match="scheduler was lost"),
+            connect(options, None, tmp_path) as cluster,
+        ):
+            for _ in cluster.map(abs, range(1000), "Counting"):
+                local.close()
