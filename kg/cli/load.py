@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.cli.flags import PATH, flags
-from kg.store.options import LoadOptions
+from kg.store.options import LoadOptions, is_url
 from kg.text import printable
 
 
@@ -20,6 +20,8 @@ def load(folder: Path, url: str, **options: Any) -> None:
     URL is the store's Graph Store Protocol address. Credentials come from $KG_STORE_USER and
     $KG_STORE_PASSWORD, or from $KG_STORE_TOKEN.
     """
+    if is_url(folder):  # any other message would print it, with whatever secret it holds
+        raise click.UsageError("The folder comes first, and then the URL.")
     settings = LoadOptions(**options)
     from kg.store import load as job
     from kg.store.folder import Folder

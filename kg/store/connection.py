@@ -185,6 +185,8 @@ class Connection:
                 pieces.append(piece)
         finally:
             response.close()
+            # The stream refers back to the response, and that cycle would keep every upload in memory.
+            response.stream = httpx.ByteStream(b"")
         return Reply(response.status_code, response.headers, b"".join(pieces))
 
     def _refusal(self, reply: Reply, address: Address) -> str:

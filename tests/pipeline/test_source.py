@@ -6,7 +6,6 @@ import pytest
 
 import kg
 from kg.rdf.parsing import FORMATS
-from kg.rdf.vocabulary import OWL
 from kg.store.export import export
 from kg.store.folder import Folder
 from kg.store.options import ExportOptions
@@ -14,7 +13,7 @@ from tests.public import public
 from tests.store.conftest import orders, oxigraph, running_virtuoso, store, virtuoso
 from tests.store.moving import ROW_LIMIT, load
 from tests.store.relay import relay
-from tests.support import DATA, frame, rows, run, triples
+from tests.support import DATA, frame, rows, run
 
 __all__ = ["orders", "oxigraph", "running_virtuoso", "store", "virtuoso"]  # fixtures
 
@@ -110,8 +109,8 @@ def test_neither_the_order_of_triples_nor_their_repeats_matter(tmp_path):
 def test_a_build_folder_gives_the_same_model_and_ontology(rich, tmp_path):
     again, first = kg.build(rich, tmp_path), kg.open(rich)
     assert (again.name, again.conforms) == ("Rich log", True)
-    differing = triples(tmp_path / "ontology.ttl") ^ triples(rich / "ontology.ttl")
-    assert {triple.predicate.value for triple in differing} <= {OWL.versionIRI}  # it names the input
+    ours, theirs = (set((folder / "ontology.ttl").read_bytes().splitlines()) for folder in (tmp_path, rich))
+    assert all(b"owl:versionIRI" in line for line in ours ^ theirs)  # which names the input
     for query in ("summary", "directly-follows", "fuzzy-model", "clusters"):
         assert rows(again.query(query)) == rows(first.query(query))
 

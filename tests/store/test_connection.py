@@ -119,6 +119,11 @@ def test_a_secret_typed_into_the_url_is_not_printed(orders, tmp_path, command, f
     assert "hunter2" not in result.stdout + result.stderr
 
 
+def test_a_url_in_the_folder_s_place_is_not_printed(orders):
+    result = run("load", f"http://ann:hunter2@127.0.0.1:{free_ports(1)[0]}/store", orders())
+    assert (result.returncode, "hunter2" in result.stderr) == (2, False)
+
+
 def test_a_token_that_http_cannot_carry_is_refused_unprinted(oxigraph, monkeypatch):
     monkeypatch.setenv("KG_STORE_TOKEN", f"{TOKEN}\nmore")
     assert TOKEN not in failure(ask, oxigraph.query, "summary")
