@@ -9,7 +9,7 @@ import pandas as pd
 import pyoxigraph as ox
 import pytest
 
-from kg.rdf.parsing import quads
+from kg.rdf.parsing import FORMATS
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -45,7 +45,7 @@ def rows(table, *columns):
 
 
 def triples(*paths):
-    return {quad.triple for path in paths for quad in quads(Path(path))}
+    return {quad.triple for path in paths for quad in ox.parse(path=path, format=FORMATS[Path(path).suffix])}
 
 
 def store_of(*paths):

@@ -1,6 +1,11 @@
 """How the commands that answer with a table or a graph are told to give it, and do."""
 
+import contextlib
+import shutil
+import signal
 import sys
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,19 +41,36 @@ def answer_flags(command: Command) -> Command:
     return format(output(command))
 
 
-def show(answer: "Answer", format: str | None, output: Path | None) -> None:
+def show(ask: Callable[[], "Answer"], format: str | None, output: Path | None) -> None:
     from kg.files import replacing
     from kg.store import formats
 
     if output:
-        name = output.name.lower().removesuffix(".gz")
-        by_name = next((format for format, endings in _EXTENSIONS.items() if name.endswith(endings)), None)
-        with replacing(output) as file:
-            formats.write(answer, format or by_name, file)
+        with tempfile.TemporaryFile() as spool:  # it has no name, so an abrupt end leaves nothing behind
+            with _abruptly_interruptible():
+                formats.write(ask(), format or _format_of(output), spool)
+            spool.seek(0)
+            with replacing(output) as file:
+                shutil.copyfileobj(spool, file)
         return
-    try:
-        # A buffer of our own, so that nothing is left for Python to flush into a closed pipe at exit.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+    with _abruptly_interruptible():
+        answer = ask()
+        # A reader such as `head` may leave early. A buffer of our own leaves Python nothing to flush at exit.
+        with contextlib.suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
             formats.write(answer, format, stdout)
-    except BrokenPipeError:
-        pass  # the reader, such as `head`, has all that it wants
+
+
+@contextlib.contextmanager
+def _abruptly_interruptible() -> Iterator[None]:
+    """Let Ctrl-C end the process at once: Python's handlers cannot run while Oxigraph computes."""
+    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _format_of(path: Path) -> str | None:
+    name = path.name.lower().removesuffix(".gz")
+    return next((format for format, endings in _EXTENSIONS.items() if name.endswith(endings)), None)

@@ -31,4 +31,5 @@ def predict(
     from kg.store.folder import Folder
 
     settings = ReadOptions(**options)
-    show(job.predict(Folder.open(folder), logs, settings, top=top), format, output)
+    answer = job.predict(Folder.open(folder), logs, settings, top=top)
+    show(lambda: answer, format, output)

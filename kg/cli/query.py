@@ -1,31 +1,14 @@
 """`kg query`."""
 
-import contextlib
 import functools
-import re
-import shutil
-import signal
-import sys
-import tempfile
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from kg.cli.flags import PATH
-
-_EXTENSIONS = {
-    "table": (".txt",),
-    "csv": (".csv",),
-    "tsv": (".tsv",),
-    "json": (".json", ".srj"),
-    "xml": (".xml", ".srx"),
-    "turtle": (".ttl",),
-    "ntriples": (".nt",),
-    "jsonld": (".jsonld",),
-    "rdfxml": (".rdf", ".owl"),
-}
+from kg.cli.answers import answer_flags, show
+from kg.store.options import TIMEOUT, is_url
 
 
 def _list_queries(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -71,18 +54,13 @@ def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
     callback=_assignments,
     help="The value of one of the query's parameters.",
 )
-@click.option(
-    "--format",
-    type=click.Choice(list(_EXTENSIONS), case_sensitive=False),
-    help="[default: by the output's extension, else table, or turtle for a graph]",
-)
-@click.option("-o", "--output", type=PATH, metavar="FILE", help="Write the answer here, not to stdout.")
+@answer_flags
 @click.option("--name", metavar="NAME", help="For a URL: the log to ask, if the store holds several.")
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
     metavar="SECONDS",
-    help="For a URL: how long to wait for the store.  [default: 60]",
+    help=f"For a URL: how long to wait for the store.  [default: {TIMEOUT:g}]",
 )
 def query(
     source: str,
@@ -97,49 +75,19 @@ def query(
 
     QUERY is a packaged query's name, a .rq file or SPARQL text.
     """
-    from kg.files import replacing
-    from kg.store import formats
     from kg.store.answer import Answer
     from kg.store.folder import Folder
     from kg.store.query import Query, prepare
 
     question = Query.find(given).bound(values)
     ask: Callable[[], Answer]
-    if re.match(r"(?i)https?://", source):
+    if is_url(source):
         from kg.store.remote import ask_endpoint
 
-        ask = functools.partial(ask_endpoint, source, question, name=name, timeout=timeout or 60)
+        ask = functools.partial(ask_endpoint, source, question, name=name, timeout=timeout or TIMEOUT)
     elif name is not None or timeout is not None:
         raise click.UsageError("--name and --timeout are for a URL. Leave them out for a folder.")
     else:
         ask = prepare(Folder.open(Path(source)), question)
 
-    if output:
-        with tempfile.TemporaryFile() as spool:  # it has no name, so an abrupt end leaves nothing behind
-            with _abruptly_interruptible():
-                formats.write(ask(), format or _format_of(output), spool)
-            spool.seek(0)
-            with replacing(output) as file:
-                shutil.copyfileobj(spool, file)
-        return
-    with _abruptly_interruptible():
-        answer = ask()
-        # A reader such as `head` may leave early. A buffer of our own leaves Python nothing to flush at exit.
-        with contextlib.suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
-            formats.write(answer, format, stdout)
-
-
-@contextlib.contextmanager
-def _abruptly_interruptible() -> Iterator[None]:
-    """Let Ctrl-C end the process at once: Python's handlers cannot run while Oxigraph computes."""
-    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-
-def _format_of(path: Path) -> str | None:
-    name = path.name.lower().removesuffix(".gz")
-    return next((format for format, endings in _EXTENSIONS.items() if name.endswith(endings)), None)
+    show(ask, format, output)

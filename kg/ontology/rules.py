@@ -10,6 +10,7 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
+from kg.rdf.service import refuse_service
 from kg.rdf.sparql import terms_matched
 from kg.rdf.vocabulary import PREFIXES, is_about_events, mentioned
 from kg.resources import RULES
@@ -38,6 +39,7 @@ def users(paths: Iterable[Path]) -> list[Rule]:
         for path in files:
             try:
                 text = path.read_text("utf-8-sig")
+                refuse_service(text, PREFIXES)
                 result = ox.Store().query(text, prefixes=PREFIXES)
             except (SyntaxError, UnicodeDecodeError) as error:
                 raise InputError(f"{path} is not valid SPARQL in UTF-8: {error}") from None

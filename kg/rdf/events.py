@@ -127,7 +127,7 @@ def _period(log: EventLog, times: Terms) -> dict[str, Terms]:
     ends = log.time.view(pa.int64()).to_numpy()
     opened, opening = ends[first], times.at(first)
     if log.start is not None:
-        starts = pc.min_element_wise(log.start, log.time).view(pa.int64()).to_numpy()
+        starts = pc.min_element_wise(log.start.view(pa.int64()), log.time.view(pa.int64())).to_numpy()
         opened = np.minimum.reduceat(starts, first)
         opening = literals(pa.array(opened, log.time.type))
     nanoseconds = (ends[last] - opened).view(np.uint64)  # more than 292 years overflow the signed type

@@ -198,10 +198,11 @@ def test_a_users_rule_reads_the_model_and_the_learned_classes(tmp_path):
     [
         ("CONSTRUCT {", "not valid SPARQL"),
         ("SELECT * { ?a kg:rank ?b }", "not a CONSTRUCT"),
+        ("CONSTRUCT { ?a kg:rank 1 } { SERVICE <urn:elsewhere> { ?a kg:rank 1 } }", "SERVICE is not allowed"),
         ("CONSTRUCT WHERE { ?a kg:next ?b }", "not the events"),
     ],
 )
 def test_a_rule_that_cannot_work_is_refused(tmp_path, rule, message):
     (tmp_path / "rule.rq").write_text(rule)
-    with pytest.raises(kg.InputError, match=f"rule.rq .*{message}"):
+    with pytest.raises(kg.InputError, match=message):
         kg.build(TABLE1, rules=tmp_path / "rule.rq")

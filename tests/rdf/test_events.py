@@ -95,16 +95,17 @@ def test_columns_with_like_names_get_their_own_properties(lifted):
     assert found == sorted((column, value) for column, values in columns.items() for value in values)
 
 
-def test_a_case_opens_at_its_earliest_start(lifted):
-    log = frame(
-        "AB",
-        start_timestamp=["2024-01-01 09:30", "2024-01-01 09:00"],
-        timestamp=["2024-01-01 10:00", "2024-01-01 11:00"],
+@pytest.mark.parametrize("zone", ["", "Z"])
+def test_a_case_opens_at_its_earliest_start(lifted, zone):
+    starts, ends = (
+        [f"2024-01-01T{at}:00{zone}" for at in pair] for pair in (("09:30", "09:00"), ("10:00", "11:00"))
     )
     query = (
         "SELECT ?opened ?closed ?seconds { ?c kg:opened ?opened ; kg:closed ?closed ; kg:duration ?seconds }"
     )
-    assert select(lifted(log), query) == [("2024-01-01T09:00:00", "2024-01-01T11:00:00", "7200")]
+    assert select(lifted(frame("AB", start_timestamp=starts, timestamp=ends)), query) == [
+        (starts[1], ends[1], "7200")
+    ]
 
 
 def test_different_traces_never_share_a_variant(lifted):

@@ -1,0 +1,45 @@
+"""Keeps a query on an embedded store from reaching the network."""
+
+import re
+import string
+
+import pyoxigraph as ox
+
+from kg.errors import InputError
+
+_ESCAPED_LETTER = re.compile(r"\\\\|\\(?:u|U0000)00([46][1-9a-fA-F]|[57][0-9aA])")
+_NO_SERVICE = (
+    "SERVICE is not allowed, because it would send the log's data to another address. "
+    "To federate, put the graph in a store of your own with kg load."
+)
+
+
+def refuse_service(sparql: str, prefixes: dict[str, str]) -> None:
+    """SERVICE is a query's only way out: in Oxigraph, FROM names a stored graph, and LOAD is an update.
+
+    The engine's own parser is the judge. Misspelling the word everywhere leaves a literal, IRI, name or
+    comment valid, and a keyword not.
+    """
+    plain = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else escape[0], sparql)
+    lowered = plain.lower()
+    if "service" not in lowered:
+        return
+    # The misspelling must be new and keep the case, or an undeclared prefix could turn into a declared one.
+    if not (letter := next((c for c in string.ascii_lowercase if f"ser{c}ice" not in lowered), None)):
+        raise InputError(_NO_SERVICE)
+    misspelt = re.sub("(?ai)(?<=ser)v(?=ice)", lambda v: letter if v[0] == "v" else letter.upper(), plain)
+    try:
+        ox.Store().query(misspelt, prefixes=prefixes)
+    except SyntaxError:
+        if _first_fault(misspelt, prefixes) == _first_fault(plain, prefixes):
+            raise
+        raise InputError(_NO_SERVICE) from None
+
+
+def _first_fault(sparql: str, prefixes: dict[str, str]) -> str | None:
+    """Where the parser stops. No query ends in "!", so this never runs one."""
+    try:
+        ox.Store().query(sparql + "\n!", prefixes=prefixes)
+    except SyntaxError as error:
+        return str(error)
+    return None
