@@ -5,13 +5,13 @@
 DIR is a build folder. Each load goes to a fresh server.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.measure import cpu_of_children
 from kg.store.folder import Folder
 from tests import servers
 from tests.support import run
@@ -26,10 +26,9 @@ with open(sys.argv[1], "wb") as file:
 
 def timed(job, *arguments) -> tuple[float, float]:
     """The seconds that pass, and the CPU seconds of the processes that end meanwhile."""
-    start, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    start, before = time.perf_counter(), cpu_of_children()
     job(*arguments)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - start, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - start, cpu_of_children() - before
 
 
 def curl(folder: Folder, server: servers.Server) -> None:

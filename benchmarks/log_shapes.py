@@ -31,7 +31,7 @@ SHAPES = {
 def log(
     events: int, *, activities: int = 24, originators: int = 100, length: int = 12, attributes: int = 0
 ) -> pa.Table:
-    """Each case walks up to four activities onwards at each step; an originator works at a few neighbouring ones."""
+    """Each step goes up to four activities onwards; an originator works at a few neighbouring ones."""
     random = np.random.default_rng(0)
 
     def named(prefix: str, numbers: np.ndarray) -> pa.Array:

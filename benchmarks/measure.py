@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import resource
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ KG = [Path(sys.executable).with_name("kg")]
 @dataclasses.dataclass(frozen=True, order=True)
 class Measured:
     seconds: float
+    cpu_seconds: float
     megabytes: float  # the greatest sum of resident sets, sampled ten times a second
 
     def __str__(self) -> str:
@@ -34,7 +36,7 @@ def measure(command: Sequence[object]) -> Measured:
                 sizes.append(sum(p.memory_info().rss for p in (parent, *parent.children(recursive=True))))
 
     with tempfile.TemporaryFile("w+") as errors:
-        began = time.perf_counter()
+        began, cpu_before = time.perf_counter(), cpu_of_children()
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
         threading.Thread(target=sample, daemon=True).start()
         status = process.wait()
@@ -43,7 +45,12 @@ def measure(command: Sequence[object]) -> Measured:
         if status:
             errors.seek(0)
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()[-3000:]}")
-    return Measured(seconds, max(sizes) / 1e6)
+    return Measured(seconds, cpu_of_children() - cpu_before, max(sizes) / 1e6)
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def best(command: Sequence[object], runs: int, before: Callable[[], None] = lambda: None) -> Measured:

@@ -82,7 +82,14 @@ def xes(runs: int) -> None:
     draw = "import kg, sys; from kg.report.page import report_html; report_html(kg.open(sys.argv[1])._folder)"
     report = best([sys.executable, "-c", draw, OUT], runs)
     row("`kg build` of BPI 2012", build, "pm4py", best([*peer("pm4py", "pm4py"), log], runs), "2x", "4x")
-    row("the same", build, "pm4py with r4pm", best([*peer("pm4py", "pm4py", "r4pm", "polars", "pyarrow"), log], runs), "", "1x")
+    row(
+        "the same",
+        build,
+        "pm4py with r4pm",
+        best([*peer("pm4py", "pm4py", "r4pm", "polars", "pyarrow"), log], runs),
+        "",
+        "1x",
+    )
     row("`kg build` of BPI 2011 (624 activities)", hospital, "our build of BPI 2012", build, "0.5x")
     row("BPI 2012's report alone (at most 1 s)", report, "our build of BPI 2012", build)
 

@@ -8,7 +8,6 @@ parameters is timed twice: with the value that has the median number of events, 
 
 import collections
 import concurrent.futures
-import resource
 import statistics
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.measure import cpu_of_children
 from kg.store.folder import Folder
 from kg.store.query import Query, ask_folder
 
@@ -38,10 +38,9 @@ def timed(command):
     """The best wall and CPU seconds of three runs, or of one that is long, and the lines printed."""
     runs = []
     while len(runs) < 3 and sum(wall for wall, _ in runs) < 3:
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        before, start = cpu_of_children(), time.perf_counter()
         output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-        wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-        runs.append((wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
+        runs.append((time.perf_counter() - start, cpu_of_children() - before))
     return *map(min, zip(*runs, strict=True)), output.count(b"\n")
 
 

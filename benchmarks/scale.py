@@ -6,71 +6,33 @@ It needs about 9 GB of disk, which it frees again. The exit status is 1 if a tar
 """
 
 import argparse
-import contextlib
-import dataclasses
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
-
 import kg
+from benchmarks.measure import KG, Measured, measure
 from benchmarks.synthetic import write_csv
 
 MOST_BYTES = 4e9
 MOST_SLOWDOWN = 1.5
 
 
-@dataclasses.dataclass(frozen=True)
-class Run:
-    events: int
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int  # resident, of the build and all its workers at one moment
-    log_bytes: int
-    output_bytes: int
-
-    def __str__(self) -> str:
-        return (
-            f"| {self.events:,} | {self.seconds:.1f} s | {self.seconds / self.events * 1e6:.2f} µs "
-            f"| {self.cpu_seconds / self.events * 1e6:.2f} µs | {self.peak_bytes / 1e9:.2f} GB "
-            f"| {self.log_bytes / 1e9:.2f} GB | {self.output_bytes / 1e9:.2f} GB |"
-        )
-
-
-def measure(events: int, folder: Path, flags: list[str]) -> Run:
+def build(events: int, folder: Path, flags: list[str]) -> Measured:
+    """Print the row of one build, after checking that it has every event."""
     log, output = folder / "insurance.csv", folder / "out"
     write_csv(log, events=events)
-    command = [sys.executable, "-m", "kg", "build", str(log), "-o", str(output), *flags]
-    began, cpu_before, peak = time.perf_counter(), _cpu_of_children(), 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as build:
-        while build.poll() is None:
-            peak = max(peak, _resident(build))
-            time.sleep(0.05)
-    seconds, cpu = time.perf_counter() - began, _cpu_of_children() - cpu_before
-    if build.returncode:
-        sys.exit(f"The build of {events:,} events ended with status {build.returncode}.")
+    run = measure([*KG, "build", log, "-o", output, *flags])
     if (built := kg.open(output).query("summary")["events"][0]) != events:
         sys.exit(f"The build has {built:,} events of {events:,}.")
     written = sum(path.stat().st_size for path in output.rglob("*"))
-    return Run(events, seconds, cpu, peak, log.stat().st_size, written)
-
-
-def _resident(root: psutil.Process) -> int:
-    """Pages that processes share count once for each, so this errs on the high side."""
-    total = 0
-    for process in (root, *root.children(recursive=True)):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total
-
-
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    print(
+        f"| {events:,} | {run.seconds:.1f} s | {run.seconds / events * 1e6:.2f} µs "
+        f"| {run.cpu_seconds / events * 1e6:.2f} µs | {run.megabytes / 1e3:.2f} GB "
+        f"| {log.stat().st_size / 1e9:.2f} GB | {written / 1e9:.2f} GB |",
+        flush=True,
+    )
+    return run
 
 
 def main() -> None:
@@ -84,15 +46,14 @@ def main() -> None:
 
     print("| Events | Time | Per event | CPU per event | Peak memory | CSV | Output |")
     print("|---:|---:|---:|---:|---:|---:|---:|")
-    runs = []
-    for events in sorted(arguments.events):
+    runs = {}
+    for events in arguments.events:
         with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
-            runs.append(measure(events, Path(folder), flags))
-        print(runs[-1], flush=True)
+            runs[events] = build(events, Path(folder), flags)
 
-    small, large = runs[0], runs[-1]
-    slowdown = (large.seconds / large.events) / (small.seconds / small.events)
-    peak = max(run.peak_bytes for run in runs)
+    small, large = min(runs), max(runs)
+    slowdown = (runs[large].seconds / large) / (runs[small].seconds / small)
+    peak = 1e6 * max(run.megabytes for run in runs.values())
     print(f"\nTime per event, largest log to smallest: {slowdown:.2f}x (target: at most {MOST_SLOWDOWN}x)")
     print(f"Peak memory of all processes: {peak / 1e9:.2f} GB (target: at most {MOST_BYTES / 1e9:.0f} GB)")
     sys.exit(slowdown > MOST_SLOWDOWN or peak > MOST_BYTES)

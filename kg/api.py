@@ -14,6 +14,7 @@ from kg.store.query import Query, ask_folder
 
 if TYPE_CHECKING:
     import rdflib
+    from distributed import Client
 
     from kg.eventlog.account import Account
     from kg.eventlog.read import Source
@@ -114,21 +115,23 @@ class Graph:
         return bundle(files, cases=cases).to_owlready()
 
 
-def build(log: "Source", output: PathLike | None = None, **options: Any) -> Graph:
+def build(
+    log: "Source", output: PathLike | None = None, *, client: "Client | None" = None, **options: Any
+) -> Graph:
     """Build the graph of a log: a path, a glob, several of those, a pandas DataFrame or an Arrow table.
 
     The options are those of `kg build`, with underscores. Without `output`, the build is kept in
-    a temporary folder for as long as the graph is in use.
+    a temporary folder for as long as the graph is in use. With a Dask `client`, it runs on that cluster.
     """
     from kg.pipeline import build as job
     from kg.pipeline.options import BuildOptions
 
     settings = BuildOptions.from_keywords(options)
     if output is not None:
-        return Graph(job.build(log, Path(output).absolute(), settings))
+        return Graph(job.build(log, Path(output).absolute(), settings, client=client))
     temporary = Path(tempfile.mkdtemp(prefix="log2kg-"))
     try:
-        folder = job.build(log, temporary, settings)
+        folder = job.build(log, temporary, settings, client=client)
     except BaseException:
         shutil.rmtree(temporary)
         raise

@@ -5,6 +5,7 @@ import re
 import types
 from collections.abc import Iterable, Iterator
 
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # characters that XML 1.0 cannot hold
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[\t\r]|\s*([=@].|[+-](?![\d.,]*([eE][+-]?\d+)?$))", re.DOTALL)
 

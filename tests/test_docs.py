@@ -15,7 +15,7 @@ from tests.support import ROOT, require
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 # These need a store, a cluster or the user's own files, or run until they are stopped.
-ELSEWHERE = re.compile(r"://|kg serve|logs/|\bmine\.|--select")
+ELSEWHERE = re.compile(r"://|kg serve|logs/|--select")
 
 
 def blocks(page, language):

@@ -7,7 +7,7 @@ import sys
 import click
 
 from kg import __version__
-from kg.cli import build, draw, export, load, predict, query, serve, startup, validate
+from kg.cli import build, draw, export, load, predict, query, serve, validate
 from kg.errors import InputError
 from kg.text import printable
 
@@ -36,7 +36,6 @@ def kg() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
-    startup.tune()
     try:
         sys.exit(kg(prog_name="kg", standalone_mode=False))
     except click.ClickException as error:

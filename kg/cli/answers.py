@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kg.cli.flags import PATH, Command
+from kg.cli.flags import Command, output_flag
 
 if TYPE_CHECKING:
     from kg.store.answer import Answer
@@ -30,9 +30,7 @@ _EXTENSIONS = {
 
 
 def answer_flags(command: Command) -> Command:
-    output = click.option(
-        "-o", "--output", type=PATH, metavar="FILE", help="Write the answer here, not to stdout."
-    )
+    output = output_flag("FILE", "Write the answer here, not to stdout.", required=False)
     format = click.option(
         "--format",
         type=click.Choice(list(_EXTENSIONS), case_sensitive=False),

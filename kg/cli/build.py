@@ -7,13 +7,13 @@ from typing import Any
 import click
 
 from kg.cli import startup
-from kg.cli.flags import PATH, flags
+from kg.cli.flags import flags, output_flag
 from kg.pipeline.options import BuildOptions, LiftOptions
 
 
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
-@click.option("-o", "--output", type=PATH, metavar="DIR", required=True, help="The build folder.")
+@output_flag("DIR", "The build folder.")
 @flags(BuildOptions)
 def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     """Build a log's validated knowledge graph and ontology.
@@ -22,7 +22,7 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     For a log larger than memory, pass --workers or --scheduler.
     """
     settings = BuildOptions(**options)
-    startup.do_without_pandas()
+    startup.for_columns()
     with startup.second_process(importing="sklearn.cluster") as call:
         from kg.mining.kmeans import kmeans
         from kg.pipeline import build as job
@@ -35,19 +35,12 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
 
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    type=PATH,
-    metavar="FILE",
-    required=True,
-    help="A .ttl, .nt or .nq file, or that and .gz.",
-)
+@output_flag("FILE", "A .ttl, .nt or .nq file, or that and .gz.")
 @flags(LiftOptions)
 def lift(logs: tuple[str, ...], output: Path, **options: Any) -> None:
     """Write a log's events as RDF, with no mining."""
     settings = LiftOptions(**options)
-    startup.do_without_pandas()
+    startup.for_columns()
     from kg.pipeline import lift as job
     from kg.pipeline import summary
 

@@ -4,16 +4,14 @@ from pathlib import Path
 
 import click
 
-from kg.cli.flags import PATH
+from kg.cli.flags import PATH, output_flag
 from kg.report.catalogue import TITLES
 
 
 @click.command(epilog="\b\nFigures:\n" + "\n".join(f"  {name:<19}{title}" for name, title in TITLES.items()))
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("name", metavar="FIGURE")
-@click.option(
-    "-o", "--output", type=PATH, metavar="FILE", required=True, help="A .svg, .png, .pdf or .dot file."
-)
+@output_flag("FILE", "A .svg, .png, .pdf or .dot file.")
 def draw(folder: Path, name: str, output: Path) -> None:
     """Write a figure of a build folder as SVG, PNG, PDF or DOT."""
     from kg.report.figures import figure

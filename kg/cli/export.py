@@ -5,21 +5,14 @@ from typing import Any
 
 import click
 
-from kg.cli.flags import PATH, flags
+from kg.cli.flags import PATH, flags, output_flag
 from kg.store.options import ExportOptions
 from kg.text import counted, printable
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option(
-    "-o",
-    "--output",
-    type=PATH,
-    metavar="FILE",
-    required=True,
-    help="A .ttl, .nt, .nq, .trig, .jsonld, .rdf or .owl file, or that and .gz.",
-)
+@output_flag("FILE", "A .ttl, .nt, .nq, .trig, .jsonld, .rdf or .owl file, or that and .gz.")
 @flags(ExportOptions)
 def export(folder: Path, output: Path, **options: Any) -> None:
     """Write a build's graph as one file.

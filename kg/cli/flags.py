@@ -24,6 +24,10 @@ def flags(group: type[OptionGroup]) -> Callable[[Command], Command]:
     return decorate
 
 
+def output_flag(metavar: str, help: str, *, required: bool = True) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", type=PATH, metavar=metavar, required=required, help=help)
+
+
 def _flag(option: Option) -> Callable[[Command], Command]:
     if option.kind is bool:
         off = "" if option.default is False else f"/--no-{option.flag[2:]}"

@@ -26,7 +26,7 @@ def predict(
 
     RUNNING is a log of unfinished cases; DIR is the build of a log of finished ones.
     """
-    startup.do_without_pandas()
+    startup.for_columns()
     from kg.pipeline import predict as job
     from kg.store.folder import Folder
 

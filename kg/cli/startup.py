@@ -11,17 +11,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 
-def tune() -> None:
+def for_columns() -> None:
+    """Before a command that imports NumPy and Arrow, works and ends."""
     gc.set_threshold(100_000)  # importing and parsing make many objects and no garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here gains from its threads, which spin
-
-
-def do_without_pandas() -> None:
-    """pyarrow and scikit-learn import pandas if they can, which takes longer than reading most logs."""
     sys.meta_path.insert(0, _NoPandas())
 
 
 class _NoPandas:
+    """pyarrow and scikit-learn import pandas if they can, which takes longer than reading most logs."""
+
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name == "pandas":
             raise ModuleNotFoundError("this command does without pandas", name=name)

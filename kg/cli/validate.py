@@ -15,7 +15,7 @@ from kg.cli.flags import PATH
 @click.option("--report", type=PATH, metavar="FILE", help="Write the W3C validation report here, in Turtle.")
 def validate(data: tuple[Path, ...], shapes: tuple[Path, ...], reasoner: bool, report: Path | None) -> int:
     """Validate build folders and RDF files with SHACL."""
-    startup.do_without_pandas()
+    startup.for_columns()
     from kg.files import replacing
     from kg.pipeline import validate as job
 

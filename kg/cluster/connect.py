@@ -109,6 +109,6 @@ def _check_versions(client: Any) -> None:
         if version != __version__ and not isinstance(version, OSError):  # a worker may just have left
             has = f"log2kg {version}" if isinstance(version, str) else "no log2kg"
             raise InputError(
-                f"The Dask process at {address} has {has}. Install this on the scheduler and on every "
-                f"worker: pip install 'log2kg[dask]=={__version__}'"
+                f"The Dask process at {address} has {has}. Install log2kg {__version__}, with its dask "
+                "extra, on the scheduler and on every worker."
             )

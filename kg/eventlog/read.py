@@ -35,7 +35,7 @@ from kg.eventlog.outline import Outline
 from kg.eventlog.raw import Piece, Raw
 from kg.eventlog.source import Source, default_name, digest, divide, files
 
-__all__ = ["Source", "account_for", "default_name", "read", "run_stages"]
+__all__ = ["Source", "default_name", "read", "read_pieces", "run_stages"]
 
 _total = partial(reduce, operator.add)
 
@@ -69,7 +69,13 @@ class Site(Protocol[Log]):
 
 def read(source: Source, options: ReadOptions) -> tuple[EventLog, Account]:
     """The log at a path, a glob or several of those, or in a DataFrame or an Arrow table."""
-    pieces, found = divide(source, options), files(source)
+    return read_pieces(divide(source, options), files(source), options)
+
+
+def read_pieces(
+    pieces: Sequence[Piece], found: Sequence[File], options: ReadOptions
+) -> tuple[EventLog, Account]:
+    """The log in the pieces of these files, or in one piece that comes from no file."""
     with (
         progress.step("Reading the log", len(pieces) + 2) as advance,
         concurrent.futures.ThreadPoolExecutor(1) as background,
@@ -90,7 +96,7 @@ def run_stages(site: Site[Log], found: Sequence[File], options: ReadOptions) -> 
     )
     schema = census.decide(layout, order, zoned=tally.zoned)
     log = site.assemble(schema.assemble)
-    return log, account_for(found, site.digest(), layout, order, tally, census, schema)
+    return log, _account(found, site.digest(), layout, order, tally, census, schema)
 
 
 class _InProcess:
@@ -144,7 +150,7 @@ class _InProcess:
         return self._hashing.result()
 
 
-def account_for(
+def _account(
     found: Sequence[File],
     sha256: str,
     layout: Layout,

@@ -4,15 +4,14 @@ import collections
 import dataclasses
 import hashlib
 import io
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyoxigraph as ox
 
 from kg.rdf.vocabulary import KG, OWL, PREFIXES, RDF, RDFS, definitions, event_terms
+from kg.text import NOT_XML
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FIRST = {RDF.type: 0, RDFS.label: 1}
 
 
@@ -69,7 +68,7 @@ def rdf_xml(triples: Iterable[ox.Triple], prefixes: Mapping[str, str]) -> bytes:
     """XML has no way to hold most control characters, so they become U+FFFD."""
     text = (ox.serialize(triples, format=ox.RdfFormat.RDF_XML, prefixes=dict(prefixes)) or b"").decode()
     # A parser would read a bare carriage return as a line feed.
-    return _NOT_XML.sub("\ufffd", text).replace("\r", "&#13;").encode()
+    return NOT_XML.sub("\ufffd", text).replace("\r", "&#13;").encode()
 
 
 def _described(terms: set[Any]) -> set[ox.Triple]:

@@ -24,15 +24,6 @@ class BuildOptions(ClusterOptions, OntologyOptions, MiningOptions, LiftOptions):
     def recorded(self) -> dict[str, list[str]]:
         """Each setting that shapes the graph, for the provenance: by flag, as text, and with no folder."""
 
-        def spelt(value: object) -> str:
-            return (
-                value.name
-                if isinstance(value, Path)
-                else str(value).lower()
-                if isinstance(value, bool)
-                else str(value)
-            )
-
         settled, unrecorded = self.settled(), ClusterOptions.declared()
         values = {
             declared.flag.removeprefix("--"): getattr(settled, declared.name)
@@ -40,6 +31,13 @@ class BuildOptions(ClusterOptions, OntologyOptions, MiningOptions, LiftOptions):
             if declared not in unrecorded
         }
         return {
-            flag: [spelt(one) for one in (value if isinstance(value, tuple) else [value]) if one is not None]
+            flag: [_spelt(one) for one in (value if isinstance(value, tuple) else [value]) if one is not None]
             for flag, value in sorted(values.items())
         }
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    is_query_file = isinstance(value, str) and value.lower().endswith((".rq", ".sparql"))
+    return Path(str(value)).name if isinstance(value, Path) or is_query_file else str(value)

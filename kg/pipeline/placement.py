@@ -18,7 +18,7 @@ from kg.pipeline.source import rdf_in, read_log
 if TYPE_CHECKING:
     from distributed import Client
 
-_INSTALL = "pip install 'log2kg[dask]'"
+_INSTALL = "pip install 'dask[distributed]', or log2kg's dask extra"
 _USE_WORKERS = f"Pass --workers 2, or more, to build it in partitions. That needs Dask: {_INSTALL}"
 
 

@@ -9,15 +9,8 @@ from typing import Any
 
 from kg.errors import InputError
 from kg.eventlog.account import Account
-from kg.eventlog.cases import arrange
-from kg.eventlog.census import Census, Schema
-from kg.eventlog.datatypes import Reading
-from kg.eventlog.date_order import DateSurvey
-from kg.eventlog.events import interpret
-from kg.eventlog.layout import Layout
-from kg.eventlog.log import EventLog
-from kg.eventlog.outline import Outline
-from kg.eventlog.read import account_for
+from kg.eventlog.log import Attribute, Datatype, EventLog
+from kg.eventlog.read import read_pieces
 from kg.pipeline.options import LiftOptions
 from kg.rdf.vocabulary import DEFAULT_BASE, XSD, Home
 from kg.store.connection import Address
@@ -45,24 +38,22 @@ def read_log(given: Given, options: LiftOptions) -> tuple[EventLog, Account]:
     source = _source(given, options)
     rows = source.rows()
     settled: dict[str, Any] = {role: name for role, name in rows.roles.items() if not getattr(options, role)}
-    layout = Layout.decide([Outline.of(rows.raw)], dataclasses.replace(options, **settled))
-    notes = []
+    log, account = read_pieces([lambda: rows.raw], [], dataclasses.replace(options, **settled))
+    notes = list(account.notes)
     if rows.home and options.name and not is_called(rows.home, options.name):
         notes.append(f"The events are those of the source's only log, {rows.home.name!r}.")
     if source.selection and not source.selection.is_ordered:
-        if not layout.has("timestamp"):
+        if log.time is None:
             raise InputError("The events that --select gives have no order. Add ?timestamp, or an ORDER BY.")
         notes.append(_UNORDERED)
-
-    order = options.date_order or DateSurvey.of(rows.raw, layout).decide()
-    events, tally = interpret(rows.raw, 0, layout, order)
-    tally.check(layout)
-    cases = arrange(events, layout, zoned=tally.zoned)
-    census = Census.of(cases, layout)
-    schema = _as_declared(census.decide(layout, order, zoned=tally.zoned), rows)
-    account = account_for([], source.digest(rows), layout, order, tally, census, schema)
-    account = dataclasses.replace(account, files=source.names, notes=(*account.notes, *notes))
-    return schema.assemble(cases), account
+    log = dataclasses.replace(
+        log,
+        event_attributes=tuple(_as_declared(attribute, rows) for attribute in log.event_attributes),
+        case_attributes=tuple(_as_declared(attribute, rows) for attribute in log.case_attributes),
+    )
+    return log, dataclasses.replace(
+        account, files=source.names, digest=source.digest(rows), notes=tuple(notes)
+    )
 
 
 def _source(given: Given, options: LiftOptions) -> InFiles | AtEndpoint:
@@ -72,13 +63,10 @@ def _source(given: Given, options: LiftOptions) -> InFiles | AtEndpoint:
     return InFiles.of(given, options.name, selection)
 
 
-def _as_declared(schema: Schema, rows: Rows) -> Schema:
+def _as_declared(attribute: Attribute, rows: Rows) -> Attribute:
     """A store spells the decimal 2.0 as 2, which alone would be read as an integer."""
-    wider = {XSD.decimal: Reading("decimal"), XSD.double: Reading("double")}
-    readings = {
-        name: wider.get(rows.datatypes.get(name, ""), reading)
-        if reading.name in ("integer", "decimal")
-        else reading
-        for name, reading in schema.readings.items()
-    }
-    return dataclasses.replace(schema, readings=readings)
+    wider: dict[str | None, Datatype] = {XSD.decimal: "decimal", XSD.double: "double"}
+    declared = wider.get(rows.datatypes.get(attribute.name))
+    if declared and attribute.datatype in ("integer", "decimal"):
+        return dataclasses.replace(attribute, datatype=declared)
+    return attribute

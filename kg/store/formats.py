@@ -3,7 +3,6 @@
 import dataclasses
 import io
 import itertools
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -13,7 +12,7 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.rdf.vocabulary import PREFIXES
 from kg.store.answer import Answer, Row, as_syntax, as_text, is_number
-from kg.text import csv_lines, printable
+from kg.text import NOT_XML, csv_lines, printable
 
 RESULT_FORMATS = {
     "json": ox.QueryResultsFormat.JSON,
@@ -30,7 +29,6 @@ GRAPH_FORMATS = {
 
 _MEASURED_ROWS = 1000
 _WIDEST_PADDING = 72
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write(answer: Answer, format: str | None, output: Any) -> None:
@@ -128,6 +126,6 @@ class _Reader:
 
 def _fit_for_xml(row: Row) -> Row:
     for term in row:
-        if isinstance(term, ox.Literal) and _NOT_XML.search(term.value):
+        if isinstance(term, ox.Literal) and NOT_XML.search(term.value):
             raise InputError(f"XML cannot hold the control character in {term}. Ask for JSON instead.")
     return row

@@ -73,7 +73,8 @@ class Staging:
         """Swap the files by renaming them, which needs no space. Whatever interrupts it, it is undone."""
         (self.path / MANIFEST).write_bytes(manifest.to_json())
         self.claim(manifest.files)
-        leaving = [name for name in (MANIFEST, INDEX, *self._earlier) if (self._target / name).exists()]
+        ours = (MANIFEST, INDEX, *self._earlier) if self._earlier else ()
+        leaving = [name for name in ours if (self._target / name).exists()]
         moves = [(self._target / name, self._aside / name) for name in leaving]
         moves += [(self.path / name, self._target / name) for name in (*manifest.files, MANIFEST)]
         for _, destination in moves:

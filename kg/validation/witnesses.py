@@ -65,7 +65,7 @@ class Look:
         if parameters - _LOCAL - set(may_have) or not isinstance(inverse or path, rdflib.URIRef | None):
             return None
         bounds = tuple(bound for test in _RANGES & parameters for bound in shapes.objects(shape, test))
-        counts = [count.toPython() for test in _COUNTS for count in shapes.objects(shape, test)]
+        counts = [getattr(count, "value", None) for test in _COUNTS for count in shapes.objects(shape, test)]
         enough = 1 + max((count for count in counts if isinstance(count, int)), default=0)
         return cls(shape, path and str(inverse or path), inverse is not None, parameters, bounds, enough)
 

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+import kg
 from benchmarks.synthetic import insurance_log
 from kg.errors import InputError
 from tests.cluster.running import EXAMPLE, assert_same_graph, build
@@ -104,4 +105,9 @@ def test_without_dask_an_ordinary_build_works_and_workers_say_how_to_install_it(
     )
     result = subprocess.run([sys.executable, "-c", program, TABLE_1], capture_output=True, text=True)
     assert result.stdout == "True\n"
-    assert "pip install 'log2kg[dask]'" in result.stderr.splitlines()[-1]
+    assert "pip install 'dask[distributed]'" in result.stderr.splitlines()[-1]
+
+
+def test_the_api_takes_a_client_and_leaves_it_open(client):
+    graph = kg.build(TABLE_1, client=client, partitions=2)
+    assert (len(graph.query("timeline", case="1")), client.status) == (8, "running")

@@ -22,14 +22,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.eventlog.cases import arrange
-from kg.eventlog.census import Census
-from kg.eventlog.date_order import DateSurvey
-from kg.eventlog.events import interpret
-from kg.eventlog.layout import Layout
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.outline import Outline
-from kg.eventlog.read import account_for
+from kg.eventlog.read import run_stages
 from kg.eventlog.source import digest, divide, files
 from tests.eventlog.plain import (
     CASES,
@@ -81,28 +76,44 @@ def saved(rows, folder, kind):
     return path
 
 
+def sent(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+class Scattered:
+    """A site like a cluster: pieces and partitions are apart, and everything that travels is pickled."""
+
+    def __init__(self, pieces, found, count):
+        self.raws, self.found, self.count = [sent(sent(piece)()) for piece in pieces], found, count
+
+    def parse(self):
+        return self.survey(Outline.of)
+
+    def survey(self, step):
+        return [sent(sent(step)(raw)) for raw in self.raws]
+
+    def interpret(self, step):
+        self.tables, tallies = zip(
+            *(sent(sent(step)(raw, at)) for at, raw in enumerate(self.raws)), strict=True
+        )
+        return tallies
+
+    def arrange(self, step, count):
+        events = pa.concat_tables(reversed(self.tables))
+        homes = np.array([zlib.crc32(case.encode()) % self.count for case in events["case"].to_pylist()])
+        self.partitions = [sent(step)(events.filter(homes == home)) for home in range(self.count)]
+        return [sent(count(cases)) for cases in self.partitions]
+
+    def assemble(self, step):
+        return list(map(sent(step), self.partitions))
+
+    def digest(self):
+        return digest(self.found)
+
+
 def in_partitions(source, size, count, **given):
-    """The chain as a cluster runs it: everything that travels is pickled."""
-
-    def sent(value):
-        return pickle.loads(pickle.dumps(value))
-
-    options = ReadOptions(**given)
-    raws = [sent(sent(piece)()) for piece in divide(source, options, size=size)]
-    layout = sent(Layout.decide([sent(Outline.of(raw)) for raw in raws], options))
-    order = total(sent(DateSurvey.of(raw, layout)) for raw in raws).decide()
-    tables, tallies = zip(
-        *(sent(interpret(raw, at, layout, order)) for at, raw in enumerate(raws)), strict=True
-    )
-    tally = total(tallies)
-    tally.check(layout)
-    events = pa.concat_tables(reversed(tables))
-    homes = np.array([zlib.crc32(case.encode()) % count for case in events["case"].to_pylist()])
-    partitions = [arrange(events.filter(homes == home), layout, zoned=tally.zoned) for home in range(count)]
-    census = total(sent(Census.of(cases, layout)) for cases in partitions)
-    schema = sent(census.decide(layout, order, zoned=tally.zoned))
-    account = account_for(files(source), digest(files(source)), layout, order, tally, census, schema)
-    return [schema.assemble(cases) for cases in partitions], account
+    options, found = ReadOptions(**given), files(source)
+    return run_stages(Scattered(divide(source, options, size=size), found, count), found, options)
 
 
 def by_case(*logs):

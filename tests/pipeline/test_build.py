@@ -85,7 +85,7 @@ def test_the_provenance_has_the_input_the_version_and_every_setting():
         ("setting", "edge-cutoff", "0.5"),
         ("column", "case", "case"),
     }
-    assert len(graph.query("SELECT ?s { ?s a kg:Setting }")) == len(dataclasses.fields(BuildOptions))
+    assert len(graph.query("SELECT ?s { ?s a kg:Setting }")) == len(BuildOptions().recorded()) > 50
     assert summary(graph)["events"] + sum(int(n) for kind, _, n in facts if kind == "left out") == 8221
 
 
