@@ -9,7 +9,7 @@ from tests.support import ROOT, run
 
 # A layer may import those before it.
 LAYERS = [
-    *("errors", "resources", "text", "options", "progress", "files"),
+    *("errors", "resources", "text", "options", "progress"),
     *("eventlog", "cluster", "mining", "labels", "rdf", "ontology", "validation", "store", "report", "serve"),
     *("pipeline", "api", "cli", "__init__", "__main__"),
 ]

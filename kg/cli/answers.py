@@ -5,7 +5,7 @@ import shutil
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,16 +39,18 @@ def answer_flags(command: Command) -> Command:
     return format(output(command))
 
 
-def show(ask: Callable[[], "Answer"], format: str | None, output: Path | None) -> None:
-    from kg.files import replacing
+def show(
+    ask: Callable[[], "Answer"], format: str | None, output: Path | None, *, inputs: Iterable[str]
+) -> None:
     from kg.store import formats
+    from kg.store.files import replacing
 
     if output:
         with tempfile.TemporaryFile() as spool:  # it has no name, so an abrupt end leaves nothing behind
             with _abruptly_interruptible():
                 formats.write(ask(), format or _format_of(output), spool)
             spool.seek(0)
-            with replacing(output) as file:
+            with replacing(output, inputs=map(Path, inputs)) as file:
                 shutil.copyfileobj(spool, file)
         return
     with _abruptly_interruptible():

@@ -32,4 +32,4 @@ def predict(
 
     settings = ReadOptions(**options)
     answer = job.predict(Folder.open(folder), logs, settings, top=top)
-    show(lambda: answer, format, output)
+    show(lambda: answer, format, output, inputs=logs)

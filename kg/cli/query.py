@@ -90,4 +90,4 @@ def query(
     else:
         ask = prepare(Folder.open(Path(source)), question)
 
-    show(ask, format, output)
+    show(ask, format, output, inputs=[given] if given.endswith((".rq", ".sparql")) else [])

@@ -31,6 +31,8 @@ def find_action(words: Sequence[Word]) -> Action | None:
     """The action among the words of a label, from which leading codes have been set aside."""
     if not words:
         return None
+    if words[0].key == "no":  # what follows did not happen: No show, but No permit needed
+        return _participle_last(words)
     if _is_command(words):
         return _verb_first(words)
     styles = (_sentence, _participle_last, _foreign, _action_noun_last, _verb_first, _action_noun_first)
@@ -150,7 +152,8 @@ def _last_outweighs_first(phrase: Sequence[Word]) -> bool:
 
 def _verb_first(words: Sequence[Word]) -> Action | None:
     """`Send invoice`, `Manually creating orders`, `Begin editing`, `Accepted`."""
-    index = next((at for at, word in enumerate(words) if not _precedes_verb(word)), 0)
+    is_do_not = words[0].key in {"do", "does", "did"} and len(words) > 2 and words[1].key == "not"
+    index = next((at for at, word in enumerate(words) if at >= is_do_not and not _precedes_verb(word)), 0)
     first, rest = words[index], words[index + 1 :]
     if foreign.participle_base(first.key) and not rest:
         return Action(index, Style.VERB_FIRST)

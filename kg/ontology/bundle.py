@@ -12,8 +12,10 @@ from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions
 
 CASES = 100
 
+_NOT_FINITE = {ox.Literal(text, datatype=ox.NamedNode(XSD.double)) for text in ("INF", "+INF", "-INF", "NaN")}
 _TYPE = ox.NamedNode(RDF.type)
-_OF_A_CASE = re.compile(r"(.*)/(?:case/([^/]*)|event/([^/]*)\.\d+)")
+# What follows "case/" in the IRIs of a log that is itself called "case" is no case.
+_OF_A_CASE = re.compile(r"(.*)/(?:case/(?!(?:run|ontology|BusinessProcess)$)([^/]*)|event/([^/]*)\.\d+)")
 # Their number grows with the originators or the events, and they say nothing to a reasoner.
 _BULK = re.compile(r".*/(?:handover|profile|suggestion|unusual)/[^/]*\.[^/]*")
 
@@ -32,14 +34,20 @@ def bundle(files: Iterable[Path], *, cases: int = CASES) -> Document:
     return Document.of(triples, {})
 
 
-def without_mining_results(document: Document) -> Document:
-    """A reasoner would spend minutes on these individuals, and the shapes say more about them."""
+def for_reasoning(document: Document) -> Document:
+    """Without the mining results, on which HermiT would spend minutes, and which the shapes check better.
+
+    Infinite numbers go too: owlready2 misspells them on the way.
+    """
     results = ox.NamedNode(KG.MiningResult)
     classes = {
         t.subject for t in definitions() if (t.predicate.value, t.object) == (RDFS.subClassOf, results)
     }
     dropped = {t.subject for t in document.triples if t.predicate == _TYPE and t.object in classes}
-    return Document([t for t in document.triples if t.subject not in dropped], document.prefixes)
+    return Document(
+        [t for t in document.triples if t.subject not in dropped and t.object not in _NOT_FINITE],
+        document.prefixes,
+    )
 
 
 def _chosen(files: Iterable[Path], cases: int) -> Iterator[ox.Triple]:

@@ -51,7 +51,7 @@ def build(
             on_cluster(source, options, client, stage.scratch) if in_parts else in_process(source, options)
         )
         with placed as (log, account):
-            lifter = Lifter.of(log, home, options)
+            lifter = Lifter.of(log, account, home, options)
             findings = (write_parts if in_parts else write_events)(log, lifter, stage)
             model = mine(log, options, fit=fit)
             results = Results.of(model, log.sample, account, lifter=lifter, learner=learner, options=options)

@@ -11,13 +11,13 @@ from kg.eventlog.account import Account
 from kg.eventlog.log import EventLog
 from kg.eventlog.partitions import InMemory, Partitions
 from kg.eventlog.read import Source
-from kg.files import replacing
 from kg.pipeline.options import LiftOptions
 from kg.pipeline.source import home_of, rdf_in, read_log
 from kg.rdf.events import Lifting
 from kg.rdf.nodes import Lines, Nodes, Syntax, Turtle
 from kg.rdf.parsing import suffix_of
 from kg.rdf.vocabulary import Home
+from kg.store.files import replacing
 from kg.text import csv_lines
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ class Lifter:
     pseudonyms: "Pseudonyms | None"
 
     @classmethod
-    def of(cls, log: Partitions, home: Home, options: LiftOptions) -> Self:
+    def of(cls, log: Partitions, account: Account, home: Home, options: LiftOptions) -> Self:
         if not options.pseudonymize:
             return cls(Lifting(home, log.sample), None)
         from kg.pipeline.pseudonyms import Pseudonyms
 
-        pseudonyms = Pseudonyms.of(log)
+        pseudonyms = Pseudonyms.of(log, log.sample.originator.names)
         return cls(Lifting(home, pseudonyms.in_log(next(log.sample.split(1)))), pseudonyms)
 
     def tables(self, part: EventLog) -> list[Nodes]:
@@ -61,7 +61,7 @@ def lift(source: Source, output: Path, options: LiftOptions) -> Account:
     home = home_of(source, options)
     events, account = read_log(source, options)
     log = InMemory(events, events=1 << 14)
-    lifter = Lifter.of(log, home, options)
+    lifter = Lifter.of(log, account, home, options)
     syntax = lifter.turtle if suffix == ".ttl" else Lines(home.graph("events") if suffix == ".nq" else None)
     account = lifter.account(account)
     with replacing(output, inputs=map(Path, rdf_in(source, options))) as file:

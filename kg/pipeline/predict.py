@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pyoxigraph as ox
 
 from kg.errors import InputError
+from kg.eventlog.cases import mined
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.read import Source, read
 from kg.mining import prediction
@@ -23,7 +24,8 @@ END = "(end)"
 _ACTIVITIES = "SELECT ?name WHERE { ?activity a kg:Activity ; rdfs:label ?name }"
 _ORIGINATORS = """SELECT ?name ?cluster
     WHERE { ?who a kg:Originator ; rdfs:label ?name OPTIONAL { ?who kg:cluster/kg:number ?cluster } }"""
-_PSEUDONYMIZED = 'SELECT ?setting WHERE { ?setting a kg:Setting ; kg:name "pseudonymize" ; kg:value "true" }'
+_NOTHING_LEFT_OUT = "ASK { ?run a kg:Run ; kg:eventCount ?events ; kg:minedEventCount ?events }"
+_PSEUDONYMIZED = 'ASK { ?setting a kg:Setting ; kg:name "pseudonymize" ; kg:value "true" }'
 
 
 def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) -> Answer:
@@ -43,13 +45,20 @@ def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) 
         raise InputError(
             "None of these cases' activities is in the build. Name their column with --activity."
         )
-    if len(log.originator.names) and ask_folder(folder, Query(_PSEUDONYMIZED)).records():
+    if len(log.originator.names) and ask_folder(folder, Query(_PSEUDONYMIZED)).truth():
         if (key := key_from_environment()) is None:
             raise InputError(
                 f"The build has pseudonyms. Set {KEY_VARIABLE} to its key, or pass --originator none."
             )
         hashed = dataclasses.replace(log.originator, names=pseudonyms_of(log.originator.names, key))
         log = dataclasses.replace(log, originator=hashed)
+
+    if not ask_folder(folder, Query(_NOTHING_LEFT_OUT)).truth():
+        # Running cases may all have only begun, and their start events must not count for that reason.
+        codes = pa.array(log.lifecycle.codes, mask=log.lifecycle.codes < 0)
+        log = dataclasses.replace(
+            log, mined=mined(pa.DictionaryArray.from_arrays(codes, log.lifecycle.names))
+        )
 
     predictor = pq.ParquetFile(folder.path / PREDICTOR).read()
     table = prediction.predict(

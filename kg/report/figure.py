@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from kg.errors import InputError
-from kg.files import replacing
 from kg.report import graphviz, layout, lettering, trees
 from kg.report.diagram import Diagram
 from kg.report.palette import FAINT, MUTED, WHITE
 from kg.report.scene import Box, Group, Scene, Shape, Text
 from kg.report.svg import svg
+from kg.store.files import replacing
 
 _MARGIN = 20
 _LEAST_WIDTH = 520

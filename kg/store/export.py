@@ -11,15 +11,14 @@ import pyoxigraph as ox
 
 from kg import progress
 from kg.errors import InputError
-from kg.files import replacing
 from kg.ontology.bundle import CASES, bundle
 from kg.ontology.document import rdf_xml
 from kg.rdf.parsing import suffix_of
 from kg.rdf.vocabulary import KG, PREFIXES, RDF
 from kg.store import void
+from kg.store.files import replacing
 from kg.store.folder import Folder
 from kg.store.layers import Batch, Layers
-from kg.store.manifest import INDEX, MANIFEST
 from kg.store.options import ExportFormat, ExportOptions
 from kg.text import counted
 
@@ -49,7 +48,6 @@ class Exported:
 
 def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
     """Write the whole graph with its description, or else an OWL document with the first cases."""
-    _check_target(folder, path)
     if (format := options.format or _BY_SUFFIX.get(suffix_of(path))) is None:
         raise InputError(
             f"{path}: the output's name must end in one of {', '.join(_BY_SUFFIX)}, or in that and .gz. "
@@ -75,15 +73,6 @@ def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
     with progress.step("Exporting", size) as advance, replacing(path) as file:
         _WRITERS[format](batches(advance), file)
     return Exported(path, counts.total())
-
-
-def _check_target(folder: Folder, path: Path) -> None:
-    own = [folder.path / name for name in (MANIFEST, *folder.manifest.files)]
-    if path.resolve().is_relative_to((folder.path / INDEX).resolve()) or any(
-        path.resolve() == file.resolve() or (path.exists() and file.exists() and path.samefile(file))
-        for file in own
-    ):
-        raise InputError(f"{path} is part of the build itself. Export under another name.")
 
 
 def _export_document(folder: Folder, path: Path, format: ExportFormat, cases: int) -> Exported:

@@ -44,6 +44,9 @@ class Folder:
     def graph_files(self) -> list[Path]:
         return [path for name in ("events", "model", "ontology") for path in self.layer(name)]
 
+    def is_edited(self, name: str) -> bool:
+        return (self.path / name).exists() and digest(self.path / name) != self.manifest.files[name]
+
     def store(self, terms: Collection[str] | None) -> ox.Store:
         """A store whose default graph has at least every triple with one of these classes or properties."""
         if terms is None or any(map(is_about_events, terms)):
@@ -64,7 +67,7 @@ class Folder:
         store = ox.Store()
         [model], [ontology] = self.layer("model"), self.layer("ontology")
         load(store, ontology)
-        if digest(model) != self.manifest.files[MODEL]:  # edited, so the sections have moved
+        if self.is_edited(MODEL):  # so the sections have moved
             load(store, model)
             self._unloaded = []
         return store

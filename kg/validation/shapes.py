@@ -1,6 +1,7 @@
 """`Shapes.check`: every focus node judged by pySHACL, by the quickest exact route for each shape."""
 
 import collections
+import contextlib
 import functools
 import logging
 import zlib
@@ -13,7 +14,6 @@ import pyoxigraph as ox
 import rdflib
 from pyshacl import Shape, ShapesGraph
 from pyshacl.constraints import ALL_CONSTRAINT_PARAMETERS
-from pyshacl.errors import ReportableRuntimeError
 from pyshacl.graph_abstraction import DataGraph
 from pyshacl.pytypes import SHACLExecutor
 from rdflib import SH
@@ -42,15 +42,15 @@ class Shapes:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = paths
         self._graph = _graph(paths)
-        try:
+        self._is_packaged = all(path.parent == SHAPES for path in paths)
+        with self._blaming_the_shapes():
             shapes = [shape for shape in ShapesGraph(self._graph).shapes if any(map(list, shape.target()))]
-        except ReportableRuntimeError as error:
-            raise self._faulty(error) from None
         local = {shape.node: LocalShape.of(shape) for shape in shapes}
         self._local = list(filter(None, local.values()))
         others = [shape for shape in shapes if not local[shape.node]]
-        packaged = all(path.parent == SHAPES for path in paths)
-        self._joins = [shape for shape in others if packaged and self._parameters(shape) == {SH.sparql}]
+        self._joins = [
+            shape for shape in others if self._is_packaged and self._parameters(shape) == {SH.sparql}
+        ]
         self._plain = [shape for shape in others if shape not in self._joins]
         if not shapes:
             raise InputError(
@@ -80,7 +80,7 @@ class Shapes:
             table if self._sees_all else table.only(self._named | {table.type or ""}) for table in tables
         )
         findings: set[Finding] = set()
-        try:
+        with self._blaming_the_shapes():
             for local in self._local:
                 findings.update(self._by_witness(local, graph))
             if self._joins:
@@ -89,8 +89,6 @@ class Shapes:
                 findings.update(self._directly(self._joins, DataGraph.from_oxigraph_store(store)))
             if self._plain:
                 findings.update(self._directly(self._plain, DataGraph.from_rdflib(graph.to_rdflib())))
-        except ReportableRuntimeError as error:
-            raise self._faulty(error) from None
         return findings
 
     def _directly(self, shapes: Iterable[Shape], data: DataGraph) -> Iterator[Finding]:
@@ -155,8 +153,15 @@ class Shapes:
     def _parameters(self, shape: Shape) -> set[Any]:
         return set(self._graph.predicates(shape.node)) & set(ALL_CONSTRAINT_PARAMETERS)
 
-    def _faulty(self, error: Exception) -> InputError:
-        return InputError(f"The shapes in {', '.join(map(str, self._paths))} cannot be used: {error}")
+    @contextlib.contextmanager
+    def _blaming_the_shapes(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # for a faulty query or pattern, pySHACL lets any error of rdflib through
+            if self._is_packaged:
+                raise
+            files = ", ".join(map(str, self._paths))
+            raise InputError(f"The shapes in {files} cannot be used: {error}") from error
 
 
 def _results(shape: Shape, data: DataGraph, focus: list[Any] | None = None) -> list[dict[Any, Any]]:

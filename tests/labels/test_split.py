@@ -230,3 +230,8 @@ def test_any_label_splits_alone_into_its_own_words_and_shorter_kinds(labels, fir
         assert bool(result.object) == bool(result.object_words)
         lengths = [len(name) for name in (result.object_words, *result.broader)]
         assert lengths == sorted(set(lengths), reverse=True)
+
+
+def test_a_negated_action_is_never_read_as_done():
+    assert reading("Do not cancel order") == "not cancel/order"
+    assert reading("No show") == "/no show"

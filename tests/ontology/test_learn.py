@@ -89,9 +89,10 @@ def test_a_rare_activity_is_popular_only_under_the_papers_rule():
 
 
 def test_an_activity_without_an_object_is_linked_by_order_unless_the_paper_is_followed():
-    log = frame(*(["Submit", "Hub", end] for end in ("Approve", "CRP")))
+    log = frame(*(["Create", "Submit", "Hub", end] for end in ("Approve", "CRP")))
     options = {"model": "dependency", "popularity": 2}
     assert links(kg.build(log, **options)) >= {
+        ("Hub", "occurs with", "Create"),
         ("Hub", "is preceded by", "Submit"),
         ("Hub", "is followed by", "Approve"),
         ("Hub", "involves", "CRP"),

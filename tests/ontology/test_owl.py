@@ -153,3 +153,10 @@ def test_an_inconsistent_edit_is_found_by_the_reasoner(table1, tmp_path):
 def test_the_reasoner_says_plainly_that_java_is_missing(table1):
     result = run("validate", table1, "--reasoner", env={"PATH": ""})
     assert (result.returncode, "needs Java" in result.stderr) == (2, True)
+
+
+def test_a_log_called_case_with_an_infinite_value_is_exported_whole_and_reasoned_on(tmp_path):
+    require(shutil.which("java"), "Java")
+    graph = kg.build(frame("AB", "AB", ratio=["INF", "0.5", "1", "2"]), name="case")
+    graph.export(tmp_path / "one.owl", cases=1)
+    assert kg.validate(tmp_path / "one.owl", reasoner=True).conforms

@@ -29,3 +29,11 @@ def test_a_build_with_pseudonyms_needs_its_key(monkeypatch):
     monkeypatch.delenv("KG_PSEUDONYM_KEY", raising=False)
     with pytest.raises(kg.InputError, match="KG_PSEUDONYM_KEY"):
         kg.build(PAST, pseudonymize=True).predict(frame("AB", originator="r"))
+
+
+def test_a_case_that_has_only_begun_is_predicted_alike_alone_and_among_others():
+    graph = kg.build(frame(*["AABB"] * 5, lifecycle=["start", "complete"] * 10))
+    alone = graph.predict(frame("A", lifecycle="start"), top=1)
+    among = graph.predict(frame("A", "A", lifecycle=["start", "complete"]), top=1)
+    assert rows(alone) == rows(among)[:1]
+    assert list(alone["activity"]) == ["A"]

@@ -72,3 +72,20 @@ def test_pseudonyms_depend_on_the_key_and_are_random_without_one(monkeypatch):
     keyed = {pseudonym(), pseudonym()}
     monkeypatch.delenv(KEY_VARIABLE)
     assert (len(keyed), len(keyed | {pseudonym(), pseudonym()})) == (1, 3)
+
+
+def test_numeric_ids_go_in_any_spelling_and_names_from_text_without_spaces(tmp_path):
+    log = frame(
+        "ABCD",
+        originator=["10900", "10901", "田中", "10900"],
+        before=["", "10900.0", "10901.0", "7.0"],
+        note=["田中さんが確認", "by 10901さん", "", "109010"],
+    )
+    graph = kg.build(log, tmp_path, pseudonymize=True)
+    assert re.findall(r"1090\d+|田中", (tmp_path / "events.ttl").read_text("utf-8")) == ["109010"]
+    assert len(graph.query("SELECT ?e { ?e attribute:before ?name . ?originator rdfs:label ?name }")) == 2
+
+
+def test_a_log_without_originators_is_refused_while_other_columns_could_hold_names():
+    with pytest.raises(kg.InputError, match="--originator"):
+        kg.build(frame("AB", Bearbeiterin=["Ann", "Bea"]), pseudonymize=True, originator="none")

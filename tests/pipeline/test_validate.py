@@ -6,8 +6,9 @@ import rdflib
 from rdflib import SH
 
 import kg
-from tests.support import DATA, run
+from tests.support import DATA, LAYERS, run
 
+EVENT = "<urn:a> a <https://w3id.org/log2kg#Event> ."
 SHAPES = """@prefix kg: <https://w3id.org/log2kg#> . @prefix sh: <http://www.w3.org/ns/shacl#> .
 [] sh:targetClass kg:Event ; sh:property [ sh:path kg:lifecycle ; sh:minCount 1 ] ."""
 
@@ -44,9 +45,15 @@ def test_files_in_any_syntax_and_named_graphs_are_one_graph(table1, tmp_path):
     [
         ("<urn:a> <urn:b> <urn:c> .\n<urn:a> oops", None, "data.ttl, line 2"),
         ("<urn:a> <urn:b> <urn:c> .", None, "no log2kg term"),
+        (EVENT, SHAPES.replace("sh:minCount 1", 'sh:pattern "("'), "cannot be used"),
+        (
+            EVENT,
+            SHAPES.replace("sh:minCount 1", 'sh:sparql [ sh:select "SELECT $this { $this no:p 1 }" ]'),
+            "cannot be used",
+        ),
         ("<urn:a> <urn:b> <urn:c> .", "<urn:a> <urn:b> <urn:c> .", "would check nothing"),
         (
-            "<urn:a> a <https://w3id.org/log2kg#Event> .",
+            EVENT,
             SHAPES.replace("minCount 1", 'minCount "x"'),
             "cannot be used",
         ),
@@ -57,3 +64,16 @@ def test_a_check_that_would_mean_nothing_is_refused(tmp_path, data, shapes, mess
     (tmp_path / "shapes.ttl").write_text(shapes or "")
     with pytest.raises(kg.InputError, match=message):
         kg.validate(tmp_path / "data.ttl", shapes=[tmp_path / "shapes.ttl"] if shapes else [])
+
+
+def test_an_edit_of_the_ontology_in_rdf_xml_is_validated_too(table1, tmp_path):
+    owl = shutil.copytree(table1, tmp_path / "out") / "ontology.owl"
+    owl.write_text(owl.read_text("utf-8").replace(">C2</", ">C9</"), "utf-8")
+    assert "concept sets are disjoint" in str(kg.validate(tmp_path / "out"))
+
+
+@pytest.mark.parametrize("name", LAYERS)
+def test_a_folder_that_has_lost_a_layer_does_not_pass(table1, tmp_path, name):
+    (shutil.copytree(table1, tmp_path / "out") / name).write_text("")
+    with pytest.raises(kg.InputError, match=f"{name} has lost its content"):
+        kg.validate(tmp_path / "out")
