@@ -57,10 +57,7 @@ def test_a_disk_that_fills_up_changes_nothing(folder):
 def test_an_interruption_changes_nothing(folder, stop):
     before = contents(folder)
     command = [sys.executable, "-m", "kg", "build", EXAMPLE, "-o", folder]
-    # A test run in the background inherits an ignored SIGINT.
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)
-    ) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not list(folder.glob(".staging-*/new/events.ttl")):
             pass
         process.send_signal(stop)
