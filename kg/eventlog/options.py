@@ -2,6 +2,7 @@
 
 import codecs
 import dataclasses
+import re
 from typing import Literal
 
 from kg.errors import InputError
@@ -66,8 +67,11 @@ class ReadOptions(OptionGroup):
         if (mark := self.separator) is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
             raise InputError(f"--separator must be one ASCII character or 'tab', not {mark!r}.")
         for condition in self.where:
-            if "=" not in condition:
-                raise InputError(f"--where must have the form NAME=VALUE, not {condition!r}.")
+            if not re.match(r"[^=]*[^=!<>~^\s]\s*=(?!=)", condition):
+                raise InputError(
+                    f"--where must have the form NAME=VALUE, not {condition!r}. It tests only for equal "
+                    "text: repeat it for each value to keep."
+                )
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)  # unlike a look-up, this refuses codecs that are not for text

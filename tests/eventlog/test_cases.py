@@ -64,3 +64,10 @@ def test_labels_are_trimmed_and_otherwise_exact(write):
     log, account = load(write("case,activity\n007, Open \n7,open\n 7,Open\n"))
     assert traces(log) == {"007": ["Open"], "7": ["open", "Open"]}
     assert "'Open', 'open'" in account.notes[0]
+
+
+@pytest.mark.parametrize(
+    "condition", ["region!=North", "amount>=1000", "amount <= 5", "amount==5", "amount>5"]
+)
+def test_a_comparison_other_than_equality_is_refused(write, condition):
+    assert "NAME=VALUE" in refusal(write("case,activity,region,amount\nc,A,North,1000\n"), where=condition)
