@@ -28,6 +28,7 @@ class Cases:
     left_out: collections.Counter[str]  # the events of the cases that a filter dropped
     dropped: int  # those cases
     activities: pa.StringArray  # theirs too
+    row_order: collections.Counter[str]  # with --timezone: what `_after_clock_changes` saw
 
 
 def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
@@ -39,9 +40,10 @@ def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
         keys.append(arrays.numpy(events["trace"]))
     order = _sorted([*keys, arrays.numpy(events["order"])])
     is_first, is_new_id = _changes([key[order] for key in keys]), _changes([keys[0][order]])
+    row_order: collections.Counter[str] = collections.Counter()
     if layout.has("timestamp"):
         if layout.options.timezone:
-            events = _after_clock_changes(events, order, is_first)
+            events, row_order = _after_clock_changes(events, order, is_first)
         order = _by_time(order, is_first, arrays.numpy(events["timestamp"]))
 
     starts = np.flatnonzero(is_first)
@@ -65,6 +67,7 @@ def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
         left_out=+left_out,
         dropped=int((~kept).sum()),
         activities=arrays.compacted(arrays.encoded(events["activity"])).dictionary,
+        row_order=row_order,
     )
 
 
@@ -107,32 +110,45 @@ def _by_time(order: Integers, is_first: Mask, time: Integers) -> Integers:
     return order[by_time[_sorted([np.cumsum(is_first, dtype=np.int64)[by_time]])]]
 
 
-def _after_clock_changes(events: pa.Table, order: Integers, is_first: Mask) -> pa.Table:
-    """Move times to the second pass of a repeated hour where the file's order shows that they belong there.
+def _after_clock_changes(
+    events: pa.Table, order: Integers, is_first: Mask
+) -> tuple[pa.Table, collections.Counter[str]]:
+    """Move times to the second pass of a repeated hour where the rows show that they belong there.
 
-    That is from where a case steps back within the hour, provided that it is then in order throughout.
+    That is an end before its start, and all from where a case steps back within the hour, provided that
+    it is then in order throughout. The counts of cases tell whether the order of rows deserves that trust.
     """
-    time, fold = (arrays.numpy(events[name])[order] for name in ("timestamp", "timestamp fold"))
+    end, fold = (arrays.numpy(events[name]).astype(np.int64) for name in ("timestamp", "timestamp fold"))
+    fold *= times.SECOND
+    has_start = "start_timestamp" in events.column_names
+    start = arrays.numpy(pc.coalesce(events["start_timestamp"], events["timestamp"])) if has_start else end
+    inverted = ((end < start) & (start <= end + fold))[order]
+    time, fold = end[order], fold[order]
+
     repeated = fold > 0
     opens_hour = is_first | ~repeated
     opens_hour[1:] |= ~repeated[:-1] | (np.abs(np.diff(time)) > zones.DAY * times.SECOND)
-    steps = np.cumsum(_steps_back(time, opens_hour))
-    second_pass = steps > np.maximum.accumulate(np.where(opens_hour, steps, 0))
-    shift = second_pass * fold.astype(np.int64) * times.SECOND
+    steps = np.cumsum(_steps_back(time, opens_hour) | inverted)
+    second_pass = steps > np.maximum.accumulate(np.where(opens_hour, steps - inverted, 0))
     case = np.cumsum(is_first)
-    shift[np.isin(case, case[_steps_back(time + shift, is_first)])] = 0
+    disordered = np.isin(case, case[_steps_back(time + second_pass * fold, is_first)])
+    second_pass = second_pass & ~disordered | inverted
+    steps_forward = opens_hour & _steps_back(-time, is_first)  # where no repeated hour leaves a doubt
+    row_order = collections.Counter(
+        ascending=len(np.unique(case[~disordered & steps_forward])),
+        disordered=int((disordered & is_first).sum()),
+        moved=len(np.unique(case[second_pass & ~inverted])),
+    )
 
-    moved = np.empty_like(shift)
-    moved[order] = shift
-    end = arrays.numpy(events["timestamp"])
+    moved = np.empty_like(fold)
+    moved[order] = second_pass * fold
     changed = {"timestamp": arrays.arrow(end + moved)}
-    if "start_timestamp" in events.column_names:
-        start = arrays.numpy(events["start_timestamp"])
+    if has_start:
         follows = (arrays.numpy(events["start_timestamp fold"]) > 0) & (start <= end)
         changed["start_timestamp"] = arrays.arrow(
             start + moved * follows, arrays.present(events["start_timestamp"])
         )
-    return pa.table({name: changed.get(name, events[name]) for name in events.column_names})
+    return pa.table({name: changed.get(name, events[name]) for name in events.column_names}), row_order
 
 
 def _filters(events: pa.Table, starts: Integers, layout: Layout, *, zoned: bool) -> dict[str, Mask]:

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg.errors import InputError
-from kg.eventlog import arrays
+from kg.eventlog import arrays, limits
 from kg.eventlog.arrays import Column, Integers
 from kg.eventlog.cases import Cases, mined
 from kg.eventlog.datatypes import Evidence, Reading
-from kg.eventlog.events import ATTRIBUTE, NAMED, TIMED, check_activities
+from kg.eventlog.events import ATTRIBUTE, NAMED, NO_VALUE, TIMED, check_activities, wrong_activities
 from kg.eventlog.layout import Layout
 from kg.eventlog.log import Attribute, Coded, EventLog
 from kg.eventlog.options import DateOrder
@@ -32,11 +32,12 @@ class Census:
     names: dict[str, pa.StringArray]  # by role, and the activities before filtering as "unfiltered"
     evidence: dict[str, Evidence]  # of each column that has a value
     varying: frozenset[str]  # the columns that change within some case
+    null_like: frozenset[tuple[str, str]]  # the roles and names that may stand for no value
 
     @classmethod
     def of(cls, cases: Cases, layout: Layout) -> Self:
         events = cases.events
-        counts = collections.Counter(
+        counts = cases.row_order + collections.Counter(
             events=len(events),
             cases=len(cases.ids),
             dropped=cases.dropped,
@@ -50,13 +51,19 @@ class Census:
                 arrays.numpy(pc.greater(events["start_timestamp"], events["timestamp"])).sum()
             )
         values = {name: _distinct(events[ATTRIBUTE + name]) for name in layout.attributes}
+        names: dict[str, pa.StringArray] = {role: _distinct(events[role]) for role in NAMED[1:]}
         return cls(
             counts=counts,
             left_out=cases.left_out,
-            names={"unfiltered": cases.activities, **{role: _distinct(events[role]) for role in NAMED[1:]}},
+            names={"unfiltered": cases.activities, **names},
             evidence={name: Evidence.of(found) for name, found in values.items() if len(found)},
             varying=frozenset(
                 name for name in layout.attributes if name in layout.event_level or _varies(cases, name)
+            ),
+            null_like=frozenset(
+                (role, name)
+                for role, found in {"case": cases.ids, **names}.items()
+                for name in found.filter(arrays.arrow(arrays.matches(found, NO_VALUE))).to_pylist()
             ),
         )
 
@@ -72,6 +79,7 @@ class Census:
             | other.evidence
             | {n: self.evidence[n] + other.evidence[n] for n in shared},
             varying=self.varying | other.varying,
+            null_like=self.null_like | other.null_like,
         )
 
     def decide(self, layout: Layout, order: DateOrder | None, *, zoned: bool) -> "Schema":
@@ -80,7 +88,7 @@ class Census:
             name: Reading.choose(
                 self.evidence[name],
                 declared_text=name in layout.declared_text,
-                semicolons=layout.semicolons,
+                separators=layout.separators[name],
                 order=order,
             )
             for name in layout.attributes
@@ -102,6 +110,19 @@ class Census:
 
     def _check(self, layout: Layout) -> None:
         check_activities(self.names["activity"], layout)
+        counts = self.counts
+        if (
+            len(self.names["activity"]) == counts["events"] > limits.UNREPEATED_ACTIVITIES
+            and counts["cases"] > 1
+        ):
+            raise wrong_activities(self.names["activity"], layout, "a different value on every row")
+        if counts["moved"] and counts["disordered"] > counts["ascending"]:
+            raise InputError(
+                f"{next(iter(layout.roles))}: some cases step back within an hour that the clocks repeated "
+                f"in {layout.options.timezone}, and the log's rows are not oldest first, so their order "
+                "does not show which pass is meant. Export them oldest first or with offsets, or leave "
+                "out --timezone to order them by the clock."
+            )
         known = self.names["unfiltered"].to_pylist()
         for flag, wanted in (
             ("--starts-with", layout.options.starts_with),
@@ -128,6 +149,8 @@ class Census:
         for name, reading in readings.items():
             if reading.doubt:
                 yield f"The column {name!r} stays text: {reading.doubt}."
+        for role, name in sorted(self.null_like):
+            yield f"The {role} {name!r} is taken as a name. If it stands for no value, empty those cells."
         alike = collections.defaultdict(list)
         for name in sorted(self.names["activity"].to_pylist()):
             alike[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)

@@ -27,6 +27,7 @@ _PATTERNS = {
     "maybe thousands": r"-?(0|[1-9]\d?\d?([.,]\d\d\d)?)",
     "no point": r"[-\d,]+",
     "no comma": rf"[-\d.{_SPACES}]+",
+    "no space": r"[-\d.,]+",
 }
 _ORDERS: dict[str, DateOrder | None] = {"date": None, "dmy": "dmy", "mdy": "mdy", "ymd": "ymd"}
 _NOT_DATES = r"[\d.]*\d{5}[\d.]*|\d+|\d\d?\.\d\d?\.\d\d|\d{8}[-_ ]\d+"  # counts, versions and serial numbers
@@ -80,7 +81,12 @@ class Reading:
 
     @classmethod
     def choose(
-        cls, evidence: Evidence, *, declared_text: bool, semicolons: bool, order: DateOrder | None
+        cls,
+        evidence: Evidence,
+        *,
+        declared_text: bool,
+        separators: frozenset[str | None],
+        order: DateOrder | None,
     ) -> Self:
         fitting = evidence.fitting
         if "date" in fitting or order in fitting:
@@ -90,6 +96,10 @@ class Reading:
             return cls(orders[0]) if len(orders) == 1 else cls(doubt=doubt)
         if declared_text:
             return cls()
+        semicolons = ";" in separators  # between which numbers may have decimal commas
+        is_number = not fitting.isdisjoint({"double", "1,234.5", "1.234,5"})
+        if semicolons and len(separators) > 1 and is_number and "integer" not in fitting:
+            return cls(doubt="only some of its files have semicolons, so its marks may differ in meaning")
         if (
             "maybe thousands" in fitting
             and "integer" not in fitting
@@ -98,7 +108,7 @@ class Reading:
             return cls(doubt="the mark in its numbers may set off thousands or decimals")
         allowed = ["boolean", "integer", "decimal", "double"]
         allowed += ["1,234.5"] * ("no point" not in fitting)
-        allowed += ["1.234,5"] * (semicolons and "no comma" not in fitting)
+        allowed += ["1.234,5"] * ((semicolons or "no space" not in fitting) and "no comma" not in fitting)
         for name in allowed:
             if name in fitting:
                 return cls(name)

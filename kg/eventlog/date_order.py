@@ -7,6 +7,7 @@ import numpy as np
 
 from kg.errors import InputError
 from kg.eventlog import times
+from kg.eventlog.arrays import Column
 from kg.eventlog.layout import Layout
 from kg.eventlog.options import DateOrder
 from kg.eventlog.raw import Raw
@@ -30,63 +31,113 @@ def earliest(left: dict[str, Example], right: dict[str, Example]) -> dict[str, E
 
 
 @dataclasses.dataclass(frozen=True)
-class DateSurvey:
-    """What the dates that do not begin with a full year say about their order. Surveys add up."""
+class _Dates:
+    """What some dates that do not begin with a full year say about their order."""
 
     examples: dict[str, Example] = dataclasses.field(default_factory=dict)
-    firsts: frozenset[int] = frozenset()  # the numbers in front,
-    lasts: frozenset[int] = frozenset()  # and those behind
+    spelling: frozenset[str] = frozenset()
+    day_first: frozenset[int] = frozenset()  # the days that they are if read so,
+    year_first: frozenset[int] = frozenset()  # and if read so, where both fit
 
     @classmethod
-    def of(cls, raw: Raw, layout: Layout) -> Self:
-        survey = cls()
-        if layout.options.date_order:
-            return survey
-        for text in (layout.text(raw, "timestamp"), layout.text(raw, "start_timestamp")):
-            for shape in times.open_dates(text) if text.null_count < len(text) else ():
-                (as_dmy, dmy), (as_mdy, mdy), (_, ymd) = map(shape.days, IN_WORDS)
-                kinds = {
-                    "dmy": dmy & ~mdy,
-                    "mdy": mdy & ~dmy,
-                    "either": dmy & mdy & (as_dmy != as_mdy),
-                    "any": dmy | mdy | ymd,
-                    "not ymd": (dmy | mdy) & ~ymd,
-                }
-                rows = {kind: shape.rows[fits.argmax()] for kind, fits in kinds.items() if fits.any()}
-                survey += cls(
-                    {
-                        kind: Example(raw.file, int(raw.lines[row]), text[row].as_py())
-                        for kind, row in rows.items()
-                    },
-                    *(frozenset(np.unique(shape.number(end)[ymd]).tolist()) for end in ("first", "last")),
-                )
-        return survey
+    def of(cls, shape: times.Shape, raw: Raw, text: Column) -> Self:
+        (as_dmy, dmy), (as_mdy, mdy), (as_ymd, ymd) = map(shape.days, IN_WORDS)
+        kinds = {
+            "dmy": dmy & ~mdy,
+            "mdy": mdy & ~dmy,
+            "either": dmy & mdy & (as_dmy != as_mdy),
+            "any": dmy | mdy | ymd,
+            "not ymd": (dmy | mdy) & ~ymd,
+        }
+        rows = {kind: shape.rows[fits.argmax()] for kind, fits in kinds.items() if fits.any()}
+        return cls(
+            {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py()) for kind, row in rows.items()},
+            frozenset(shape.spelling()),
+            *(frozenset(np.unique(days[dmy & ymd]).tolist()) for days in (as_dmy, as_ymd)),
+        )
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
-            earliest(self.examples, other.examples), self.firsts | other.firsts, self.lasts | other.lasts
+            earliest(self.examples, other.examples),
+            self.spelling | other.spelling,
+            self.day_first | other.day_first,
+            self.year_first | other.year_first,
         )
+
+    @property
+    def is_telling(self) -> bool:
+        return "dmy" in self.examples or "mdy" in self.examples
+
+    @property
+    def may_be_year_first(self) -> bool:
+        """Nearly every date with a short year can be, so that reading needs more in its favour.
+
+        Either they are spelt as a shortened ISO date is, or it spreads the log over a shorter time.
+        """
+        if "any" not in self.examples or "not ymd" in self.examples:
+            return False
+        if not self.day_first or ("-" in self.spelling and times.UNPADDED not in self.spelling):
+            return True
+        return max(self.year_first) - min(self.year_first) < max(self.day_first) - min(self.day_first)
+
+
+@dataclasses.dataclass(frozen=True)
+class DateSurvey:
+    """The evidence of each file. Surveys add up."""
+
+    files: dict[str, _Dates]
+
+    @classmethod
+    def of(cls, raw: Raw, layout: Layout) -> Self:
+        texts = (layout.text(raw, role) for role in ("timestamp", "start_timestamp"))
+        found = (
+            _Dates.of(shape, raw, text)
+            for text in texts
+            if text.null_count < len(text)
+            for shape in times.open_dates(text)
+        )
+        return cls({raw.file: sum(found, _Dates())})
+
+    def __add__(self, other: Self) -> Self:
+        shared = self.files.keys() & other.files.keys()
+        return type(self)(self.files | other.files | {f: self.files[f] + other.files[f] for f in shared})
 
     def decide(self) -> DateOrder | None:
         """The only order that fits, or None where no date depends on it."""
-        seen = self.examples
+        spellings: dict[frozenset[str], _Dates] = {}
+        for dates in self.files.values():
+            spellings[dates.spelling] = spellings.get(dates.spelling, _Dates()) + dates
+        # A file's dates are judged only with those of the files that share its habits.
+        judged = [
+            (dates, sum((other for other in spellings.values() if spelling <= other.spelling), _Dates()))
+            for spelling, dates in spellings.items()
+            if spelling
+        ]
+        seen = sum(spellings.values(), _Dates()).examples
         if "any" not in seen:
             return None
-        # Nearly every date with a short year can be read year first, so that reading is a rival
-        # only where it spreads the log over fewer years.
-        if "not ymd" not in seen and len(self.firsts) < len(self.lasts):
-            raise InputError(
-                f"Dates such as {seen['any']} may begin or end with the year. "
-                "Pass --date-order ymd, dmy or mdy."
-            )
+        for _, alike in judged:
+            if alike.may_be_year_first:
+                raise InputError(
+                    f"Dates such as {alike.examples['any']} may begin or end with the year. "
+                    "Pass --date-order ymd, dmy or mdy."
+                )
         if "dmy" in seen and "mdy" in seen:
             raise InputError(
                 f"The dates do not keep to one order: {seen['dmy']} has the day first and {seen['mdy']} "
                 "the month. Correct the wrong ones, or pass --date-order dmy or mdy to have them listed."
             )
-        if "either" in seen and not seen.keys() & {"dmy", "mdy"}:
-            raise InputError(
-                f"Dates such as {seen['either']} can all be read day first or month first. "
-                "Pass --date-order dmy or --date-order mdy."
-            )
-        return "mdy" if "mdy" in seen else "dmy"
+        order: DateOrder = "mdy" if "mdy" in seen else "dmy"
+        for dates, alike in judged:
+            if "either" in dates.examples and not alike.is_telling:
+                remedy = (
+                    f"{seen[order]} is {IN_WORDS[order]}, but spelt differently. Pass --date-order {order} "
+                    "if that holds for all files; otherwise rewrite one file's dates as 2024-03-05."
+                    if order in seen
+                    else "Pass --date-order dmy or --date-order mdy."
+                )
+                raise InputError(
+                    f"Dates such as {dates.examples['either']} can all be read day first or month first. "
+                    + remedy
+                )
+        return order

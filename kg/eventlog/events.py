@@ -16,15 +16,16 @@ from kg.eventlog.date_order import Example, earliest
 from kg.eventlog.layout import Layout
 from kg.eventlog.options import DateOrder
 from kg.eventlog.raw import EMPTY_ROWS, TRACE_NAME, BadRow, Raw
-from kg.eventlog.roles import Role
+from kg.eventlog.usual_names import Role
 
 ATTRIBUTE = "attribute:"  # prefixes in the table of events
 CONDITION = "where:"
 NAMED: tuple[Role, ...] = ("case", "activity", "originator", "lifecycle")
 TIMED: tuple[Role, ...] = ("timestamp", "start_timestamp")
 
+NO_VALUE = r"(?i)\s*(na|nan|nat|n/a|null|none|\\n|-)?\s*"
+
 _LISTED = 10
-_NO_TIME = r"(?i)\s*(na|nan|nat|n/a|null|none|\\n|-)?\s*"
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -81,6 +82,11 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
 
     Its rows may be regrouped at will as long as those with the same `case` stay together.
     """
+    roles = layout.roles.get(raw.file, {})
+    with_role = {name for names in roles.values() for name in names}
+    for name, fault in raw.faults.items():
+        if name in with_role or name in layout.attributes:
+            raise InputError(fault)
     columns = {role: arrays.recoded(layout.text(raw, role), arrays.trimmed) for role in NAMED}
     check_activities(columns["activity"].dictionary, layout)
     verdicts = _Verdicts(raw, layout, columns["case"], columns["activity"])
@@ -91,6 +97,12 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
 
     table: dict[str, Column] = {str(role): column for role, column in columns.items()}
     parsed = {role: _times(raw, role, layout, order, verdicts) for role in TIMED if layout.has(role)}
+    if set(roles.get("timestamp", ())) & set(roles.get("start_timestamp", ())):
+        (_, end, fold), (_, start, _) = parsed["timestamp"], parsed["start_timestamp"]
+        verdicts.reject(
+            start.valid & (start.seconds > end.seconds + (0 if fold is None else fold)),
+            "it runs past midnight, and its one date may be the start's or the end's (give each its own)",
+        )
     zones: dict[str, Example] = {}
     for role, (text, found, fold) in parsed.items():
         table[role] = arrays.arrow(found.instants(), found.valid)
@@ -102,11 +114,10 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
 
     table["order"] = arrays.arrow(np.arange(number << 32, (number << 32) + len(raw)))
     if layout.has_traces:  # which stay apart even if they share a name
-        by_trace = layout.roles.get(raw.file, {}).get("case") == (TRACE_NAME,)
+        by_trace = roles.get("case") == (TRACE_NAME,)
         traces = raw.traces if by_trace else None
         table["trace"] = arrays.arrow(np.full(len(raw), -1) if traces is None else (number << 32) + traces)
     limits.check_emptiness(raw.file, len(raw) * len(layout.attributes - raw.columns.keys()))
-    with_role = {name for names in layout.roles.get(raw.file, {}).values() for name in names}
     for name in layout.attributes:
         column = None if name in with_role else raw.columns.get(name)
         table[ATTRIBUTE + name] = _attribute(column, len(raw), as_lists=name in layout.lists)
@@ -121,12 +132,16 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
 
 def check_activities(names: pa.StringArray, layout: Layout) -> None:
     if len(names) > limits.ACTIVITIES:
-        raise InputError(
-            f"{next(iter(layout.roles))}: the column {layout.columns()['activity']!r} has more than "
-            f"{limits.ACTIVITIES:,} different values, which is the limit for activities "
-            f"({', '.join(f'{name!r:.40}' for name in names[:3].to_pylist())}, ...). "
-            "Pass --activity with a column that names each event's kind of step."
-        )
+        excess = f"more than {limits.ACTIVITIES:,} different values, which is the limit for activities"
+        raise wrong_activities(names, layout, excess)
+
+
+def wrong_activities(names: pa.StringArray, layout: Layout, excess: str) -> InputError:
+    return InputError(
+        f"{next(iter(layout.roles))}: the column {layout.columns()['activity']!r} has {excess} "
+        f"({', '.join(f'{name!r:.40}' for name in names[:3].to_pylist())}, ...). "
+        "Pass --activity with a column that names each event's kind of step."
+    )
 
 
 class _Verdicts:
@@ -144,7 +159,7 @@ class _Verdicts:
             rows = np.flatnonzero(empty)
             empty[rows] = _holds(column.take(arrays.arrow(rows)), [""], len(rows))
         header = np.zeros(len(raw), np.bool_)
-        if raw.separator and (roles := layout.roles.get(raw.file)):  # as in files joined with `cat`
+        if roles := layout.roles.get(raw.file):  # as in files joined with `cat`
             header = _holds(activity, ["+".join(roles["activity"])], len(raw))
             header = header & _holds(case, list(roles["case"]), len(raw)) if header.any() else header
         self.kept = ~(empty | header)
@@ -181,7 +196,7 @@ def _times(
     found, fold = times.parse(text, order, options.time_unit), None
     absent = ~found.valid
     absent[absent] = arrays.matches(
-        text.filter(arrays.arrow(absent)).cast(pa.string()).fill_null(arrays.string("")), _NO_TIME
+        text.filter(arrays.arrow(absent)).cast(pa.string()).fill_null(arrays.string("")), NO_VALUE
     )
 
     def saying(problem: str) -> Callable[[int], str]:
@@ -189,8 +204,10 @@ def _times(
 
     def unreadable(row: int) -> str:
         if text[row].as_py().strip().replace(".", "", 1).isdecimal() and not options.time_unit:
-            advice = "pass --time-unit excel for a spreadsheet's serial days, or s, ms, us or ns"
-            return saying(f"is a number that could be a time in several units ({advice})")(row)
+            return saying(
+                "is a number that could be several times (pass --time-unit excel for a spreadsheet's serial "
+                "days, or s, ms, us or ns; write a date as 2024-03-04 09:00)"
+            )(row)
         return saying("is not a date or time" + (f" (in the order {order})" if order else ""))(row)
 
     if role == "timestamp":

@@ -14,7 +14,8 @@ from kg.eventlog.arrays import Column, Mask
 from kg.eventlog.options import NONE, ReadOptions
 from kg.eventlog.outline import Outline
 from kg.eventlog.raw import TRACE_PREFIX, Raw
-from kg.eventlog.roles import Role, Roles, find_roles, spelling
+from kg.eventlog.roles import Roles, find_roles, spelling
+from kg.eventlog.usual_names import SORTING, Role, plain
 from kg.options import suggestion
 
 
@@ -27,7 +28,7 @@ class Layout:
     declared_text: frozenset[str]
     event_level: frozenset[str]  # columns that XES puts on events
     has_traces: bool
-    semicolons: bool  # where they separate fields, numbers may have decimal commas
+    separators: dict[str, frozenset[str | None]]  # those of the files in which each attribute has values
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
 
@@ -53,6 +54,12 @@ class Layout:
         for name, _, value in (condition.partition("=") for condition in options.where):
             conditions.setdefault(_column("--where", name.strip(), known), []).append(value.strip())
         dropped = ", ".join(repr(name) for name in further if name not in chosen)
+        notes = [f"These columns were not lifted: {dropped}."] if dropped else []
+        notes += [
+            f"Events with equal times keep the order of their rows, whatever {name!r} says: sort by it first."
+            for name in further
+            if plain(name) == SORTING
+        ]
         of_xes = (name for outline in files if outline.is_xes for name in outline.samples)
         return cls(
             options=options,
@@ -62,9 +69,12 @@ class Layout:
             declared_text=frozenset().union(*(outline.declared_text for outline in files)),
             event_level=frozenset(name for name in of_xes if not name.startswith(TRACE_PREFIX)),
             has_traces=any(outline.is_xes for outline in files),
-            semicolons=any(outline.separator == ";" for outline in files),
+            separators={
+                name: frozenset(outline.separator for outline in files if outline.samples.get(name))
+                for name in further
+            },
             conditions=conditions,
-            notes=(f"These columns were not lifted: {dropped}.",) if dropped else (),
+            notes=tuple(notes),
         )
 
     def has(self, role: Role) -> bool:
@@ -85,7 +95,8 @@ class Layout:
             return parts[0] if parts else pa.nulls(len(raw), pa.string())
         parts = [arrays.recoded(part, arrays.trimmed).dictionary_decode() for part in parts]
         if role != "activity":
-            return pc.binary_join_element_wise(*parts, arrays.string(" "))
+            clock = pc.replace_substring_regex(parts.pop(), r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3")  # SAP's
+            return pc.binary_join_element_wise(*parts, clock, arrays.string(" "))
         # XES joins a classifier's values with "+", and counts a missing one as empty.
         joined = pc.binary_join_element_wise(*parts, arrays.string("+"), null_handling="replace")
         return arrays.only(joined, arrays.present(pc.coalesce(*parts)))

@@ -8,6 +8,7 @@ import pyarrow as pa
 from kg.eventlog import arrays, limits
 from kg.eventlog.arrays import Column
 from kg.eventlog.raw import BadRow, Raw
+from kg.eventlog.usual_names import VAGUE_LIFECYCLES, plain
 
 _SAMPLES = 8
 _LISTED = 60
@@ -20,6 +21,7 @@ class Outline:
     file: str
     first_bad_row: BadRow | None
     samples: dict[str, tuple[str, ...]]  # none for an empty column
+    transitions: frozenset[tuple[str, str]]  # which columns that may be lifecycles hold "start" or "complete"
     lists: frozenset[str]
     declared_text: frozenset[str]
     separator: str | None
@@ -32,6 +34,12 @@ class Outline:
             file=raw.file,
             first_bad_row=min(raw.bad_rows, default=None),
             samples={name: _samples(column) for name, column in raw.columns.items()},
+            transitions=frozenset(
+                (name, state)
+                for name, column in raw.columns.items()
+                if plain(name) in VAGUE_LIFECYCLES.split()
+                for state in _transitions(column)
+            ),
             lists=frozenset(name for name, column in raw.columns.items() if pa.types.is_list(column.type)),
             declared_text=raw.declared_text,
             separator=raw.separator,
@@ -49,6 +57,7 @@ class Outline:
             self,
             first_bad_row=self.first_bad_row or other.first_bad_row,
             samples=samples,
+            transitions=self.transitions | other.transitions,
             lists=self.lists | other.lists,
             declared_text=self.declared_text | other.declared_text,
         )
@@ -67,6 +76,13 @@ class Outline:
             lines[_LISTED:] = [f"  and {len(lines) - _LISTED} more"]
         lines += [f"  {name!r}: a classifier of {', '.join(keys)}" for name, keys in self.classifiers.items()]
         return "\n".join(lines)
+
+
+def _transitions(column: Column) -> set[str]:
+    """From all the rows, since a log that is sorted by time may begin with nothing but starts."""
+    distinct = arrays.compacted(arrays.encoded(arrays.leaves(column))).dictionary
+    found = distinct.filter(arrays.arrow(arrays.matches(distinct, r"(?i)\s*(start|complete)\s*")))
+    return {state.strip().lower() for state in found.to_pylist()}
 
 
 def _samples(column: Column) -> tuple[str, ...]:

@@ -1,68 +1,37 @@
 """Which column holds the case, the activity, the times, the originator and the lifecycle."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal
 
 from kg.errors import InputError
-from kg.eventlog import arrays, times
+from kg.eventlog import arrays, times, zones
 from kg.eventlog.options import NONE, ReadOptions
 from kg.eventlog.outline import Outline
 from kg.eventlog.raw import TRACE_PREFIX
+from kg.eventlog.usual_names import DAYS, ENDS, NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role, plain
 from kg.options import suggestion
 
-Role = Literal["case", "activity", "timestamp", "start_timestamp", "originator", "lifecycle"]
 Roles = dict[Role, tuple[str, ...]]  # the columns that together give each role that is filled
 
-_ENDS = "completetimestamp completetime completiontime endtimestamp endtime timeend eventtimeend"
-_VAGUE_ENDS = "enddate enddatetime completedate complete completed completedat endedat finishedat finish end"
-_STARTS = "starttimestamp starttime timestart timestampstart eventtimestart"
-_VAGUE_STARTS = "startdate startdatetime start started startedat begin"
-# Each role's names without case, spaces or punctuation. An earlier line beats a later one.
-_NAMES: dict[Role, tuple[str, ...]] = {
-    "case": (
-        "caseconceptname",
-        "caseid casekey caseidentifier",
-        "case casenumber caseno casenr casename",
-        "traceid trace processinstanceid processinstance",
-    ),
-    "activity": (
-        "conceptname",
-        "activity activityname activityen activitylabel eventconceptname",
-        "activityid activityde activitykey",
-        "event eventname task taskname action workflowmodelelement",
-    ),
-    "timestamp": (
-        "timetimestamp",
-        f"timestamp eventtime eventtimestamp eventtimetimestamp {_ENDS}",
-        f"datetime time ts activitytime {_VAGUE_ENDS}",
-        "date eventdate activitydate",
-        _STARTS,
-        _VAGUE_STARTS,
-    ),
-    "start_timestamp": (_STARTS, _VAGUE_STARTS),
-    "originator": (
-        "orgresource",
-        "resource originator eventorgresource",
-        "resourceid resourcename",
-        "user username performer performedby executedby employee actor",
-        "userid employeeid agent operator worker",
-        "orggroup",
-    ),
-    "lifecycle": (
-        "lifecycletransition",
-        "lifecycle lifecycleid eventlifecycletransition",
-    ),
-}
-_VAGUE_LIFECYCLES = "eventtype transition status registrationtype"
+_CLOCK = r"\d\d?:\d\d"
+_SAP_CLOCK = r"([01]\d|2[0-3])[0-5]\d[0-5]\d$"
+# Wider than what can be read: a time that is not understood must be asked about all the same.
+_LIKE_A_TIME = "|".join(
+    [
+        r"(.*[^\d:])?\d\d?:[0-5]\d(\D.*)?",
+        r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?([^\d.-].*|\.)?",
+        r"\d\d?\.?[-/ ](de )?\pL{3,}\.?[-/ ](de )?(19|20)\d\d",  # 5 février 2024
+        r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d\d)?",
+        r"4\d{4}\.\d+",  # a spreadsheet's serial days
+    ]
+)
 
 
 def is_header(row: Sequence[str], options: ReadOptions) -> bool:
     """Whether a row names both a case and an activity column."""
-    cells = set(map(_plain, row))
+    cells = set(map(plain, row))
     roles: tuple[Role, ...] = ("case", "activity")
-    wanted = (map(_plain, _given(role, options)) if _given(role, options) else _names(role) for role in roles)
+    wanted = (map(plain, _given(role, options)) if _given(role, options) else _names(role) for role in roles)
     return not any(map(cells.isdisjoint, wanted))
 
 
@@ -73,17 +42,17 @@ def find_roles(outline: Outline, options: ReadOptions, known: Collection[str]) -
             f"{outline.file} is an object-centric log (OCEL), which is not supported. "
             "Flatten it on one object type, and name that type's column with --case."
         )
-    given = {role: _asked_for(role, outline, options, known) for role in _NAMES if _given(role, options)}
+    given = {role: _asked_for(role, outline, options, known) for role in NAMES if _given(role, options)}
     roles: Roles = {}
-    for role in _NAMES:
+    for role in NAMES:
         taken = {name for names in [*given.values(), *roles.values()] for name in names}
         free = [name for name, samples in outline.samples.items() if samples and name not in taken]
         if columns := given[role] if role in given else _by_name(role, free, roles, outline):
             roles[role] = columns
         elif role in ("case", "activity"):
             raise _refusal(outline, f"no column with values has a usual name for the {role}", role)
-        elif role == "timestamp" and role not in given and not outline.is_xes:
-            _check_untimed(outline, free)
+        if role == "timestamp" and role not in given:
+            _check_no_better_times(outline, columns, [name for name in free if name not in columns])
     if roles["case"] == roles["activity"]:
         raise _refusal(outline, f"{roles['case'][0]!r} cannot be both the case and the activity", "case")
     return roles
@@ -96,7 +65,7 @@ def spelling(name: str, columns: Iterable[str]) -> str | None:
     ('Case ID', '(case) Region')
     """
     columns = list(columns)
-    for form in (str, _plain, lambda column: _plain(without_case_prefix(column))):
+    for form in (str, plain, lambda column: plain(without_case_prefix(column))):
         if len(alike := [column for column in columns if form(column) == form(name)]) == 1:
             return alike[0]
     return None
@@ -111,13 +80,8 @@ def flag(role: Role) -> str:
     return "--" + role.replace("_", "-")
 
 
-def _plain(name: str) -> str:
-    name = re.sub(r" \(\d+\)$", "", name)  # a repeated header fits as well as the first
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name
-
-
 def _names(role: Role) -> list[str]:
-    return " ".join(_NAMES[role]).split()
+    return " ".join(NAMES[role]).split()
 
 
 def _given(role: Role, options: ReadOptions) -> tuple[str, ...]:
@@ -141,47 +105,83 @@ def _asked_for(role: Role, outline: Outline, options: ReadOptions, known: Collec
 
 
 def _by_name(role: Role, free: list[str], roles: Roles, outline: Outline) -> tuple[str, ...]:
-    def named(names: str) -> list[str]:
-        return [column for column in free if _plain(column) in names.split()]
-
-    ranks = _NAMES[role]
+    ranks = NAMES[role]
     if role == "start_timestamp":
         if "timestamp" not in roles:
             return ()
         # Beside a plain "timestamp", a "start date" is as likely to be a contract's as the event's.
-        if _plain(roles["timestamp"][-1]) not in f"{_ENDS} {_VAGUE_ENDS}".split():
+        if plain(roles["timestamp"][-1]) not in f"{ENDS} {VAGUE_ENDS}".split():
             ranks = ranks[:1]
     for rank in ranks:
-        if len(fitting := named(rank)) > 1:
+        fitting = _named(rank, free)
+        if any(_holds(outline, column, _CLOCK) for column in fitting):  # then a date is no rival
+            fitting = [column for column in fitting if not _named(DAYS, [column])] or fitting
+        if len(fitting) > 1:
             raise _refusal(outline, f"{' and '.join(map(repr, fitting))} fit equally well", role)
-        if fitting and role.endswith("timestamp") and _holds_clock_times(outline.samples[fitting[0]]):
-            day = named(_plain(fitting[0]).replace("time", "date")) or named("date")
-            return tuple(dict.fromkeys([*day[:1], *fitting]))
+        if fitting and role.endswith("timestamp") and _holds(outline, fitting[0], f"{_CLOCK}|{_SAP_CLOCK}"):
+            return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], outline)
         if fitting:
             return tuple(fitting)
     if role == "lifecycle":
-        for column in named(_VAGUE_LIFECYCLES):
-            if {"start", "complete"} <= {sample.lower() for sample in outline.samples[column]}:
+        for column in _named(VAGUE_LIFECYCLES, free):
+            if {(column, "start"), (column, "complete")} <= outline.transitions:
                 return (column,)
     return ()
 
 
-def _holds_clock_times(samples: Sequence[str]) -> bool:
-    return any(re.match(r"\d\d?:\d\d", sample) for sample in samples)
+def _named(names: str, columns: Iterable[str]) -> list[str]:
+    return [column for column in columns if plain(column) in names.split()]
 
 
-def _check_untimed(outline: Outline, free: list[str]) -> None:
-    """File order is right for a log without times, and wrong for one whose times go by another name."""
-    for column in free:
-        samples = arrays.strings(outline.samples[column])
-        dated = times.parse(samples, "dmy").valid | times.parse(samples, "mdy").valid
-        if (dated & ~arrays.matches(samples, r"\d{1,9}")).mean() > 0.5:
-            problem = f"no column has a usual name for the time, but {column!r} seems to hold times"
-            raise _refusal(outline, problem, "timestamp")
+def _holds(outline: Outline, column: str, pattern: str) -> bool:
+    return any(re.match(pattern, sample) for sample in outline.samples[column])
 
 
-def _refusal(outline: Outline, problem: str, role: Role, near: str = "") -> InputError:
+def _has_time_of_day(outline: Outline, column: str) -> bool:
+    samples = arrays.strings(outline.samples[column])
+    found = times.parse(samples, "dmy"), times.parse(samples, "mdy")
+    return any((read.valid & (read.seconds % zones.DAY > 0)).any() for read in found)
+
+
+def _looks_like_times(outline: Outline, column: str) -> bool:
+    samples = arrays.strings(outline.samples[column])
+    readable = times.parse(samples, "dmy").valid | times.parse(samples, "mdy").valid
+    is_count = arrays.matches(samples, r"\d{1,9}")
+    return bool((readable & ~is_count | arrays.matches(samples, _LIKE_A_TIME)).mean() > 0.5)
+
+
+def _with_day(role: Role, clock: str, columns: list[str], outline: Outline) -> tuple[str, ...]:
+    """A column of clock times, after the column of their days."""
+    others = [column for column in columns if column != clock and not _has_time_of_day(outline, column)]
+    if len(day := _named(plain(clock).replace("time", "date"), others) or _named(DAYS, others)) == 1:
+        return (*day, clock)
+    if not _holds(outline, clock, _CLOCK):  # six digits with no day beside them are a count
+        return (clock,)
+    advice = f" To join it to a column of days, give {flag(role)} twice, the days first."
+    raise _refusal(outline, f"{clock!r} holds times of day without a date", role, advice)
+
+
+def _check_no_better_times(outline: Outline, chosen: tuple[str, ...], free: list[str]) -> None:
+    """Where times are missing or equal, file order decides. That is wrong if another column has them."""
+    if outline.is_xes:  # a trace's attributes cannot order its events
+        free = [column for column in free if not column.startswith(TRACE_PREFIX)]
+    if not chosen:
+        for column in free:
+            if _looks_like_times(outline, column):
+                problem = f"no column has a usual name for the time, but {column!r} seems to hold times"
+                raise _refusal(outline, problem, "timestamp")
+    elif len(chosen) == 1 and not (
+        _holds(outline, chosen[0], f".*{_CLOCK}") or _has_time_of_day(outline, chosen[0])
+    ):
+        for column in free:
+            is_named = plain(column) in _names("timestamp")
+            if _holds(outline, column, _CLOCK) or (is_named and _has_time_of_day(outline, column)):
+                problem = f"{chosen[0]!r} holds only days, and {column!r} has times of day"
+                advice = " To join days and clock times, give --timestamp twice, the days first."
+                raise _refusal(outline, problem, "timestamp", advice)
+
+
+def _refusal(outline: Outline, problem: str, role: Role, advice: str = "") -> InputError:
     without = "" if role in ("case", "activity") else f", or {flag(role)} {NONE}"
-    return InputError(
-        f"{outline.file}: {problem}.{near} Pass {flag(role)} with one of these{without}:\n{outline.listing()}"
-    )
+    remedy = f"Pass {flag(role)} with one of these{without}"
+    return InputError(f"{outline.file}: {problem}.{advice} {remedy}:\n{outline.listing()}")

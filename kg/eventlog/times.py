@@ -21,6 +21,7 @@ from kg.eventlog.options import DateOrder, TimeUnit
 from kg.eventlog.zones import DAY
 
 SECOND = 1_000_000_000
+UNPADDED = "no leading zeros"
 
 _SLICE = 1 << 17
 _SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
@@ -33,6 +34,7 @@ _ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, 
 _ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _UNITS_BY_DIGITS = {9: "s", 10: "s", 13: "ms", 16: "us", 19: "ns"}
+_LIKE_A_DATE = 1_970_000_000  # from here on, ten digits may be 2024030409 or 2403040905
 _YEARS = (-719_162 * DAY, 2_932_897 * DAY)  # 1 to 9999
 _EXCEL_EPOCH = -25_569 * DAY  # 30 December 1899
 
@@ -146,6 +148,16 @@ class Shape:
     def has(self, field: str) -> bool:
         return bool(self._word(field))
 
+    def spelling(self) -> set[str]:
+        """The habits that tell one program's dates from another's, where the order is open."""
+        habits = {self.fields.string[self.fields.end("first") :][:1].decode(), f"year {self._word('last')}"}
+        if self.has("hour"):
+            habits.add("12 hours" if self.has("half") else "24 hours")
+        for field in ("first", "middle"):
+            if (self.number(field) < 10).any():
+                habits.add(UNPADDED if len(self._word(field)) == 1 else "leading zeros")
+        return habits
+
     def number(self, field: str) -> NDArray[np.int64]:
         """0 where the shape lacks the field."""
         value = np.zeros(len(self.rows), np.int64)
@@ -186,7 +198,7 @@ class Shape:
         return seconds, self._nanoseconds(), valid, self.has("sign") or self.has("zone")
 
     def count(self, unit: TimeUnit | None) -> tuple[Integers, Integers, Mask, bool]:
-        """Numbers as times. Their unit is plain from their size if they lie between 1973 and 2286."""
+        """Numbers as times. Their unit is plain from their size if they lie between 1973 and 2032."""
         count, fraction = self.number("count"), self._nanoseconds()
         if unit == "excel":
             seconds, milliseconds = np.divmod((fraction * DAY + 500_000) // 1_000_000, 1000)
@@ -200,6 +212,8 @@ class Shape:
         per_second = _PER_SECOND[known or "s"]
         seconds, rest = np.divmod(count, per_second)
         valid = (count >= 0) & (known is not None)  # nineteen digits can overflow
+        if unit is None and known == "s":
+            valid &= count < _LIKE_A_DATE
         return seconds, (rest * SECOND + fraction) // per_second, valid, True
 
     def _nanoseconds(self) -> NDArray[np.int64]:

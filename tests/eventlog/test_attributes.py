@@ -101,3 +101,14 @@ def test_only_the_chosen_attributes_are_lifted_and_the_rest_are_named(write, ask
 
 def test_an_unknown_attribute_is_refused(write):
     assert "Did you mean 'cost'?" in refusal(write(LEVELS), attributes="costs")
+
+
+def test_one_files_decimal_comma_does_not_change_anothers_numbers(write):
+    paths = [write("case;activity;x\nc;A;2,5\n"), write("case,activity,x\nc,B,3.125\n", "other.csv")]
+    log, account = load(paths)
+    assert values(log.event_attributes) == {"x": ("string", ["2,5", "3.125"])}
+    assert "'x' stays text" in account.notes[0]
+
+
+def test_spaces_between_thousands_show_a_decimal_comma_in_any_file(column):
+    assert column(["1 234,5", "2,25"])[:2] == ("decimal", ["1234.5", "2.25"])

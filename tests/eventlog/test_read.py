@@ -203,3 +203,17 @@ def test_reading_files_does_not_import_pandas():
     )
     paths = [CASES / name for name in ("bad-times.csv", "decimals.csv", "lifecycle.xes", "nulls.parquet")]
     assert subprocess.check_output([sys.executable, "-c", program, *paths], text=True) == "False\n"
+
+
+def test_activities_that_never_repeat_are_a_wrong_column_only_in_many_rows_of_several_cases():
+    def table(events, cases):
+        return pa.table({"case": np.arange(events) % cases, "activity": np.arange(events)})
+
+    assert "a different value on every row" in refusal(table(4900, 980))
+    assert len(load(table(2000, 1))[0]) == 2000
+    assert len(load(table(50, 10))[0]) == 50
+
+
+def test_the_summary_points_out_names_that_may_mean_no_value(write):
+    notes = " ".join(load(write("case,activity,user\nNA,A,NULL\n"))[1].notes)
+    assert "The case 'NA' is taken as a name" in notes and "The originator 'NULL'" in notes

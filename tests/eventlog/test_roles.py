@@ -77,3 +77,61 @@ def test_a_status_is_a_lifecycle_only_if_it_holds_one(write, states, mined):
 
 def test_one_column_cannot_be_case_and_activity(write):
     assert "cannot be both" in refusal(write("a,b\n1,2\n"), case="a", activity="a")
+
+
+def test_a_lifecycle_is_found_however_late_its_first_completion(write):
+    path = write("case,activity,status\n" + "c,A,start\n" * 1500 + "c,A,complete\n")
+    assert load(path)[0].mined.sum() == 1
+
+
+@pytest.mark.parametrize(
+    "time", ["2024-06-05 10:00:00 BST", "20240605", "5 février 2024", "11:00:00", "45355.5", "2024. 03. 04."]
+)
+def test_what_looks_like_a_time_is_asked_about_even_if_it_cannot_be_read(write, time):
+    assert "'x' seems to hold times" in refusal(write(f"case,activity,x\nc,A,{time}\n"))
+
+
+@pytest.mark.parametrize("value", ["12345678", "10.0.0.1:8080", "2024-17", "1500.50"])
+def test_other_numbers_are_not_taken_for_times(write, value):
+    assert load(write(f"case,activity,x\nc,A,{value}\n"))[0].time is None
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "cause"),
+    [
+        ("Date,End Date", "2024-01-02 11:00,2025-12-31", "fit equally well"),
+        ("Date,Hour", "2024-01-02,11:00", "'Hour' has times of day"),
+        ("Start Timestamp,End Date", "2024-01-02 11:00,2024-01-02", "'End Date' holds only days"),
+        ("Tag,Time", "2024-01-02,11:00", "give --timestamp twice"),
+    ],
+)
+def test_a_coarser_time_is_not_chosen_over_a_finer_one(write, header, row, cause):
+    assert cause in refusal(write(f"case,activity,{header}\nc,A,{row}\n"))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "start"),
+    [
+        ("Activity Date,Time", "2024-03-04,09:05", None),
+        ("Date,Time", "20240304,090500", None),
+        ("Date,Start Time,End Time", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
+        ("Date,Start,End", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
+        (
+            "Start Date,Start Time,End Date,End Time",
+            "2024-03-03,23:00,2024-03-04,9:05",
+            ["2024-03-03T23:00:00"],
+        ),
+    ],
+)
+def test_each_clock_column_finds_its_days(write, header, row, start):
+    log, _ = load(write(f"case,activity,{header}\nc,A,{row}\n"))
+    assert (clock(log.start), clock(log.time)) == (start, ["2024-03-04T09:05:00"])
+
+
+def test_a_row_that_runs_past_its_only_date_is_bad(write):
+    path = write("case,activity,Date,Start Time,End Time\nc,A,2024-03-04,23:00,01:00\n")
+    assert "line 2: it runs past midnight" in refusal(path)
+
+
+def test_the_summary_says_that_celonis_sorting_is_not_followed(write):
+    assert "'_SORTING'" in load(write("case,activity,time,_SORTING\nc,A,2024-03-04,10\n"))[1].notes[0]

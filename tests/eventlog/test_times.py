@@ -159,3 +159,47 @@ def test_file_order_tells_the_passes_of_a_repeated_hour_apart(timed, local, utc)
     log, account = load(timed(*(f"2024-10-27 {time}" for time in local)), timezone="Europe/Paris")
     assert [time[11:16] for time in clock(log.time)] == utc
     assert "clocks repeated" in account.notes[0]
+
+
+@pytest.mark.parametrize("dates", [("24-12-31", "25-01-01"), ("24-03-15",), ("24/12/31", "25/01/01")])
+def test_dates_that_may_well_be_year_first_are_refused(timed, dates):
+    assert "--date-order ymd" in refusal(timed(*dates))
+
+
+@pytest.mark.parametrize(
+    "dates", [("15/03/24",), ("15.03.24",), ("15-3-24",), ("15-03-2024",), ("31/12/23", "15/03/24")]
+)
+def test_ordinary_day_first_dates_need_no_option(timed, dates):
+    assert clock(load(timed(*dates))[0].time)[-1] == "2024-03-15T00:00:00"
+
+
+def test_a_file_lends_its_date_order_only_to_those_that_are_spelt_like_it(write):
+    def logs(time):
+        texts = {"a.csv": "13/01/2024 10:00", "b.csv": time}
+        return [write(f"case,activity,time\nc,A,{text}\n", name) for name, text in texts.items()]
+
+    assert clock(load(logs("01/02/2024 10:00"))[0].time)[1] == "2024-02-01T10:00:00"
+    for time in ("1/2/2024 10:00", "01/02/2024 10:00 AM", "01.02.2024 10:00"):
+        assert "spelt differently. Pass --date-order dmy" in refusal(logs(time))
+
+
+@pytest.mark.parametrize("digits", ["2024030409", "2403040905"])
+def test_ten_digits_that_may_be_a_date_need_their_unit(timed, digits):
+    assert "--time-unit" in refusal(timed(digits))
+    assert load(timed(digits), time_unit="s")[0].time[0].as_py().timestamp() == int(digits)
+
+
+def test_an_end_before_its_start_is_in_the_second_pass_of_a_repeated_hour(write):
+    rows = "c,A,2024-10-27 02:50,2024-10-27 02:10\nc,B,2024-10-27 02:20,2024-10-27 02:30\n"
+    log, _ = load(write(f"case,activity,start time,end time\n{rows}"), timezone="Europe/Paris")
+    assert [time[11:16] for time in clock(log.start) + clock(log.time)] == [
+        "00:50",
+        "01:20",
+        "01:10",
+        "01:30",
+    ]
+
+
+def test_a_step_back_in_a_repeated_hour_is_not_trusted_in_a_newest_first_log(write):
+    rows = "".join(f"{day},B,2024-10-{day} 02:40\n{day},A,2024-10-{day} 02:10\n" for day in (27, 26))
+    assert "not oldest first" in refusal(write(f"case,activity,time\n{rows}"), timezone="Europe/Paris")

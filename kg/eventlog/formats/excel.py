@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import collections
+import datetime
 import decimal
 import functools
 import itertools
@@ -39,16 +40,27 @@ def read(file: File, options: ReadOptions) -> Raw:
     top = _top(rows)
     at = header.header(top, options)
     cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
+    columns, faults = {}, {}
+    for name, values in zip(column_names(top[at]), cells, strict=False):
+        columns[name] = _column(values)
+        if text := _unconverted_date(values):
+            faults[name] = (
+                f"{file.name}: the column {name!r} mixes text such as {text!r} with date cells that all fall "
+                "on days 1 to 12. Excel does that when it opens dates in another order than its own, and "
+                "swaps their day and month. Read the file that the workbook was made from, or import it "
+                "again with that column as text."
+            )
     notes = {
         f"Of the sheets in {file.name}, only {sheet!r} was read.": several,
         f"Cells with an error such as #N/A count as empty: {file.name} has {errors:,}.": errors,
     }
     return Raw(
         file=file.name,
-        columns=dict(zip(column_names(top[at]), map(_column, cells), strict=False)),
+        columns=columns,
         lines=np.arange(at + 2, len(rows) + 1),
         left_out=collections.Counter({ABOVE_HEADER: at}),
         notes=tuple(note for note, applies in notes.items() if applies),
+        faults=faults,
     )
 
 
@@ -76,15 +88,15 @@ def _column_number(letters: bytes) -> int:
 
 
 def _sheet(file: File, book: CalamineWorkbook, options: ReadOptions) -> str:
-    """The sheet that was asked for, or the only one that looks like a log, or the first with content."""
+    """The sheet that was asked for, or the only one that looks like a log, or the only one with content."""
     names = book.sheet_names
     if options.sheet in names or (options.sheet is None and len(names) == 1):
         return options.sheet or names[0]
     if options.sheet is None and names:
         tops = {name: _top(_rows(book, name, header.ROWS)) for name in names}
         logs = [name for name in names if header.named_header(tops[name], options) is not None]
-        if len(logs) <= 1:
-            return (logs or [name for name in names if tops[name]] or names)[0]
+        if len(fitting := logs or [name for name in names if tops[name]] or names[:1]) == 1:
+            return fitting[0]
     problem = (
         "several sheets that could be the log" if options.sheet is None else f"no sheet {options.sheet!r}"
     )
@@ -102,6 +114,15 @@ def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:
 def _column(cells: Sequence[object]) -> pa.StringArray:
     spelt = map(str, cells) if set(map(type, cells)).isdisjoint({float, bool}) else map(_text, cells)
     return arrays.strings(list(spelt))
+
+
+def _unconverted_date(cells: Sequence[object]) -> str | None:
+    """A date left as text, in a column whose date cells could all have their day and month swapped."""
+    dates = [cell for cell in cells if isinstance(cell, datetime.date)]
+    if any(date.day > 12 for date in dates) or all(date.day == date.month for date in dates):
+        return None
+    texts = (cell for cell in cells if isinstance(cell, str))
+    return next((text for text in texts if re.match(r"\s*\d\d?[-/.]\d\d?[-/.]\d\d", text)), None)
 
 
 @functools.lru_cache(maxsize=4096, typed=True)

@@ -67,3 +67,23 @@ def test_a_sheet_without_rows_is_refused(workbook, rows):
 
 def test_a_damaged_workbook_is_refused(workbook, write):
     assert "not a sound xlsx" in refusal(write(workbook(Log=LOG).read_bytes()[:900], "cut.xlsx"))
+
+
+def test_a_cover_sheet_is_not_taken_for_a_log_with_unusual_headers(workbook):
+    assert "--sheet" in refusal(workbook(Info=[["Exported by x"]], Data=[["Ticket", "Step"], [1, "A"]]))
+
+
+def test_a_repeated_header_is_no_event(workbook):
+    log, account = load(workbook(Log=[*LOG, *LOG]))
+    assert traces(log) == {"c1": ["A", "A"]}
+    assert account.left_out == {"repeated headers": 1}
+
+
+def test_half_converted_dates_are_refused_where_they_are_used(workbook):
+    def with_date_cell(day):
+        rows = [[1, "A", datetime.datetime(2024, 11, day)], [1, "B", "13/03/2024"]]
+        return workbook(Log=[["case", "activity", "time"], *rows])
+
+    assert "swaps their day and month" in refusal(with_date_cell(3))
+    assert traces(load(with_date_cell(3), timestamp="none", attributes="none")[0]) == {"1": ["A", "B"]}
+    assert traces(load(with_date_cell(23))[0]) == {"1": ["B", "A"]}

@@ -1,0 +1,56 @@
+"""The names that exports give their columns."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Role = Literal["case", "activity", "timestamp", "start_timestamp", "originator", "lifecycle"]
+
+ENDS = "completetimestamp completetime completiontime endtimestamp endtime timeend eventtimeend"
+VAGUE_ENDS = "enddate enddatetime completedate complete completed completedat endedat finishedat finish end"
+DAYS = "date eventdate activitydate"
+_STARTS = "starttimestamp starttime timestart timestampstart eventtimestart"
+_VAGUE_STARTS = "startdate startdatetime start started startedat begin"
+# Each role's names without case, spaces or punctuation. An earlier line beats a later one.
+NAMES: dict[Role, tuple[str, ...]] = {
+    "case": (
+        "caseconceptname",
+        "caseid casekey caseidentifier",
+        "case casenumber caseno casenr casename",
+        "traceid trace processinstanceid processinstance",
+    ),
+    "activity": (
+        "conceptname",
+        "activity activityname activityen activitylabel eventconceptname",
+        "activityid activityde activitykey",
+        "event eventname task taskname action workflowmodelelement",
+    ),
+    "timestamp": (
+        "timetimestamp",
+        f"timestamp eventtime eventtimestamp eventtimetimestamp {ENDS}",
+        "datetime time ts activitytime",
+        f"{DAYS} {VAGUE_ENDS}",  # beside a date, an end date may be the event's or a contract's
+        _STARTS,
+        _VAGUE_STARTS,
+    ),
+    "start_timestamp": (_STARTS, _VAGUE_STARTS),
+    "originator": (
+        "orgresource",
+        "resource originator eventorgresource",
+        "resourceid resourcename",
+        "user username performer performedby executedby employee actor",
+        "userid employeeid agent operator worker",
+        "orggroup",
+    ),
+    "lifecycle": (
+        "lifecycletransition",
+        "lifecycle lifecycleid eventlifecycletransition",
+    ),
+}
+VAGUE_LIFECYCLES = "eventtype transition status registrationtype"
+SORTING = "sorting"  # how Celonis orders events with equal times
+
+
+def plain(name: str) -> str:
+    name = re.sub(r" \(\d+\)$", "", name)  # a repeated header fits as well as the first
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name
