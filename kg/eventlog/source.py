@@ -115,7 +115,8 @@ def _paths(pattern: str) -> list[Path]:
     path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (Path.expanduser raises on Excel's "~$x.xlsx")
     with readable(pattern):
         if path.is_dir():
-            raise InputError(f"{pattern} is a folder. Name the files in it, as in '{path / '*.csv'}'.")
+            inside = path / ("**/*.parquet" if path.suffix == ".parquet" else "*.csv")
+            raise InputError(f"{pattern} is a folder. Name the files in it, as in '{inside}'.")
         matched = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
         if not (found := [match for match in matched if match.is_file()]):
             raise InputError(f"There is no file {pattern}. Check the path.")
@@ -145,4 +146,4 @@ def format_of(file: File) -> str:
     if re.match(rb'\s*(\[\s*)?\{\s*"', head):
         return "jsonl"
     named = (name for name, suffixes in _FORMATS.items() if suffix in suffixes and suffix != ".log")
-    return next(named, "delimited")
+    return next(named, "jsonl" if re.search(rb'\n\{\s*"[^"]', head) else "delimited")  # below a banner

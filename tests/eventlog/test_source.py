@@ -70,6 +70,10 @@ def test_ocel_is_named_as_not_supported(write, name, content):
     assert "OCEL" in message and "not supported" in message
 
 
+def test_a_parquet_folder_is_answered_with_the_glob_for_its_files(write):
+    assert "log.parquet/**/*.parquet" in refusal(write("", "log.parquet/part-0.parquet").parent)
+
+
 def test_what_is_no_log_file_is_refused(write, tmp_path):
     assert "no file" in refusal(tmp_path / "absent.csv")
     assert "is a folder" in refusal(tmp_path)

@@ -9,6 +9,8 @@ import itertools
 import mmap
 import re
 import statistics
+import unicodedata
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +29,7 @@ _SEPARATORS = ",;\t|"
 _SAMPLE = 131_000  # characters: fewer than the csv module allows in one field
 _ROW_BYTES = 4 * limits.FIELD_BYTES  # Arrow's block, which must hold a row
 _BROKEN_QUOTE = "a quoted field is not closed where it should be (write a quote inside one as two)"
+_STRAY_QUOTE = 'a stray quote seems to swallow the rows below (write the value 5" as "5""")'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -101,9 +104,14 @@ def read(span: Span, dialect: Dialect) -> Raw:
         table, ragged = _parse(pa.py_buffer(data)[start:], dialect)
     except pa.ArrowInvalid:
         raise _giant_row(span, data, dialect) from None
-    lines, ragged_lines = _lines(table, ragged, first, multiline=quoted)
+    breaks = list(map(_line_breaks, table.columns)) if quoted else []
+    lines, ragged_lines = _lines(table, ragged, first, breaks)
 
-    bad_rows = []
+    swallowing = dict(_swallowing_rows(table, breaks, dialect.separator))
+    bad_rows = [BadRow(name, int(lines[row]), _STRAY_QUOTE, text) for row, text in swallowing.items()]
+    if swallowing:
+        sound = np.delete(np.arange(len(table)), list(swallowing))
+        table, lines = table.take(arrays.arrow(sound)), lines[sound]
     for line, row in zip(ragged_lines.tolist(), ragged, strict=True):
         if original := broken.get(line + count_lines(row.text.encode())):
             bad_rows.append(BadRow(name, line, _BROKEN_QUOTE, original))
@@ -203,7 +211,7 @@ def _parse(data: pa.Buffer, dialect: Dialect) -> tuple[pa.Table, list[pa.csv.Inv
         ),
         pa.csv.ConvertOptions(
             column_types=dict.fromkeys(dialect.names, pa.string()),
-            null_values=[""],
+            null_values=["", r"\N"],  # as PostgreSQL, MySQL and Hive export a null
             strings_can_be_null=True,
             check_utf8=False,
         ),
@@ -212,15 +220,15 @@ def _parse(data: pa.Buffer, dialect: Dialect) -> tuple[pa.Table, list[pa.csv.Inv
 
 
 def _lines(
-    table: pa.Table, ragged: list[pa.csv.InvalidRow], first: int, *, multiline: bool
+    table: pa.Table, ragged: list[pa.csv.InvalidRow], first: int, inside: list[Integers | int]
 ) -> tuple[Integers, Integers]:
-    """The line on which each parsed row, and each ragged one, begins."""
+    """The line on which each parsed row, and each ragged one, begins, given the breaks in each column."""
     parsed = np.ones(len(table) + len(ragged), np.bool_)
     parsed[[row.number - 1 for row in ragged]] = False
     lines = np.arange(first, first + len(parsed))
-    if multiline:
+    if inside:
         breaks = np.zeros(len(parsed), np.int64)
-        breaks[parsed] = sum(map(_line_breaks, table.columns))
+        breaks[parsed] = sum(inside)
         breaks[~parsed] = [count_lines(row.text.encode()) for row in ragged]
         lines += np.cumsum(breaks) - breaks
     return lines[parsed] if ragged else lines, lines[~parsed]
@@ -231,6 +239,31 @@ def _line_breaks(column: Column) -> Integers | int:
     if any(b"\n" in content or b"\r" in content for content in contents):
         return arrays.numpy(pc.count_substring_regex(column, LINE_END.pattern.decode()))
     return 0
+
+
+def _swallowing_rows(
+    table: pa.Table, breaks: list[Integers | int], separator: str
+) -> Iterator[tuple[int, str]]:
+    """The number and text of each row whose first and last lines, but for two quotes, are like rows."""
+    width = table.num_columns
+    for at in (at for at, counts in enumerate(breaks) if np.any(counts)):
+        marks = arrays.numpy(pc.count_substring(table.column(at), separator))
+        rows = np.flatnonzero((breaks[at] > 0) & (marks >= width - 1))
+        records = zip(*(column.to_pylist() for column in table.take(arrays.arrow(rows)).columns), strict=True)
+        for row, record in zip(rows.tolist(), records, strict=True):
+            cells = [cell or "" for cell in record]
+            top, *_, bottom = re.split(r"[\r\n]", cells[at])
+            first, last = cells[:at] + top.split(separator), bottom.split(separator) + cells[at + 1 :]
+            if len(first) == len(last) == width:
+                alike = sum(_kind(first[n]) == _kind(last[n]) for n in range(width) if n != at)
+                if 2 * alike >= width:
+                    cells[at] = '"' + cells[at].replace('"', '""') + '"'
+                    yield row, separator.join(cells)
+
+
+def _kind(cell: str) -> str:
+    """Enough to tell a column's values from the prose between an address's commas."""
+    return cell and unicodedata.category(cell[0])[0]
 
 
 def _giant_row(span: Span, data: bytes, dialect: Dialect) -> InputError:

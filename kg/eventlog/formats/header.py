@@ -18,6 +18,7 @@ def header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
     """That row, or else the first that is as full as most rows are."""
     if (named := named_header(rows, options)) is not None:
         return named
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    # The first column does not count: pandas and R write row numbers there, under no name.
+    filled = [sum(bool(cell.strip()) for cell in row[1:]) for row in rows]
     usual = statistics.median_low([count for count in filled if count] or [0])
     return next((at for at, count in enumerate(filled) if count >= usual), 0)

@@ -1,14 +1,18 @@
 """Parquet."""
 
 import contextlib
+import dataclasses
 import functools
+import itertools
+import urllib.parse
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kg.errors import InputError
-from kg.eventlog import limits
+from kg.eventlog import arrays, limits
 from kg.eventlog.file import File
 from kg.eventlog.formats import table
 from kg.eventlog.options import ReadOptions
@@ -40,7 +44,17 @@ def read(file: File, row_groups: range, first_line: int) -> Raw:
     with _opened(file) as parquet:
         rows = parquet.read_row_groups(row_groups)
         rows.validate(full=True)  # the reader does not check that strings are UTF-8
-    return table.read(rows, file.name, first_line)
+    raw = table.read(rows, file.name, first_line)
+    every_row = arrays.arrow(np.zeros(len(raw), np.int32))
+    partition = {name: arrays.strings([value]).take(every_row) for name, value in _partition(file)}
+    return dataclasses.replace(raw, columns=partition | raw.columns)
+
+
+def _partition(file: File) -> Iterator[tuple[str, str]]:
+    """The columns that Hive's layout keeps in the names of folders: `region=North/part-0.parquet`."""
+    for folder in itertools.takewhile(lambda folder: "=" in folder.name, file.path.parents):
+        name, value = map(urllib.parse.unquote, folder.name.split("=", 1))
+        yield name, "" if value == "__HIVE_DEFAULT_PARTITION__" else value
 
 
 @contextlib.contextmanager

@@ -17,6 +17,8 @@ from kg.eventlog.raw import Raw, column_names
 if TYPE_CHECKING:
     import pandas as pd
 
+_UNNAMED_INDEX = "__index_level_"  # as pandas stores one in Parquet
+
 
 def read(table: "pa.Table | pd.DataFrame", file: str = "the table", first_line: int = 1) -> Raw:
     length = len(table)
@@ -24,10 +26,11 @@ def read(table: "pa.Table | pd.DataFrame", file: str = "the table", first_line: 
         table = _from_frame(table)
     found, notes = [], []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if name.startswith("__index_level_"):  # pandas' row numbers, as it stores them in Parquet
+        is_index = name.startswith(_UNNAMED_INDEX)
+        if is_index and not pa.types.is_temporal(column.type):  # row numbers
             continue
         try:
-            found += list(_as_text(name, arrays.whole(column)))
+            found += list(_as_text("index" if is_index else name, arrays.whole(column)))
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             notes.append(f"The column {name!r} is not lifted: its {column.type} values are not text.")
     names = column_names(name for name, _, _ in found)
@@ -110,14 +113,20 @@ def _scalars(column: pa.Array) -> pa.StringArray:
 def _from_frame(frame: "pd.DataFrame") -> pa.Table:
     if frame.ndim != 2:
         raise InputError("A log is a DataFrame with a row for each event, not a Series.")
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(named) if named else frame
-    return pa.table([_from_series(series) for _, series in frame.items()], list(map(str, frame.columns)))
+    levels = [
+        (f"{_UNNAMED_INDEX}{at}__" if name is None else name, frame.index.get_level_values(at).to_series())
+        for at, name in enumerate(frame.index.names)
+        if name is None or name not in frame.columns
+    ]
+    columns = [*levels, *frame.items()]
+    return pa.table([_from_series(series) for _, series in columns], [str(name) for name, _ in columns])
 
 
 def _from_series(series: "pd.Series[Any]") -> Column:
     try:
         try:
+            if series.dtype.name.startswith("Sparse"):
+                series = series.astype(object)
             if series.dtype.name.startswith(("period", "interval")):
                 series = series.astype("string")
             # Arrow would give every datetime in a column of objects the first one's zone, or lack of one.

@@ -17,6 +17,7 @@ from kg.errors import InputError
 from kg.eventlog import arrays, limits
 from kg.eventlog.arrays import Column, Integers, Mask
 from kg.eventlog.file import BLOCK, File, Span
+from kg.eventlog.formats.table import positional
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.raw import TRACE_NAME, TRACE_PREFIX, Paths, Piece, Raw, spread
 
@@ -228,10 +229,32 @@ def _attributes(
         path[level] = paths.extended(path[above], keys[level], key_names)  # a list's <values> has no key
 
     cells = np.flatnonzero((path > 0) & elements.has_value)
+    values = _plainly(elements, cells)
+    if values.null_count:
+        cells, values = cells[arrays.present(values)], values.drop_null()
     names, path = [prefix + name for name in paths.names], path[cells]
-    values = elements.value.take(arrays.arrow(cells))
     text = np.flatnonzero(np.bincount(path[elements.named("string", "id", among=cells)]))
     return spread(file.name, names, path, row[cells], values, len(owners)), {names[code] for code in text}
+
+
+def _plainly(elements: _Elements, cells: Integers) -> pa.StringArray:
+    """These attributes' values, respelt where only the tag shows their type. NaN is pm4py's gap, so null."""
+
+    def numbers(text: pa.StringArray) -> pa.StringArray:
+        text = pc.replace_substring_regex(text, r"^(?:\+|(-))?0*(\d)", r"\1\2")
+        text = pc.replace_substring_regex(positional(text), r"^(-?\d+[eE])(\d+)$", r"\1+\2")
+        return arrays.only(text, ~arrays.matches(text, "(?i)nan"))
+
+    def booleans(text: pa.StringArray) -> pa.StringArray:
+        return pc.replace_substring_regex(pc.replace_substring_regex(text, "^1$", "true"), "^0$", "false")
+
+    values = elements.value.take(arrays.arrow(cells))
+    for tags, respell in ((("int", "float"), numbers), (("boolean",), booleans)):
+        if (typed := elements.named(*tags, among=cells)).any():
+            mask = arrays.arrow(typed)
+            respelt = arrays.recoded(values.filter(mask), respell).dictionary_decode()
+            values = pc.replace_with_mask(values, mask, respelt)
+    return values
 
 
 def _trace_names(given: Column | None, count: int) -> tuple[Column, int]:

@@ -114,3 +114,32 @@ def test_skipping_every_row_is_refused(write):
 )
 def test_a_file_without_rows_is_refused(write, content, words):
     assert words in refusal(write(content))
+
+
+def test_a_header_with_a_blank_first_cell_is_not_a_title(write):
+    path = write(",Ticket,Step\n0,T1,Open\n1,T1,Close\n2,T2,Open\n")
+    assert "'Ticket': 'T1', 'T2'" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'case,activity,timestamp,note\n1,B,2024-01-02,"\n2,A,2024-01-01,"\n2,B,2024-01-02,y\n',
+        'case\tnote\tactivity\n1\t"big\tA\n1\tx\tB\n2\tpipe 5"\tA\n2\tx\tB\n',
+    ],
+)
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(write, text):
+    assert "line 2: a stray quote" in refusal(write(text))
+    assert traces(load(write(text), skip_bad_rows=True)[0]) == {"2": ["B"]}
+
+
+def test_an_address_with_as_many_commas_as_a_row_is_one_field(write):
+    address = "Ann\n1 Main St, Apt 2, Albany, NY"
+    log, _ = load(write(f'case,activity,timestamp,to\n1,A,2024-01-01,"{address}"\n'))
+    assert values(log.event_attributes) == {"to": ("string", [address])}
+
+
+def test_a_databases_null_marker_is_no_value(write):
+    log, account = load(write("case,activity,user\n1,A,\\N\n\\N,B,x\n"), skip_bad_rows=True)
+    assert names(log.originator) == [None]
+    assert account.bad_rows["reason"].to_pylist() == ["it has no case id"]

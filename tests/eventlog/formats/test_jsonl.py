@@ -41,3 +41,7 @@ def test_a_line_that_is_not_one_sound_object_is_a_bad_row(write, line):
 
 def test_a_json_array_is_refused_with_the_way_to_convert_it(write):
     assert "jq" in refusal(write('[{"case": 1, "event": "A"}]', "log.json"))
+
+
+def test_a_banner_above_json_lines_is_a_bad_row(write):
+    assert "line 1: it is not JSON" in refusal(write('Starting...\n{"case": 1, "event": "A"}\n', "app.log"))

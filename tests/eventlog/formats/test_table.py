@@ -102,3 +102,24 @@ def test_tables_without_rows_and_damaged_files_are_refused(frame, write, tmp_pat
     for source in (frame[:0], pd.DataFrame(), tmp_path / "empty.parquet"):
         assert "no events" in refusal(source)
     assert "not a sound Parquet" in refusal(write((CASES / "nulls.parquet").read_bytes()[:-9], "cut.parquet"))
+
+
+def test_an_unnamed_index_of_times_is_asked_about(frame, tmp_path):
+    frame = frame.drop(columns="mixed").set_index("time:timestamp").rename_axis(None)
+    frame.to_parquet(tmp_path / "log.parquet")
+    for source in (frame, tmp_path / "log.parquet"):
+        assert "'index' seems to hold times" in refusal(source)
+        assert traces(load(source, timestamp="index")[0]) == {"7": ["A", "B"]}
+
+
+def test_a_sparse_column_is_read_as_a_dense_one(frame):
+    sparse, dense = (frame.assign(n=kind([1.5, float("nan")])) for kind in (pd.arrays.SparseArray, list))
+    assert everything(load(sparse)[0]) == everything(load(dense)[0])
+
+
+def test_the_folders_of_a_partitioned_table_are_columns(tmp_path):
+    table = pa.table({"case": [1, 2], "activity": ["Pay/Bill", "Ship"], "user": ["ann", None]})
+    pq.write_to_dataset(table, tmp_path, partition_cols=["activity", "user"])
+    log, _ = load(tmp_path / "**" / "*.parquet")
+    assert traces(log) == {"1": ["Pay/Bill"], "2": ["Ship"]}
+    assert names(log.originator) == ["ann", None]

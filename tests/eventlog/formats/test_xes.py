@@ -101,3 +101,31 @@ def test_a_multibyte_encoding_is_read_once_named(write):
 )
 def test_a_broken_document_is_refused(write, document, words):
     assert words in refusal(write(document, "log.xes"))
+
+
+@pytest.mark.parametrize(
+    ("tag", "value", "expected"),
+    [
+        ("boolean", "1", ("boolean", ["true"])),
+        ("int", "+5", ("integer", ["5"])),
+        ("int", "-007", ("integer", ["-7"])),
+        ("float", "2.5E-3", ("decimal", ["0.0025"])),
+        ("float", "1E5", ("integer", ["100000"])),
+        ("float", "1E50", ("double", ["1E+50"])),
+        ("string", "+5", ("string", ["+5"])),
+    ],
+)
+def test_a_value_is_read_as_its_tag_declares(write, tag, value, expected):
+    log, _ = load(write(xes([f'{step("A")}<{tag} key="x" value="{value}"/>']), "log.xes"))
+    assert values(log.event_attributes) == {"x": expected}
+
+
+def test_a_float_nan_is_a_gap_and_a_string_nan_a_name(write):
+    events = [f'{step("A")}<{tag} key="org:resource" value="nan"/>' for tag in ("float", "string")]
+    assert names(load(write(xes(events), "log.xes"))[0].originator) == [None, "nan"]
+
+
+def test_times_under_another_key_are_asked_about_unless_they_are_the_traces(write):
+    when = '<date key="when" value="2024-01-02T00:00:00Z"/>'
+    assert "'when' seems to hold times" in refusal(write(xes([step("A") + when]), "log.xes"))
+    assert load(write(xes(f"{when}<event>{step('A')}</event>"), "log.xes"))[0].time is None
