@@ -97,7 +97,7 @@ def insurance_log(cases: int = CASES, *, seed: int = SEED, first_case: int = 1) 
         {
             "case": pa.array(case + first_case).cast(pa.string()),
             "activity": pa.array(ACTIVITIES).take(activity),
-            "timestamp": np.datetime64("2013-01-01", "s") + seconds,
+            "timestamp": np.datetime64("2013-01-01", "s") + seconds.astype("timedelta64[s]"),
             "originator": pa.array(ORIGINATORS).take(_staff(activity, opens, random)),
         }
     )

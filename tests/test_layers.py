@@ -13,7 +13,7 @@ LAYERS = [
     *("eventlog", "cluster", "mining", "labels", "rdf", "ontology", "validation", "store", "report", "serve"),
     *("pipeline", "api", "cli", "__init__", "__main__"),
 ]
-HEAVY = {"numpy", "pandas", "pyarrow", "rdflib", "rich", "sklearn", "dask"}
+HEAVY = {"numpy", "pandas", "pyarrow", "rdflib", "rich", "sklearn", "dask", "flask"}
 
 
 def imports(path):

@@ -56,7 +56,10 @@ def show(
     with _abruptly_interruptible():
         answer = ask()
         # A reader such as `head` may leave early. A buffer of our own leaves Python nothing to flush at exit.
-        with contextlib.suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        with (
+            contextlib.suppress(BrokenPipeError),
+            open(sys.stdout.fileno(), "wb", 1 << 13, closefd=False) as stdout,
+        ):
             formats.write(answer, format, stdout)
 
 

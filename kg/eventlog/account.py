@@ -15,4 +15,5 @@ class Account:
     rows: int
     left_out: dict[str, int]  # rows, by a reason that reads on from their number: "3 empty rows"
     notes: tuple[str, ...]  # whole sentences
+    people: pa.StringArray = dataclasses.field(repr=False)  # the originators of all rows, left out or not
     bad_rows: pa.Table  # file, line, reason, row; empty unless bad rows were skipped

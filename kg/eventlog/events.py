@@ -37,6 +37,7 @@ class Tally:
     bad_rows: tuple[BadRow, ...]  # all of them if they are skipped, or else the first few
     bad_count: int
     zones: dict[str, Example]  # a "zoned" and an "unzoned" time, where there is one
+    people: pa.StringArray  # the distinct originators, those of bad rows too
     notes: tuple[str, ...]
 
     def __add__(self, other: Self) -> Self:
@@ -46,6 +47,7 @@ class Tally:
             bad_rows=self.bad_rows + other.bad_rows,
             bad_count=self.bad_count + other.bad_count,
             zones=earliest(self.zones, other.zones),
+            people=pc.unique(pa.concat_arrays([self.people, other.people])),
             notes=tuple(dict.fromkeys(self.notes + other.notes)),
         )
 
@@ -125,9 +127,8 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
         table[CONDITION + name] = arrays.arrow(_holds(raw.columns.get(name), wanted, len(raw)))
 
     events = pa.table(table)
-    return events if verdicts.kept.all() else events.filter(arrays.arrow(verdicts.kept)), verdicts.tally(
-        zones
-    )
+    tally = verdicts.tally(zones, arrays.compacted(columns["originator"]).dictionary)
+    return events if verdicts.kept.all() else events.filter(arrays.arrow(verdicts.kept)), tally
 
 
 def check_activities(names: pa.StringArray, layout: Layout) -> None:
@@ -178,13 +179,14 @@ class _Verdicts:
             why = reason if isinstance(reason, str) else reason(row)
             self.bad_rows.append(BadRow(self.raw.file, int(self.raw.lines[row]), why, spelt))
 
-    def tally(self, zones: dict[str, Example]) -> Tally:
+    def tally(self, zones: dict[str, Example], people: pa.StringArray) -> Tally:
         return Tally(
             rows=len(self.raw) + len(self.raw.bad_rows) + self.raw.left_out.total(),
             left_out=self.raw.left_out + self.left_out,
             bad_rows=tuple(sorted(self.bad_rows)[: self.most]),
             bad_count=self.bad_count,
             zones=zones,
+            people=people,
             notes=self.raw.notes,
         )
 

@@ -174,6 +174,7 @@ def _account(
         rows=tally.rows,
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
+        people=tally.people.sort(),
         bad_rows=pa.table(
             {
                 "file": arrays.strings([row.file for row in bad]),

@@ -37,7 +37,7 @@ class Lifter:
             return cls(Lifting(home, log.sample), None)
         from kg.pipeline.pseudonyms import Pseudonyms
 
-        pseudonyms = Pseudonyms.of(log, log.sample.originator.names)
+        pseudonyms = Pseudonyms.of(log, account.people)
         return cls(Lifting(home, pseudonyms.in_log(next(log.sample.split(1)))), pseudonyms)
 
     def tables(self, part: EventLog) -> list[Nodes]:

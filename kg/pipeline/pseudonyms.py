@@ -116,6 +116,7 @@ class Pseudonyms:
             account,
             files=tuple(map(self.in_text, account.files)),
             notes=(*map(self.in_text, account.notes), *self.notes),
+            people=self.names,
             bad_rows=account.bad_rows.select(["file", "line"]),
         )
 

@@ -89,3 +89,9 @@ def test_numeric_ids_go_in_any_spelling_and_names_from_text_without_spaces(tmp_p
 def test_a_log_without_originators_is_refused_while_other_columns_could_hold_names():
     with pytest.raises(kg.InputError, match="--originator"):
         kg.build(frame("AB", Bearbeiterin=["Ann", "Bea"]), pseudonymize=True, originator="none")
+
+
+def test_the_originators_of_cases_that_a_filter_leaves_out_go_too(tmp_path):
+    log = frame("AB", "A", originator=["Alice", "Alice", "Bobby"], approver=["Bobby", "nobody", "nobody"])
+    kg.build(log, tmp_path, pseudonymize=True, ends_with="B")
+    assert "bobby" not in everything(tmp_path)

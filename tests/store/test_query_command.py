@@ -93,10 +93,3 @@ def test_ctrl_c_ends_a_query_that_has_stopped_giving_rows(small):
             assert process.wait(timeout=30) == -signal.SIGINT
         finally:
             process.kill()
-
-
-def test_a_model_query_imports_no_heavy_library(small):
-    report = run("query", small, "concepts", env={"PYTHONPROFILEIMPORTTIME": "1"}, check=True).stderr
-    imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "pyoxigraph" in imported
-    assert imported.isdisjoint({"flask", "numpy", "pandas", "pyarrow", "rdflib", "rich"})
