@@ -3,8 +3,7 @@
 import collections
 import functools
 import itertools
-import operator
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,14 @@ import rdflib
 from numpy.typing import NDArray
 
 from kg.rdf.nodes import Nodes
-from kg.rdf.terms import ANYWHERE, TEXT, Terms, concatenate, whole
+from kg.rdf.terms import TEXT, Terms, concatenate, whole
 from kg.rdf.vocabulary import RDF, RDFS, XSD, Namespace
 
 Ids = NDArray[np.int64]
 RESOURCE = ""  # the kind of IRIs and blank nodes; any other kind is a datatype or @language
 
-_TRIPLES_AT_ONCE = 200_000
+_TRIPLES_AT_ONCE = 50_000
+_TYPE = ox.NamedNode(RDF.type)
 
 
 class ColumnGraph:
@@ -131,50 +131,33 @@ def as_rdflib(kind: str, text: str) -> rdflib.term.Identifier:
     if kind == RESOURCE:
         return rdflib.BNode(text[2:]) if text.startswith("_:") else rdflib.URIRef(text)
     if kind.startswith("@"):
-        return rdflib.Literal(text, lang=kind[1:].partition("--")[0])
+        return rdflib.Literal(text, lang=kind[1:])
     return rdflib.Literal(text, datatype=None if kind == XSD.string else kind, normalize=False)
 
 
 def tables_of(statements: Iterable[ox.Triple | ox.Quad]) -> Iterator[Nodes]:
     """Parsed statements as tables: one per predicate and kind of value, and one per class."""
     statements = iter(statements)
-    while batch := list(itertools.islice(statements, _TRIPLES_AT_ONCE)):
-        # Splitting N-Triples in columns is several times faster than visiting each term.
-        triples: Any = batch if isinstance(batch[0], ox.Triple) else map(operator.attrgetter("triple"), batch)
-        text = (ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES) or b"").decode()
-        lines = pc.split_pattern(pa.array([text], TEXT), " .\n").flatten()[:-1]
-        parts = pc.split_pattern(lines, " ", max_splits=2)
-        subjects, predicates, values = (pc.list_element(parts, index) for index in range(3))
-        yield from _tables(_resources(subjects), predicates, values, batch)
-
-
-def _tables(subjects: Terms, predicates: pa.Array, values: pa.Array, batch: Sequence[Any]) -> Iterator[Nodes]:
-    is_literal = pc.starts_with(values, '"')
-    halves = pc.split_pattern(concatenate(['"', values]), '"', max_splits=1, reverse=True)
-    quoted, after = pc.list_element(halves, 0), pc.list_element(halves, 1)
-    is_type = pc.and_not(pc.equal(predicates, f"<{RDF.type}>"), pc.starts_with(values, "_"))
-    kinds = pc.if_else(is_literal, after, pc.if_else(is_type, values, pa.scalar("-", TEXT)))
-    groups = concatenate([predicates, kinds], separator=" ").dictionary_encode()
-    codes = groups.indices.to_numpy()
-    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    for group, rows in zip(groups.dictionary.to_pylist(), members, strict=True):
-        predicate, _, kind = group[1:].partition("> ")
-        if kind.startswith("<"):
-            yield Nodes(subjects.at(rows), kind[1:-1])
-        elif kind == "-":
-            yield Nodes(subjects.at(rows), None, {predicate: _resources(values.take(rows))})
-        else:
-            texts = pc.binary_replace_slice(quoted.take(rows), 0, 2, "")
-            if (spelt_out := pc.match_substring(texts, "\\").to_numpy(False)).any():
-                plain = pa.array([batch[row].object.value for row in rows[spelt_out]], TEXT)
-                texts = pc.replace_with_mask(texts, spelt_out, plain)
-            datatype = kind.removeprefix("^^<").removesuffix(">") or XSD.string
-            yield Nodes(subjects.at(rows), None, {predicate: Terms(datatype, texts)})
-
-
-def _resources(spelt: pa.Array) -> Terms:
-    encoded = spelt.dictionary_encode()
-    return Terms(ANYWHERE, pc.ascii_trim(encoded.dictionary, "<>")).at(encoded.indices)
+    for first in statements:
+        groups: dict[tuple[Any, Any], tuple[list[str], list[str]]] = collections.defaultdict(lambda: ([], []))
+        for statement in itertools.chain([first], itertools.islice(statements, _TRIPLES_AT_ONCE)):
+            subject, predicate, value = statement.subject, statement.predicate, statement.object
+            if type(value) is ox.Literal:
+                subjects, values = groups[predicate, value.language or value.datatype]
+                values.append(value.value)
+            else:
+                is_class = predicate == _TYPE and type(value) is ox.NamedNode
+                subjects, values = groups[(None, value) if is_class else (predicate, None)]
+                values.append(value.value if type(value) is ox.NamedNode else str(value))
+            subjects.append(subject.value if type(subject) is ox.NamedNode else str(subject))
+        for (predicate, kind), (subjects, values) in groups.items():
+            if predicate is None:
+                yield Nodes(whole(subjects), kind.value)
+            elif kind is None:
+                yield Nodes(whole(subjects), None, {predicate.value: whole(values)})
+            else:
+                datatype = f"@{kind}" if isinstance(kind, str) else kind.value
+                yield Nodes(whole(subjects), None, {predicate.value: Terms(datatype, pa.array(values, TEXT))})
 
 
 def _key(terms: Terms) -> tuple[Any, int]:
