@@ -1,6 +1,6 @@
 """Score the label splitter against tagged labels, beside the first-word rule.
 
-    python benchmarks/labels.py LABELS.tsv [--errors]
+    python -m benchmarks.labels LABELS.tsv [--errors]
 
 The file has the columns `tokens` and `tags`, both separated by spaces. `A` tags an action and `BO` a
 business object.

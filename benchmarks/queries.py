@@ -1,6 +1,6 @@
 """How long each packaged query takes through `kg query`, and how `kg serve` bears eight clients.
 
-    python benchmarks/queries.py BUILD
+    python -m benchmarks.queries BUILD
 
 BUILD is a build folder; the figures in docs/queries.md are for BPI Challenge 2012. A query with
 parameters is timed twice: with the value that has the median number of events, and with the busiest.

@@ -1,4 +1,4 @@
-"""Progress bars on stderr, shown only where someone is watching."""
+"""Progress bars on stderr, shown only on a terminal."""
 
 import contextlib
 import sys
@@ -18,7 +18,7 @@ _bars: "Progress | None" = None
 @contextlib.contextmanager
 def step(title: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while the block runs; call what it yields with each amount done. Steps may overlap."""
-    if not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    if not sys.stderr.isatty():
         yield lambda amount: None
         return
     global _bars

@@ -115,7 +115,7 @@ class Learner:
                 f"The activities, business objects and roles of a process, learned by log2kg {__version__} "
                 f"from {model.events:,} events in {model.cases:,} cases."
             ),
-            OWL.versionIRI: ox.NamedNode(f"{home.own.ontology}/{version}"),
+            OWL.versionIRI: ox.NamedNode(f"{home.own.ontology}-{version}"),
         }
         if self.options.license:
             about[DCTERMS.license] = ox.NamedNode(self.options.license)

@@ -27,10 +27,7 @@ def of_build(folder: Folder) -> str:
     clusters = collections.Counter(row["cluster"] for row in rows("clusters"))
     notes = [note for _, note in facts["note"]]
     if unmined := sum(row["lifted"] - row["events"] for row in rows("activities")):
-        notes.insert(
-            0,
-            f"{counted(unmined, 'event')} with a lifecycle such as start are lifted but not mined.",
-        )
+        notes.insert(0, f"Lifted but not mined, for a lifecycle such as start: {counted(unmined, 'event')}.")
     if BAD_ROWS in folder.manifest.files:
         notes.append(f"The bad rows are in {folder.path / BAD_ROWS}.")
     counts = [
