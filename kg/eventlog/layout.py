@@ -90,7 +90,11 @@ class Layout:
 
     def text(self, raw: Raw, role: Role) -> Column:
         """A role's values: null where a row lacks one of its columns or has several values in one."""
-        parts = [_single(raw, name) for name in self.roles.get(raw.file, {}).get(role, ())]
+        names = self.roles.get(raw.file, {}).get(role, ())
+        parts = [_single(raw, name) for name in names]
+        if role in ("case", "originator") and not raw.declared_numbers.isdisjoint(names):
+            # The numbers 11 and 11.0 are one id. As text they would be two.
+            return arrays.recoded(parts[0], lambda ids: pc.replace_substring_regex(ids, r"\.0+$", ""))
         if len(parts) <= 1:
             return parts[0] if parts else pa.nulls(len(raw), pa.string())
         parts = [arrays.recoded(part, arrays.trimmed).dictionary_decode() for part in parts]

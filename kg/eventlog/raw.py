@@ -39,6 +39,7 @@ class Raw:
     left_out: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     notes: tuple[str, ...] = ()
     declared_text: frozenset[str] = frozenset()  # columns that a format with types says are strings
+    declared_numbers: frozenset[str] = frozenset()  # and those that hold no string, but keep their spelling
     faults: dict[str, str] = dataclasses.field(default_factory=dict)  # why a column must not be used
     separator: str | None = None
     traces: Integers | None = None  # XES: the number of each row's trace

@@ -66,6 +66,7 @@ def read(span: Span) -> Raw:
     lines = np.concatenate(kept)
     rows = np.searchsorted(lines, np.concatenate(cells.lines))
     names, values = cells.paths.names, pa.concat_arrays(cells.values)
+    text = frozenset(names[code] for code in cells.text)
     return Raw(
         file=span.file.name,
         columns=spread(span.file.name, names, np.concatenate(cells.keys), rows, values, len(lines)),
@@ -73,7 +74,8 @@ def read(span: Span) -> Raw:
         bad_rows=tuple(bad_rows),
         left_out=collections.Counter({EMPTY_ROWS: line - span.line - len(lines) - len(bad_rows)}),
         notes=span.notes,
-        declared_text=frozenset(names[code] for code in cells.text),
+        declared_text=text,
+        declared_numbers=frozenset(names) - text,
     )
 
 

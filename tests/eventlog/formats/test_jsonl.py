@@ -45,3 +45,12 @@ def test_a_json_array_is_refused_with_the_way_to_convert_it(write):
 
 def test_a_banner_above_json_lines_is_a_bad_row(write):
     assert "line 1: it is not JSON" in refusal(write('Starting...\n{"case": 1, "event": "A"}\n', "app.log"))
+
+
+def test_a_whole_number_is_one_id_however_it_is_spelt(tmp_path):
+    path = tmp_path / "log.jsonl"
+    path.write_text(
+        '{"case": 1, "activity": "A", "user": 11}\n{"case": 1.0, "activity": "B", "user": 11.0}\n'
+    )
+    log, _ = load(path)
+    assert (log.case_ids.to_pylist(), log.originator.names.to_pylist()) == (["1"], ["11"])
