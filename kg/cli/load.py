@@ -15,8 +15,9 @@ from kg.text import printable
 @click.argument("url", metavar="URL")
 @flags(LoadOptions)
 def load(folder: Path, url: str, **options: Any) -> None:
-    """Upload a build to a triple store, as one named graph for each layer.
+    """Upload a build to a triple store.
 
+    Each layer becomes a named graph.
     URL is the store's Graph Store Protocol address. Credentials come from $KG_STORE_USER and
     $KG_STORE_PASSWORD, or from $KG_STORE_TOKEN.
     """

@@ -13,7 +13,10 @@ from kg.serve.options import ServeOptions
 @click.argument("folder", metavar="DIR", type=PATH)
 @flags(ServeOptions)
 def serve(folder: Path, **options: Any) -> None:
-    """Serve a build as a read-only SPARQL endpoint, with a query page, until Ctrl-C."""
+    """Serve a build as a read-only SPARQL endpoint.
+
+    It has a page to query from, and runs until Ctrl-C.
+    """
     settings = ServeOptions(**options)
     from kg.serve import server
     from kg.store.folder import Folder
