@@ -40,10 +40,11 @@ def users(paths: Iterable[Path]) -> list[Rule]:
             try:
                 text = path.read_text("utf-8-sig")
                 refuse_service(text, PREFIXES)
-                result = ox.Store().query(text, prefixes=PREFIXES)
+                # A result must be dropped on its own thread, so none is left in a frame that may raise.
+                constructs = isinstance(ox.Store().query(text, prefixes=PREFIXES), ox.QueryTriples)
             except (SyntaxError, UnicodeDecodeError) as error:
                 raise InputError(f"{path} is not valid SPARQL in UTF-8: {error}") from None
-            if not isinstance(result, ox.QueryTriples):
+            if not constructs:
                 raise InputError(f"{path} is not a CONSTRUCT query, which a rule must be.")
             terms = terms_matched(text)
             if absent := sorted(filter(is_about_events, terms or ())):
