@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kg.store.folder import Folder
+from kg.store.folder import LAYERS, Folder
 from kg.store.options import TIMEOUT, ExportOptions, LoadOptions
 from kg.store.query import Query, ask_folder
 
@@ -102,7 +102,7 @@ class Graph:
         import rdflib
 
         graph = rdflib.Graph()
-        for layer in ("events", "model", "ontology")[0 if events else 1 :]:
+        for layer in LAYERS[0 if events else 1 :]:
             for path in self._folder.layer(layer):
                 graph.parse(data=path.read_bytes(), format="turtle")
         return graph

@@ -12,6 +12,7 @@ from kg.eventlog.cases import mined
 from kg.eventlog.options import ReadOptions
 from kg.eventlog.read import Source, read
 from kg.mining import prediction
+from kg.mining.tables import codes
 from kg.pipeline.pseudonyms import KEY_VARIABLE, key_from_environment, pseudonyms_of
 from kg.rdf.terms import literals
 from kg.store.answer import Answer
@@ -55,10 +56,8 @@ def predict(folder: Folder, running: Source, options: ReadOptions, *, top: int) 
 
     if not ask_folder(folder, Query(_NOTHING_LEFT_OUT)).truth():
         # Running cases may all have only begun, and their start events must not count for that reason.
-        codes = pa.array(log.lifecycle.codes, mask=log.lifecycle.codes < 0)
-        log = dataclasses.replace(
-            log, mined=mined(pa.DictionaryArray.from_arrays(codes, log.lifecycle.names))
-        )
+        lifecycle = pa.DictionaryArray.from_arrays(codes(log.lifecycle.codes), log.lifecycle.names)
+        log = dataclasses.replace(log, mined=mined(lifecycle))
 
     predictor = pq.ParquetFile(folder.path / PREDICTOR).read()
     table = prediction.predict(

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from kg.eventlog import arrays
 from kg.rdf.vocabulary import XSD, Namespace
 
 TEXT = pa.large_string()
@@ -50,12 +51,12 @@ class Terms:
         """Each row's index into `texts`, or -1."""
         if self.rows is not None:
             return self.rows
-        return np.where(self.texts.is_valid().to_numpy(zero_copy_only=False), np.arange(len(self)), -1)
+        return np.where(arrays.present(self.texts), np.arange(len(self)), -1)
 
     def spread(self, per_text: pa.Array | None = None) -> pa.Array:
         """A value for each text (by default, the text), as a value or null for each row."""
         values = self.texts if per_text is None else per_text
-        return values if self.rows is None else values.take(pa.array(self.rows, mask=self.rows < 0))
+        return values if self.rows is None else values.take(arrays.arrow(self.rows, self.rows >= 0))
 
 
 def iris(namespace: Namespace, *parts: Any) -> Terms:
@@ -117,9 +118,7 @@ def contents(texts: pa.Array) -> pa.Buffer:
 
 
 def _array(values: Any) -> pa.Array:
-    if isinstance(values, pa.ChunkedArray):
-        return values.combine_chunks()
-    return values if isinstance(values, pa.Array) else pa.array(values)
+    return arrays.whole(values) if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values)
 
 
 def _offsets(texts: pa.Array) -> NDArray[np.int64]:
@@ -173,7 +172,7 @@ def _decimals(values: pa.Array, places: int) -> pa.Array:
     units = units.astype(np.int64) + carry
     sign = pa.array(["", "-"], TEXT).take(((numbers < 0) & (units + digits > 0)).astype(np.int8))
     tail = pc.ascii_rtrim(pc.ascii_lpad(pa.array(digits).cast(TEXT), places, "0"), "0")
-    head = pa.array(units, mask=values.is_null().to_numpy(zero_copy_only=False)).cast(TEXT)
+    head = arrays.arrow(units, arrays.present(values)).cast(TEXT)
     return concatenate([sign, head, ".", pc.ascii_rpad(tail, 1, "0")])
 
 

@@ -69,8 +69,7 @@ def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
         counts[void.DESCRIPTION] = description.count
         yield home.graph(void.DESCRIPTION), description
 
-    size = sum(file.stat().st_size for file in folder.graph_files)
-    with progress.step("Exporting", size) as advance, replacing(path) as file:
+    with progress.step("Exporting", folder.graph_bytes) as advance, replacing(path) as file:
         _WRITERS[format](batches(advance), file)
     return Exported(path, counts.total())
 

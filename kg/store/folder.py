@@ -17,6 +17,8 @@ from kg.rdf.parsing import load
 from kg.rdf.vocabulary import is_about_events
 from kg.store.manifest import EVENT_PARTS, EVENTS, INDEX, MODEL, ONTOLOGY, Manifest, digest
 
+LAYERS = ("events", "model", "ontology")
+
 
 class Folder:
     def __init__(self, path: Path, manifest: Manifest) -> None:
@@ -42,7 +44,11 @@ class Folder:
 
     @property
     def graph_files(self) -> list[Path]:
-        return [path for name in ("events", "model", "ontology") for path in self.layer(name)]
+        return [path for name in LAYERS for path in self.layer(name)]
+
+    @property
+    def graph_bytes(self) -> int:
+        return sum(path.stat().st_size for path in self.graph_files)
 
     def is_edited(self, name: str) -> bool:
         return (self.path / name).exists() and digest(self.path / name) != self.manifest.files[name]
@@ -98,9 +104,7 @@ class Folder:
         return index
 
     def _filled(self, store: ox.Store) -> ox.Store:
-        with progress.step(
-            "Indexing the events, once", sum(p.stat().st_size for p in self.graph_files)
-        ) as advance:
+        with progress.step("Indexing the events, once", self.graph_bytes) as advance:
             for path in self.graph_files:
                 load(store, path, advance)
         return store

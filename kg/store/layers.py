@@ -20,8 +20,6 @@ from kg.rdf.vocabulary import PREFIXES, RDF, is_about_events
 from kg.store.folder import Folder
 from kg.store.manifest import digest
 
-NAMES = ("events", "model", "ontology")
-
 _PREFIX_LINES = re.compile(rb"(?:@prefix .*\n)*")
 _NOT_SYNTAX = bytes(set(range(256)) - set(b'";\n'))
 

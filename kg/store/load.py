@@ -20,8 +20,8 @@ from kg.rdf.vocabulary import DCTERMS, VOID, Home
 from kg.store import void
 from kg.store.connection import Address, Connection, StoreError
 from kg.store.endpoint import Endpoint
-from kg.store.folder import Folder
-from kg.store.layers import NAMES, Batch, Layer, Layers
+from kg.store.folder import LAYERS, Folder
+from kg.store.layers import Batch, Layer, Layers
 from kg.store.options import LoadOptions
 from kg.text import counted
 
@@ -34,7 +34,7 @@ _KNOWN_STORES = {
     "/sparql-graph-crud-auth": ("/sparql-auth", "/sparql-auth"),  # Virtuoso
     "/sparql-graph-crud": ("/sparql", "/sparql"),
 }
-_GRAPHS = (*NAMES, void.DESCRIPTION)
+_GRAPHS = (*LAYERS, void.DESCRIPTION)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,10 +90,9 @@ def load(folder: Folder, url: str, options: LoadOptions) -> Loaded:
     addresses, home = Addresses.of(url, options), folder.manifest.home
     with Connection(addresses.graph_store, timeout=options.timeout, retries=options.retries) as connection:
         store = _Store(connection, addresses)
-        size = sum(path.stat().st_size for path in folder.graph_files)
-        job = _Job(store, home, Layers.of(folder), size, int(options.request_size * 1e6))
+        job = _Job(store, home, Layers.of(folder), folder.graph_bytes, int(options.request_size * 1e6))
         outcome, counts = job.run(replace=options.replace)
-    return Loaded(home.name, outcome, {home.graph(n): counts[n] for n in NAMES}, str(addresses.query))
+    return Loaded(home.name, outcome, {home.graph(n): counts[n] for n in LAYERS}, str(addresses.query))
 
 
 @contextlib.contextmanager
@@ -171,7 +170,7 @@ class _Job:
             found = self._counts(self.home.graph, (*_GRAPHS, void.UNFINISHED))
         if found[void.UNFINISHED] or not any(found.values()):
             return "loaded", self._load()
-        if self._described() == {name: found[name] for name in NAMES}:
+        if self._described() == {name: found[name] for name in LAYERS}:
             return "unchanged", found
         if not replace:
             raise InputError(
@@ -225,7 +224,7 @@ class _Job:
         try:
             with progress.step("Moving the graphs into place"):
                 self._move(counts)
-                if self._counts(self.home.graph, NAMES) != counts or self._described() != counts:
+                if self._counts(self.home.graph, LAYERS) != counts or self._described() != counts:
                     raise StoreError(f"{self.store.addresses.update} did not move the graphs into place.")
         except (StoreError, KeyboardInterrupt) as error:
             # The staging graphs stay, since the store may be moving them still.

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterable
 from kg.errors import InputError
 from kg.options import suggestion
 from kg.rdf.vocabulary import KG, VOID, Home
-from kg.store import layers, void
+from kg.store import void
 from kg.store.answer import Answer
 from kg.store.clauses import Clauses
 from kg.store.connection import Address, Connection
 from kg.store.endpoint import Endpoint
+from kg.store.folder import LAYERS
 from kg.store.query import Query, prefixes_of
 
 _GRAPHS = f"""SELECT DISTINCT ?graph {{
@@ -71,7 +72,7 @@ def find_log(endpoint: Endpoint, name: str | None) -> StoredLog | None:
             )
     if named:
         home = choose(named, name, str(endpoint.address))
-        return StoredLog(home, tuple(map(home.graph, layers.NAMES)), is_alone=True)
+        return StoredLog(home, tuple(map(home.graph, LAYERS)), is_alone=True)
     homes = homes_in((activity.value for (activity,) in endpoint.rows(_ACTIVITIES)), "activity/[^/]+")
     return StoredLog(choose(homes, name, str(endpoint.address)), (), len(homes) == 1) if homes else None
 

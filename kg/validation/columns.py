@@ -3,7 +3,7 @@
 import collections
 import functools
 import itertools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -97,9 +97,9 @@ class ColumnGraph:
         link = rdflib.URIRef(predicate)
         return ((self.term(subject), link, self.term(value)) for subject, value in pairs.T.tolist())
 
-    def to_rdflib(self, predicates: Collection[str] | None = None) -> rdflib.Graph:
+    def to_rdflib(self) -> rdflib.Graph:
         graph = rdflib.Graph(bind_namespaces="none")
-        for predicate in list(self._blocks) if predicates is None else predicates:
+        for predicate in self._blocks:
             graph += self.triples(predicate, self.pairs(predicate))
         return graph
 

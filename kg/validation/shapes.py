@@ -13,7 +13,6 @@ import numpy as np
 import pyoxigraph as ox
 import rdflib
 from pyshacl import Shape, ShapesGraph
-from pyshacl.constraints import ALL_CONSTRAINT_PARAMETERS
 from pyshacl.graph_abstraction import DataGraph
 from pyshacl.pytypes import SHACLExecutor
 from rdflib import SH
@@ -26,7 +25,7 @@ from kg.rdf.vocabulary import RDF, RDFS, mentioned
 from kg.resources import SHAPES
 from kg.validation.columns import RESOURCE, ColumnGraph, Ids, as_rdflib
 from kg.validation.findings import Finding
-from kg.validation.witnesses import LocalShape
+from kg.validation.witnesses import LocalShape, parameters_of
 
 # rdflib logs a traceback for each ill-formed literal; here those are findings.
 logging.getLogger("rdflib.term").addHandler(logging.NullHandler())
@@ -49,7 +48,9 @@ class Shapes:
         self._local = list(filter(None, local.values()))
         others = [shape for shape in shapes if not local[shape.node]]
         self._joins = [
-            shape for shape in others if self._is_packaged and self._parameters(shape) == {SH.sparql}
+            shape
+            for shape in others
+            if self._is_packaged and parameters_of(self._graph, shape.node) == {SH.sparql}
         ]
         self._plain = [shape for shape in others if shape not in self._joins]
         if not shapes:
@@ -149,9 +150,6 @@ class Shapes:
             if not isinstance(v, rdflib.BNode)
         ]
         return " ".join([f"Fails sh:{name}", *sorted(map(str, values))]) + "."
-
-    def _parameters(self, shape: Shape) -> set[Any]:
-        return set(self._graph.predicates(shape.node)) & set(ALL_CONSTRAINT_PARAMETERS)
 
     @contextlib.contextmanager
     def _blaming_the_shapes(self) -> Iterator[None]:

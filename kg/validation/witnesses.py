@@ -45,6 +45,11 @@ _SURELY_WELL_FORMED = _NUMBERS | {
 }
 
 
+def parameters_of(shapes: rdflib.Graph, shape: Any) -> frozenset[Any]:
+    """The constraint parameters, such as sh:minCount, that a shape has."""
+    return frozenset(shapes.predicates(shape)).intersection(ALL_CONSTRAINT_PARAMETERS)
+
+
 @dataclasses.dataclass(frozen=True)
 class Look:
     """What one shape looks at: the focus node itself, or its values along one predicate."""
@@ -59,7 +64,7 @@ class Look:
     @classmethod
     def of(cls, shapes: rdflib.Graph, shape: Any, *, may_have: Iterable[Any] = ()) -> Self | None:
         """None if the shape looks any further."""
-        parameters = frozenset(p for p in shapes.predicates(shape) if p in ALL_CONSTRAINT_PARAMETERS)
+        parameters = parameters_of(shapes, shape)
         path = shapes.value(shape, SH.path)
         inverse = shapes.value(path, SH.inversePath) if isinstance(path, rdflib.BNode) else None
         if parameters - _LOCAL - set(may_have) or not isinstance(inverse or path, rdflib.URIRef | None):
