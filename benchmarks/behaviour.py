@@ -13,16 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.metrics import adjusted_rand_score
 
-from kg.eventlog.log import Coded, EventLog
-from kg.eventlog.options import ReadOptions
-from kg.eventlog.partitions import InMemory
-from kg.eventlog.read import read
-from kg.mining.flagging import Norms
-from kg.mining.model import Model, mine
-from kg.mining.options import MiningOptions
-from kg.mining.prediction import predict
-from kg.mining.tally import Tally, places
-from kg.mining.traces import NONE, Traces, instants
+from kg.analyses.options import MiningOptions
+from kg.analyses.prediction.predict import predict
+from kg.analyses.study import Model, mine
+from kg.analyses.tally import Tally, places
+from kg.analyses.unusual.mine import Norms
+from kg.execution.sites import InMemory
+from kg.ingest.options import ReadOptions
+from kg.ingest.read import read
+from kg.log.eventlog import Coded, EventLog
+from kg.log.traces import NONE, Traces, instants
 
 SEEDS = range(5)
 HIDDEN = 0.2  # of the (originator, activity) pairs

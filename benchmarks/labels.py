@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kg.labels.split import Split, split_labels
+from kg.ontology.labels.split import Split, split_labels
 
 TAGS = {"action": "A", "object": "BO"}
 

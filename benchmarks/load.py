@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from benchmarks.measure import cpu_of_children
-from kg.store.folder import Folder
+from kg.folder.folder import Folder
 from tests import servers
 from tests.support import run
 

@@ -79,7 +79,7 @@ def xes(runs: int) -> None:
         return
     hospital = best([*KG, "build", LOGS / "bpic2011_hospital.xes.gz", "-o", OUT], runs, afresh)
     build = best([*KG, "build", log, "-o", OUT], runs, afresh)
-    draw = "import kg, sys; from kg.report.page import report_html; report_html(kg.open(sys.argv[1])._folder)"
+    draw = "import kg, sys; from kg.web.page import report_html; report_html(kg.open(sys.argv[1])._folder)"
     report = best([sys.executable, "-c", draw, OUT], runs)
     row("`kg build` of BPI 2012", build, "pm4py", best([*peer("pm4py", "pm4py"), log], runs), "2x", "4x")
     row(

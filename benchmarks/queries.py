@@ -17,8 +17,9 @@ from pathlib import Path
 import httpx
 
 from benchmarks.measure import cpu_of_children
-from kg.store.folder import Folder
-from kg.store.query import Query, ask_folder
+from kg.folder.folder import Folder
+from kg.sparql.index import Index
+from kg.sparql.query import Query
 
 KG = [sys.executable, "-m", "kg"]
 CLIENTS, ROUNDS = 8, 5
@@ -48,7 +49,7 @@ def parameter_values(folder):
     ranked = {}
     for name, text in SIZES.items():
         events = collections.Counter()
-        for row in ask_folder(folder, Query(text)).records():
+        for row in Index(folder).ask(Query(text)).records():
             events[row["value"]] += row["events"]
         ranked[name] = sorted(events, key=lambda value: (-events[value], value))
     ranked["second"] = ranked["first"][1:]
@@ -96,7 +97,7 @@ def load_endpoint(folder, values):
 
 if __name__ == "__main__":
     build = Folder.open(Path(sys.argv[1]))
-    build.index_path()
+    Index(build).path()
     chosen = parameter_values(build)
     time_queries(build, chosen)
     load_endpoint(build, chosen["median"])

@@ -23,8 +23,8 @@ from benchmarks.synthetic import insurance_log
 # VmHWM is the peak of this process alone; ru_maxrss would start from that of its parent.
 READ = """
 import re, sys, time
-from kg.eventlog.options import ReadOptions
-from kg.eventlog.read import read
+from kg.ingest.options import ReadOptions
+from kg.ingest.read import read
 log, _ = read(sys.argv[1], ReadOptions())
 print(len(log), time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """

@@ -8,20 +8,21 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kg.store.folder import LAYERS, Folder
-from kg.store.options import TIMEOUT, ExportOptions, LoadOptions
-from kg.store.query import Query, ask_folder
+from kg.folder.folder import LAYERS, Folder
+from kg.remote.options import TIMEOUT, ExportOptions, LoadOptions
+from kg.sparql.index import Index
+from kg.sparql.query import Query
 
 if TYPE_CHECKING:
     import rdflib
     from distributed import Client
 
-    from kg.eventlog.account import Account
-    from kg.eventlog.read import Source
-    from kg.report.figure import Figure
-    from kg.store.export import Exported
-    from kg.store.load import Loaded
+    from kg.folder.export import Exported
+    from kg.ingest.account import Account
+    from kg.ingest.read import Source
+    from kg.remote.load import Loaded
     from kg.validation.findings import Validation
+    from kg.web.figure import Figure
 
 PathLike = str | os.PathLike[str]
 
@@ -31,12 +32,13 @@ class Graph:
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
+        self._index = Index(folder)
 
     def __repr__(self) -> str:
         return f"<kg.Graph {self.name!r}>"
 
     def _repr_html_(self) -> str:
-        from kg.report.page import overview_html
+        from kg.web.page import overview_html
 
         return overview_html(self._folder)
 
@@ -51,7 +53,7 @@ class Graph:
 
     def summary(self) -> str:
         """What the build found, which columns it used and what it left out."""
-        from kg.pipeline import summary
+        from kg.jobs import summary
 
         return summary.of_build(self._folder)
 
@@ -60,12 +62,12 @@ class Graph:
 
         SELECT gives a DataFrame, ASK a bool, and CONSTRUCT an rdflib Graph.
         """
-        return ask_folder(self._folder, Query.find(query).bound(parameters)).to_python()
+        return self._index.ask(Query.find(query).bound(parameters)).to_python()
 
     def predict(self, running: "Source", *, top: int = 3, **options: Any) -> Any:
         """The likely next activities of the cases in another log, which is read with these options."""
-        from kg.eventlog.options import ReadOptions
-        from kg.pipeline.predict import predict
+        from kg.ingest.options import ReadOptions
+        from kg.jobs.predict import predict
 
         return predict(self._folder, running, ReadOptions.from_keywords(options), top=top).to_python()
 
@@ -75,25 +77,25 @@ class Graph:
 
     def save(self, folder: PathLike) -> None:
         """Write the build folder. As in `kg build`, no file that a user made or edited is overwritten."""
-        from kg.store.staging import copy
+        from kg.folder.staging import copy
 
         copy(self._folder, Path(folder))
 
     def export(self, file: PathLike, **options: Any) -> "Exported":
         """Write the graph as one RDF file. The options are those of `kg export`."""
-        from kg.store.export import export
+        from kg.folder.export import export
 
         return export(self._folder, Path(file), ExportOptions.from_keywords(options))
 
     def load(self, url: str, **options: Any) -> "Loaded":
         """Upload the graph to a Graph Store Protocol address. The options are those of `kg load`."""
-        from kg.store.load import load
+        from kg.remote.load import load
 
         return load(self._folder, url, LoadOptions.from_keywords(options))
 
     def figure(self, name: str) -> "Figure":
         """A figure of the report. It shows itself in a notebook, and has a `save` method."""
-        from kg.report.figures import figure
+        from kg.web.figures import figure
 
         return figure(self._folder, name)
 
@@ -109,7 +111,7 @@ class Graph:
 
     def to_owlready(self, *, cases: int = 0) -> Any:
         """The ontology, as owlready2 objects; if cases are asked for, with those and the model."""
-        from kg.ontology.bundle import bundle
+        from kg.folder.bundle import bundle
 
         files = self._folder.graph_files if cases else self._folder.layer("ontology")
         return bundle(files, cases=cases).to_owlready()
@@ -123,8 +125,8 @@ def build(
     The options are those of `kg build`, with underscores. Without `output`, the build is kept in
     a temporary folder for as long as the graph is in use. With a Dask `client`, it runs on that cluster.
     """
-    from kg.pipeline import build as job
-    from kg.pipeline.options import BuildOptions
+    from kg.jobs import build as job
+    from kg.jobs.options import BuildOptions
 
     settings = BuildOptions.from_keywords(options)
     if output is not None:
@@ -148,15 +150,15 @@ def query(
     url: str, query: PathLike, /, *, name: str | None = None, timeout: float = TIMEOUT, **parameters: object
 ) -> Any:
     """Like `Graph.query`, for a log in a store. `name` chooses the log if the store holds several."""
-    from kg.store.remote import ask_endpoint
+    from kg.remote.logs import ask_endpoint
 
     return ask_endpoint(url, Query.find(query).bound(parameters), name=name, timeout=timeout).to_python()
 
 
 def lift(log: "Source", output: PathLike, **options: Any) -> "Account":
     """Write a log's events as RDF, with no mining, and return what became of its rows."""
-    from kg.pipeline import lift as job
-    from kg.pipeline.options import LiftOptions
+    from kg.jobs import lift as job
+    from kg.jobs.options import LiftOptions
 
     return job.lift(log, Path(output), LiftOptions.from_keywords(options))
 
@@ -165,7 +167,7 @@ def validate(
     *data: PathLike, shapes: PathLike | Iterable[PathLike] = (), reasoner: bool = False
 ) -> "Validation":
     """Validate build folders and RDF files, as one graph."""
-    from kg.pipeline import validate as job
+    from kg.jobs import validate as job
 
     own = [shapes] if isinstance(shapes, str | os.PathLike) else shapes
     return job.validate([*map(Path, data)], shapes=[*map(Path, own)], reasoner=reasoner)

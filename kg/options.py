@@ -74,6 +74,12 @@ class OptionGroup:
         for declared in self.declared():
             object.__setattr__(self, declared.name, declared.checked(getattr(self, declared.name)))
 
+    def by_default(self, **values: Any) -> None:
+        """For `__post_init__`: settle the options that were not given, where that depends on others."""
+        for name, value in values.items():
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, value)
+
     @classmethod
     def declared(cls) -> list[Option]:
         return list(map(_declared, dataclasses.fields(cls)))

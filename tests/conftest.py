@@ -9,6 +9,8 @@ import kg
 from tests.public import LOGS, public
 from tests.support import DATA, ROOT, run
 
+pytest_plugins = ["tests.remote.fixtures"]
+
 # A run in the background ignores SIGINT, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -48,3 +50,16 @@ def public_build(tmp_path_factory):
         return folder
 
     return build
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a file, from text or bytes, and return its path."""
+
+    def write(content, name="log.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

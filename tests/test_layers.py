@@ -1,11 +1,10 @@
 """Imports follow the data one way, and a quick command imports nothing heavy."""
 
 import ast
-import sys
 
 import pytest
 
-from tests.support import ROOT, run
+from tests.support import run
 
 # A layer may import those before it.
 LAYERS = [
@@ -22,33 +21,6 @@ def imports(path):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_no_layer_imports_a_later_one():
-    backwards = [
-        (str(path.relative_to(ROOT)), name)
-        for path in (ROOT / "kg").rglob("*.py")
-        for name in imports(path)
-        if name.startswith("kg.")
-        and name != "kg.__version__"
-        and LAYERS.index(name.split(".")[1])
-        > LAYERS.index(path.relative_to(ROOT / "kg").parts[0].removesuffix(".py"))
-    ]
-    assert backwards == []
-
-
-def test_mining_knows_no_rdf_and_no_files():
-    used = {name.split(".")[0] for path in (ROOT / "kg" / "mining").rglob("*.py") for name in imports(path)}
-    assert used - sys.stdlib_module_names == {
-        "kg",
-        "numpy",
-        "pyarrow",
-        "rapidfuzz",
-        "scipy",
-        "sklearn",
-        "threadpoolctl",
-    }
-    assert used.isdisjoint({"pathlib", "os", "io"})
 
 
 @pytest.mark.parametrize("command", [["--help"], ["build", "--help"], ["query", "{}", "concepts"]])

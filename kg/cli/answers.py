@@ -14,7 +14,7 @@ import click
 from kg.cli.flags import Command, output_flag
 
 if TYPE_CHECKING:
-    from kg.store.answer import Answer
+    from kg.sparql.answer import Answer
 
 _EXTENSIONS = {
     "table": (".txt",),
@@ -42,8 +42,8 @@ def answer_flags(command: Command) -> Command:
 def show(
     ask: Callable[[], "Answer"], format: str | None, output: Path | None, *, inputs: Iterable[str]
 ) -> None:
-    from kg.store import formats
-    from kg.store.files import replacing
+    from kg.folder.output import replacing
+    from kg.sparql import formats
 
     if output:
         with tempfile.TemporaryFile() as spool:  # it has no name, so an abrupt end leaves nothing behind

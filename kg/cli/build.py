@@ -8,7 +8,7 @@ import click
 
 from kg.cli import startup
 from kg.cli.flags import flags, output_flag
-from kg.pipeline.options import BuildOptions, LiftOptions
+from kg.jobs.options import BuildOptions, LiftOptions
 
 
 @click.command()
@@ -24,9 +24,9 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     settings = BuildOptions(**options)
     startup.for_columns()
     with startup.second_process(importing="sklearn.cluster") as call:
-        from kg.mining.kmeans import kmeans
-        from kg.pipeline import build as job
-        from kg.pipeline import summary
+        from kg.analyses.clusters.kmeans import kmeans
+        from kg.jobs import build as job
+        from kg.jobs import summary
 
         folder = job.build(logs, output, settings, fit=functools.partial(call, kmeans))
     click.echo(summary.of_build(folder))
@@ -41,7 +41,7 @@ def lift(logs: tuple[str, ...], output: Path, **options: Any) -> None:
     """Write a log's events as RDF, with no mining."""
     settings = LiftOptions(**options)
     startup.for_columns()
-    from kg.pipeline import lift as job
-    from kg.pipeline import summary
+    from kg.jobs import lift as job
+    from kg.jobs import summary
 
     click.echo(summary.of_lift(job.lift(logs, output, settings)))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.cli.flags import PATH, flags, output_flag
-from kg.store.options import ExportOptions
+from kg.remote.options import ExportOptions
 from kg.text import counted, printable
 
 
@@ -21,8 +21,8 @@ def export(folder: Path, output: Path, **options: Any) -> None:
     Protégé or a reasoner, with only the first cases.
     """
     settings = ExportOptions(**options)
-    from kg.store import export as job
-    from kg.store.folder import Folder
+    from kg.folder import export as job
+    from kg.folder.folder import Folder
 
     exported = job.export(Folder.open(folder), output, settings)
     if exported.cases is not None:

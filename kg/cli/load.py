@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.cli.flags import PATH, flags
-from kg.store.options import LoadOptions, is_url
+from kg.remote.options import LoadOptions, is_url
 from kg.text import printable
 
 
@@ -24,8 +24,8 @@ def load(folder: Path, url: str, **options: Any) -> None:
     if is_url(folder):  # any other message would print it, with whatever secret it holds
         raise click.UsageError("The folder comes first, and then the URL.")
     settings = LoadOptions(**options)
-    from kg.store import load as job
-    from kg.store.folder import Folder
+    from kg.folder.folder import Folder
+    from kg.remote import load as job
 
     for line in str(job.load(Folder.open(folder), url, settings)).split("\n"):
         click.echo(printable(line))

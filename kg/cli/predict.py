@@ -8,7 +8,7 @@ import click
 from kg.cli import startup
 from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags
-from kg.eventlog.options import ReadOptions
+from kg.ingest.options import ReadOptions
 
 
 @click.command()
@@ -27,8 +27,8 @@ def predict(
     RUNNING is a log of unfinished cases; DIR is the build of a log of finished ones.
     """
     startup.for_columns()
-    from kg.pipeline import predict as job
-    from kg.store.folder import Folder
+    from kg.folder.folder import Folder
+    from kg.jobs import predict as job
 
     settings = ReadOptions(**options)
     answer = job.predict(Folder.open(folder), logs, settings, top=top)

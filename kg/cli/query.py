@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from kg.cli.answers import answer_flags, show
-from kg.store.options import TIMEOUT, is_url
+from kg.remote.options import TIMEOUT, is_url
 
 
 def _list_queries(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if not wanted:
         return
-    from kg.store.query import Query
+    from kg.sparql.query import Query
 
     for packaged in Query.packaged():
         flags = "".join(f" --param {name}={name.upper()}" for name in packaged.parameters)
@@ -75,19 +75,20 @@ def query(
 
     QUERY is a packaged query's name, a .rq file or SPARQL text.
     """
-    from kg.store.answer import Answer
-    from kg.store.folder import Folder
-    from kg.store.query import Query, prepare
+    from kg.folder.folder import Folder
+    from kg.sparql.answer import Answer
+    from kg.sparql.index import Index
+    from kg.sparql.query import Query
 
     question = Query.find(given).bound(values)
     ask: Callable[[], Answer]
     if is_url(source):
-        from kg.store.remote import ask_endpoint
+        from kg.remote.logs import ask_endpoint
 
         ask = functools.partial(ask_endpoint, source, question, name=name, timeout=timeout or TIMEOUT)
     elif name is not None or timeout is not None:
         raise click.UsageError("--name and --timeout are for a URL. Leave them out for a folder.")
     else:
-        ask = prepare(Folder.open(Path(source)), question)
+        ask = Index(Folder.open(Path(source))).prepare(question)
 
     show(ask, format, output, inputs=[given] if given.endswith((".rq", ".sparql")) else [])

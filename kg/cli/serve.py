@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.cli.flags import PATH, flags
-from kg.serve.options import ServeOptions
+from kg.web.serve.options import ServeOptions
 
 
 @click.command()
@@ -18,8 +18,8 @@ def serve(folder: Path, **options: Any) -> None:
     It has a page to query from, and runs until Ctrl-C.
     """
     settings = ServeOptions(**options)
-    from kg.serve import server
-    from kg.store.folder import Folder
+    from kg.folder.folder import Folder
+    from kg.web.serve import server
 
     server.serve(
         Folder.open(folder), settings, lambda url: click.echo(f"Page      {url}\nEndpoint  {url}sparql")

@@ -16,8 +16,8 @@ from kg.cli.flags import PATH
 def validate(data: tuple[Path, ...], shapes: tuple[Path, ...], reasoner: bool, report: Path | None) -> int:
     """Validate build folders and RDF files with SHACL."""
     startup.for_columns()
-    from kg.pipeline import validate as job
-    from kg.store.files import replacing
+    from kg.folder.output import replacing
+    from kg.jobs import validate as job
 
     validation = job.validate(data, shapes=shapes, reasoner=reasoner)
     if report:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import pyoxigraph as ox
 
 from kg.errors import InputError
-from kg.labels.split import Split, curated_split
+from kg.ontology.labels.split import Split, curated_split
 from kg.ontology.naming import short_name
 from kg.options import suggestion
 from kg.rdf.vocabulary import KG

@@ -8,17 +8,17 @@ import numpy as np
 import pyoxigraph as ox
 
 from kg import __version__, progress
-from kg.eventlog.log import EventLog
-from kg.labels.split import split_labels
-from kg.mining.model import Model
+from kg.analyses.study import Model
+from kg.jobs.provenance import Provenance
+from kg.log.eventlog import EventLog
 from kg.ontology import popularity
 from kg.ontology.curation import Corrections, Curation
-from kg.ontology.document import Document
+from kg.ontology.labels.split import split_labels
 from kg.ontology.naming import naming, readable
 from kg.ontology.options import OntologyOptions
 from kg.ontology.rules import Rule, RuleStore, built_in
+from kg.rdf.document import Document
 from kg.rdf.nodes import Nodes
-from kg.rdf.provenance import Provenance
 from kg.rdf.terms import Terms, iris, lexical, literals
 from kg.rdf.vocabulary import DCTERMS, KG, OWL, RDF, RDFS
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pyoxigraph as ox
 
-from kg.labels.split import Split
+from kg.ontology.labels.split import Split
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import Terms, iris, lexical, whole
 from kg.rdf.vocabulary import KG, RDFS, Home, definitions

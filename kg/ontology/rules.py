@@ -10,10 +10,10 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
-from kg.rdf.service import refuse_service
-from kg.rdf.sparql import terms_matched
 from kg.rdf.vocabulary import PREFIXES, is_about_events, mentioned
 from kg.resources import RULES
+from kg.sparql.matching import terms_matched
+from kg.sparql.service import refuse_service
 
 
 @dataclasses.dataclass(frozen=True)

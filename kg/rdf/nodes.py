@@ -44,6 +44,11 @@ class Nodes:
         """The class and the properties: a query that names none of them cannot match these triples."""
         return {*self.properties, *filter(None, [self.type])}
 
+    @property
+    def triples(self) -> int:
+        values = sum(int((terms.indices() >= 0).sum()) for terms in self.properties.values())
+        return values + len(self) * (self.type is not None)
+
     def only(self, terms: Collection[str]) -> Self:
         kept = {predicate: column for predicate, column in self.properties.items() if predicate in terms}
         return dataclasses.replace(self, type=self.type if self.type in terms else None, properties=kept)

@@ -11,7 +11,7 @@ from typing import Any
 import pyoxigraph as ox
 
 from kg.errors import InputError
-from kg.eventlog.file import File
+from kg.files import File
 from kg.progress import Advance
 
 FORMATS = {

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kg.eventlog import arrays
+from kg import arrays
 from kg.rdf.vocabulary import XSD, Namespace
 
 TEXT = pa.large_string()

@@ -79,6 +79,11 @@ def is_about_events(term: str) -> bool:
     return term in event_terms() or "/attribute/" in term
 
 
+def is_common(term: str) -> bool:
+    """Whether a term is log2kg's or a borrowed one, and so not one of a log's own."""
+    return term.startswith(tuple(PREFIXES.values()))
+
+
 def mentioned(sparql: str) -> set[str]:
     """The IRIs that a packaged query, rule or shape names; they all use the common prefixes.
 

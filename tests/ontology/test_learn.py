@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import kg
-from kg.eventlog.options import ReadOptions
-from kg.eventlog.read import read
+from kg.ingest.options import ReadOptions
+from kg.ingest.read import read
 from kg.ontology.popularity import default_threshold
 from tests.public import public
 from tests.support import DATA, ROOT, frame, rows, triples

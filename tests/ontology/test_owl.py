@@ -9,7 +9,7 @@ import pyoxigraph as ox
 import pytest
 
 import kg
-from kg.ontology.bundle import bundle
+from kg.folder.bundle import bundle
 from kg.rdf.vocabulary import PREFIXES
 from kg.validation.reasoner import reason
 from tests.public import LOGS

@@ -1,0 +1,1 @@
+"""What is mined from a log: a package for each result. `registry` lists them."""

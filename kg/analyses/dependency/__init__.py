@@ -1,0 +1,6 @@
+"""Directly-follows counts, the dependency graph, and the activities that run in parallel."""
+
+from kg.analyses.dependency.options import DependencyOptions
+from kg.analyses.protocol import Analysis
+
+ANALYSIS = Analysis(__name__, DependencyOptions)

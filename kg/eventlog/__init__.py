@@ -1,1 +1,0 @@
-"""Event logs in every format, read into one sorted, columnar form."""

@@ -1,0 +1,153 @@
+"""Running one step over many items as Dask tasks, and stopping them again."""
+
+import collections
+import concurrent.futures
+import contextlib
+import functools
+import itertools
+import os
+import pickle
+import secrets
+import socket
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import KilledWorker
+
+from kg import progress
+from kg.errors import InputError
+from kg.execution.dask.scratch import Shelf
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+PATIENCE = 120  # seconds that a cluster may be without workers, or take to finish its tasks after a failure
+_AHEAD = 3  # tasks per thread: enough to keep it busy while an earlier result is awaited
+_LARGEST_SHARE = 32 << 20
+_GROWTH = 32  # a thread's memory, as a multiple of the text that it is given at once
+_RUNNING = "running"  # a file without which no task starts
+
+
+class Cluster:
+    """Dask workers, and a scratch folder that they share with this process."""
+
+    def __init__(self, client: Any, scratch: Path) -> None:
+        self.scratch = scratch
+        self._client = client
+        self._steps = Shelf[Callable[[Any], Any]](scratch, f"step-{secrets.token_hex(4)}")
+        self._numbers = itertools.count()
+        self._unfinished: set[Any] = set()
+        (scratch / _RUNNING).touch()
+
+    @functools.cached_property
+    def share(self) -> int:
+        """How many bytes of a log one task takes on."""
+        with self._connected():
+            shares: dict[str, int] = self._client.run(_share, on_error="ignore")
+        return min(shares.values(), default=_LARGEST_SHARE)
+
+    def threads(self) -> int:
+        """How many tasks can run at once. If none can, it waits for a worker."""
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            with self._connected():
+                threads: int = sum(self._client.nthreads().values())
+            if threads:
+                return threads
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"The cluster has had no workers for {PATIENCE} seconds. "
+                    f"Start some with: dask worker {self._client.scheduler.address}"
+                )
+            time.sleep(0.2)
+
+    def map(self, step: Callable[[Item], Result], items: Sequence[Item], title: str) -> Iterator[Result]:
+        """Each item's result, in order. `step` must be picklable and free to rerun."""
+        # As a file, the step and all that it holds reach each worker once, and outlive any of them.
+        self._steps.put(number := next(self._numbers), step)
+        window = _AHEAD * self.threads()
+        futures = (self._submit(number, item, title) for item in items)
+        with progress.step(title, len(items)) as advance:
+            ahead = collections.deque(itertools.islice(futures, window))
+            while ahead:
+                result: Result = self._result(ahead.popleft(), title)
+                ahead.extend(itertools.islice(futures, 1))
+                advance(1)
+                yield result
+
+    def stop(self) -> None:
+        """Let no further task start, and wait for the running ones, which Dask cannot interrupt."""
+        (self.scratch / _RUNNING).unlink()
+        deadline = time.monotonic() + PATIENCE
+        while not all(future.done() for future in self._unfinished) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        for future in self._unfinished:
+            future.release()
+
+    def _submit(self, step: int, item: object, title: str) -> Any:
+        key = f"{title.lower().replace(' ', '_')}-{secrets.token_hex(16)}"
+        with self._connected():
+            # Dask would search an item that is not opaque for keys and nested tasks.
+            future = self._client.submit(_run, self._steps, step, pickle.dumps(item), key=key)
+        self._unfinished.add(future)
+        return future
+
+    def _result(self, future: Any, title: str) -> Any:
+        while True:
+            try:
+                result = future.result(timeout=5)
+            except (KilledWorker, MemoryError):
+                raise _out_of_memory(title) from None
+            except concurrent.futures.CancelledError:
+                raise _lost() from None
+            except TimeoutError:
+                if future.status == "error":  # the task's own
+                    raise
+                self.threads()
+            else:
+                self._unfinished.remove(future)
+                return result
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[None]:
+        if self._client.status != "running":
+            raise _lost()
+        try:
+            yield
+        except OSError:
+            raise _lost() from None
+
+
+def _run(steps: Shelf[Callable[[Any], Any]], step: int, item: bytes) -> Any:
+    if not os.access(steps.folder / _RUNNING, os.W_OK):
+        raise InputError(
+            f"A worker on {socket.gethostname()} cannot write to {steps.folder}. Build into a folder that "
+            "every worker has under the same path, and run the workers as the same user."
+        )
+    return _step(steps, step)(pickle.loads(item))
+
+
+@functools.lru_cache(maxsize=1)
+def _step(steps: Shelf[Callable[[Any], Any]], number: int) -> Callable[[Any], Any]:
+    return steps.get(number)
+
+
+def _share(dask_worker: Any) -> int:
+    limit: int | None = dask_worker.memory_manager.memory_limit
+    threads: int = dask_worker.state.nthreads
+    return min(_LARGEST_SHARE, limit // threads // _GROWTH) if limit else _LARGEST_SHARE
+
+
+def _lost() -> InputError:
+    return InputError("The connection to the Dask scheduler was lost. See that it runs, and build again.")
+
+
+def _out_of_memory(title: str) -> InputError:
+    return InputError(
+        f"Workers kept dying while {title.lower()}, most likely for lack of memory. Give each more "
+        "(--memory-limit), or divide the log further (--partitions). These are never divided, and must fit "
+        "in one worker: a case, a Parquet row group, an XES or xlsx file, and a text file that is in UTF-16 "
+        "or has a space after each separator. Save such a file as several, or as plain UTF-8 CSV."
+    )

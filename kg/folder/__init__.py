@@ -1,0 +1,1 @@
+"""The build folder: its manifest, its staging, its earlier formats, and exports of it."""

@@ -1,0 +1,131 @@
+"""`kg export`: a build as one file."""
+
+import collections
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyoxigraph as ox
+
+from kg import progress
+from kg.errors import InputError
+from kg.folder import void
+from kg.folder.bundle import CASES, bundle
+from kg.folder.folder import Folder
+from kg.folder.layers import Batch, Layers
+from kg.folder.output import replacing
+from kg.rdf.document import rdf_xml
+from kg.rdf.parsing import suffix_of
+from kg.rdf.vocabulary import KG, PREFIXES, RDF
+from kg.remote.options import ExportFormat, ExportOptions
+from kg.text import counted
+
+_BY_SUFFIX: dict[str, ExportFormat] = {
+    ".ttl": "turtle",
+    ".nt": "ntriples",
+    ".nq": "nquads",
+    ".trig": "trig",
+    ".jsonld": "jsonld",
+    ".rdf": "rdfxml",
+    ".owl": "owl",
+}
+_BATCH_BYTES = 1 << 20
+
+_Batches = Iterable[tuple[str, Batch]]  # each with the IRI of its graph
+
+
+@dataclasses.dataclass(frozen=True)
+class Exported:
+    path: Path
+    triples: int
+    cases: int | None = None  # in an OWL document, which holds only the first ones
+
+    def __str__(self) -> str:
+        return f"Wrote {counted(self.triples, 'triple')} to {self.path}."
+
+
+def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
+    """Write the whole graph with its description, or else an OWL document with the first cases."""
+    if (format := options.format or _BY_SUFFIX.get(suffix_of(path))) is None:
+        raise InputError(
+            f"{path}: the output's name must end in one of {', '.join(_BY_SUFFIX)}, or in that and .gz. "
+            "For another name, pass --format."
+        )
+    if format == "owl" or options.cases is not None:
+        return _export_document(folder, path, format, CASES if options.cases is None else options.cases)
+
+    home, layers = folder.manifest.home, Layers.of(folder)
+    counts = collections.Counter({layer.name: 0 for layer in layers})
+
+    def batches(advance: progress.Advance) -> _Batches:
+        for layer in layers:
+            for batch in layer.batches(_BATCH_BYTES):
+                yield home.graph(layer.name), batch
+                counts[layer.name] += batch.count
+                advance(len(batch.statements))
+        description = void.describe(home, layers.digest, counts)
+        counts[void.DESCRIPTION] = description.count
+        yield home.graph(void.DESCRIPTION), description
+
+    with progress.step("Exporting", folder.graph_bytes) as advance, replacing(path) as file:
+        _WRITERS[format](batches(advance), file)
+    return Exported(path, counts.total())
+
+
+def _export_document(folder: Folder, path: Path, format: ExportFormat, cases: int) -> Exported:
+    if format not in ("owl", "rdfxml", "turtle"):
+        raise InputError("--cases makes an OWL document, in RDF/XML or Turtle. Name a .owl or .ttl file.")
+    with progress.step("Exporting"):
+        document = bundle(folder.graph_files, cases=cases)
+        with replacing(path) as file:
+            file.write(document.turtle() if format == "turtle" else document.rdf_xml())
+    is_a_case = (ox.NamedNode(RDF.type), ox.NamedNode(KG.Case))
+    held = sum((triple.predicate, triple.object) == is_a_case for triple in document.triples)
+    return Exported(path, len(document.triples), held)
+
+
+def _turtle(batches: _Batches, file: Any) -> None:
+    for prefixes, alike in itertools.groupby(batches, lambda pair: pair[1].prefixes):
+        file.write(prefixes)
+        file.writelines(batch.statements for _, batch in alike)
+
+
+def _trig(batches: _Batches, file: Any) -> None:
+    for (graph, prefixes), alike in itertools.groupby(batches, lambda pair: (pair[0], pair[1].prefixes)):
+        file.write(prefixes + f"<{graph}> {{\n".encode())
+        file.writelines(batch.statements for _, batch in alike)
+        file.write(b"}\n")
+
+
+def _ntriples(batches: _Batches, file: Any) -> None:
+    file.writelines(ox.serialize(batch.quads(), format=ox.RdfFormat.N_TRIPLES) for _, batch in batches)
+
+
+def _nquads(batches: _Batches, file: Any) -> None:
+    file.writelines(ox.serialize(batch.quads(graph), format=ox.RdfFormat.N_QUADS) for graph, batch in batches)
+
+
+def _jsonld(batches: _Batches, file: Any) -> None:
+    quads: Iterator[ox.Quad] = itertools.chain.from_iterable(batch.quads(graph) for graph, batch in batches)
+    ox.serialize(quads, file, ox.RdfFormat.JSON_LD)
+
+
+def _rdfxml(batches: _Batches, file: Any) -> None:
+    opening, newline, closing = rdf_xml([], PREFIXES).rpartition(b"\n")
+    file.write(opening)
+    for _, batch in batches:
+        document = rdf_xml((quad.triple for quad in batch.quads()), PREFIXES)
+        file.write(document.removeprefix(opening).removesuffix(newline + closing))
+    file.write(newline + closing + newline)
+
+
+_WRITERS: dict[ExportFormat, Callable[[_Batches, Any], None]] = {
+    "turtle": _turtle,
+    "trig": _trig,
+    "ntriples": _ntriples,
+    "nquads": _nquads,
+    "jsonld": _jsonld,
+    "rdfxml": _rdfxml,
+}

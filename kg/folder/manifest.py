@@ -1,0 +1,75 @@
+"""build.json: which files a build wrote, and where in the model each kind of triple stands."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from kg.errors import InputError
+from kg.rdf.vocabulary import Home
+
+FORMAT = 2
+
+MANIFEST = "build.json"
+EVENTS = "events.ttl"
+EVENT_PARTS = "events/"
+MODEL = "model.ttl"
+ONTOLOGY = "ontology.ttl"
+ONTOLOGY_XML = "ontology.owl"
+VALIDATION = "validation.ttl"
+REPORT = "report.html"
+PREDICTOR = "predictor.parquet"
+BAD_ROWS = "bad-rows.csv"
+INDEX = ".index"
+ALWAYS_WRITTEN = (EVENTS, MODEL, ONTOLOGY, ONTOLOGY_XML, VALIDATION, REPORT, PREDICTOR)
+
+
+@dataclasses.dataclass(frozen=True)
+class Section:
+    """Bytes of a Turtle file: whole lines, each a whole statement, with only these classes and properties."""
+
+    start: int
+    end: int
+    terms: list[str]
+    triples: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Manifest:
+    home: Home
+    conforms: bool
+    sections: dict[str, list[Section]]  # by file; its prefixes stand before the first
+    files: dict[str, str]  # each file's SHA-256, by its path within the folder
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            fields = json.loads((folder / MANIFEST).read_bytes())
+            if fields["format"] > FORMAT:
+                raise InputError(f"{folder} was built by a later version of log2kg. Upgrade to open it.")
+            if any(
+                PurePosixPath(name).is_absolute() or ".." in name or "\\" in name for name in fields["files"]
+            ):
+                raise ValueError("it lists a file outside the folder")
+            listed = fields["sections"] if fields["format"] > 1 else {}
+            sections = {name: [Section(**section) for section in of] for name, of in listed.items()}
+            return cls(Home(**fields["home"]), fields["conforms"], sections, fields["files"])
+        except InputError:
+            raise
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(
+                f"{folder} is not a build folder. Make one with: kg build LOG -o {folder}"
+            ) from None
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(
+                f"{folder / MANIFEST} is not log2kg's, or is damaged ({error}). Build elsewhere."
+            ) from None
+
+    def to_json(self) -> bytes:
+        return json.dumps({"format": FORMAT, **dataclasses.asdict(self)}, indent=1).encode() + b"\n"
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

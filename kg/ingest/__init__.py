@@ -1,0 +1,1 @@
+"""From raw rows to the sorted, columnar log: columns, times, datatypes and filters."""

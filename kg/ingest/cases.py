@@ -1,0 +1,205 @@
+"""Events put in order within whole cases, and the cases that the filters keep."""
+
+import collections
+import dataclasses
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.arrays import Integers, Mask
+from kg.errors import InputError
+from kg.ingest import times, zones
+from kg.ingest.columns import Layout
+from kg.ingest.options import ReadOptions
+from kg.ingest.rows import CONDITION
+
+UNMINED = ("schedule", "assign", "reassign", "start", "suspend", "resume")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Cases:
+    """Whole cases in the order of their ids, each with its events in order."""
+
+    ids: pa.StringArray
+    copies: Integers
+    offsets: Integers
+    events: pa.Table
+    left_out: collections.Counter[str]  # the events of the cases that a filter dropped
+    dropped: int  # those cases
+    activities: pa.StringArray  # theirs too
+    row_order: collections.Counter[str]  # with --timezone: what `_after_clock_changes` saw
+
+
+def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
+    """Sort and filter a table from `interpret` that holds every event of its cases."""
+    case = arrays.encoded(events["case"])
+    ranks = arrays.numpy(pc.rank(case.dictionary, tiebreaker="first")).astype(np.int64)
+    keys = [ranks[arrays.numpy(case.indices)]]
+    if "trace" in events.column_names:
+        keys.append(arrays.numpy(events["trace"]))
+    order = _sorted([*keys, arrays.numpy(events["order"])])
+    is_first, is_new_id = _changes([key[order] for key in keys]), _changes([keys[0][order]])
+    row_order: collections.Counter[str] = collections.Counter()
+    if layout.has("timestamp"):
+        if layout.options.timezone:
+            events, row_order = _after_clock_changes(events, order, is_first)
+        order = _by_time(order, is_first, arrays.numpy(events["timestamp"]))
+
+    starts = np.flatnonzero(is_first)
+    numbers = np.arange(len(starts))
+    copies = numbers - np.maximum.accumulate(np.where(is_new_id[starts], numbers, 0))
+    ids = case.take(arrays.arrow(order[starts])).dictionary_decode()
+    spent = {"case", "order", "trace"}.intersection(events.column_names)
+    events = events.drop_columns(list(spent)).unify_dictionaries().take(arrays.arrow(order))
+
+    sizes = np.diff(starts, append=len(order))
+    kept = np.ones(len(starts), np.bool_)
+    left_out: collections.Counter[str] = collections.Counter()
+    for flag, passes in _filters(events, starts, layout, zoned=zoned).items():
+        left_out[f"rows of cases outside {flag}"] = int(sizes[kept & ~passes].sum())
+        kept &= passes
+    return Cases(
+        ids=ids.filter(arrays.arrow(kept)),
+        copies=copies[kept],
+        offsets=np.append(0, np.cumsum(sizes[kept])),
+        events=events if kept.all() else events.filter(arrays.arrow(np.repeat(kept, sizes))),
+        left_out=+left_out,
+        dropped=int((~kept).sum()),
+        activities=arrays.compacted(arrays.encoded(events["activity"])).dictionary,
+        row_order=row_order,
+    )
+
+
+def mined(lifecycle: pa.DictionaryArray) -> Mask:
+    """The events that mining uses, unless there are none in the whole log."""
+    unmined = arrays.numpy(pc.is_in(pc.utf8_lower(lifecycle.dictionary), arrays.strings(UNMINED)))
+    found: Mask = np.append(~unmined, True)[arrays.numpy(lifecycle.indices, -1)]
+    return found
+
+
+def _sorted(keys: list[Integers]) -> Integers:
+    """The order by the first key, a rank, and then by the others."""
+    rank, *others = keys
+    if all((np.diff(key) >= 0).all() for key in others):
+        # With the row's number in its low bits, a plain sort is stable, and much the fastest.
+        return np.sort(rank << 32 | np.arange(len(rank))) & 0xFFFF_FFFF
+    return np.lexsort(keys[::-1])
+
+
+def _changes(keys: list[Integers]) -> Mask:
+    changes = np.zeros(len(keys[0]), np.bool_)
+    changes[:1] = True
+    for key in keys:
+        changes[1:] |= key[1:] != key[:-1]
+    return changes
+
+
+def _steps_back(time: Integers, is_first: Mask) -> Mask:
+    back = ~is_first
+    back[1:] &= time[1:] < time[:-1]
+    return back
+
+
+def _by_time(order: Integers, is_first: Mask, time: Integers) -> Integers:
+    """Sort by time within cases. Most logs have it so already; equal times keep file order."""
+    time = time[order]
+    if not _steps_back(time, is_first).any():
+        return order
+    by_time = np.argsort(time, kind="stable")
+    return order[by_time[_sorted([np.cumsum(is_first, dtype=np.int64)[by_time]])]]
+
+
+def _after_clock_changes(
+    events: pa.Table, order: Integers, is_first: Mask
+) -> tuple[pa.Table, collections.Counter[str]]:
+    """Move times to the second pass of a repeated hour where the rows show that they belong there.
+
+    That is an end before its start, and all from where a case steps back within the hour, provided that
+    it is then in order throughout. The counts of cases tell whether the order of rows deserves that trust.
+    """
+    end, fold = (arrays.numpy(events[name]).astype(np.int64) for name in ("timestamp", "timestamp fold"))
+    fold *= times.SECOND
+    has_start = "start_timestamp" in events.column_names
+    start = arrays.numpy(pc.coalesce(events["start_timestamp"], events["timestamp"])) if has_start else end
+    inverted = ((end < start) & (start <= end + fold))[order]
+    time, fold = end[order], fold[order]
+
+    repeated = fold > 0
+    opens_hour = is_first | ~repeated
+    opens_hour[1:] |= ~repeated[:-1] | (np.abs(np.diff(time)) > zones.DAY * times.SECOND)
+    steps = np.cumsum(_steps_back(time, opens_hour) | inverted)
+    second_pass = steps > np.maximum.accumulate(np.where(opens_hour, steps - inverted, 0))
+    case = np.cumsum(is_first)
+    disordered = np.isin(case, case[_steps_back(time + second_pass * fold, is_first)])
+    second_pass = second_pass & ~disordered | inverted
+    steps_forward = opens_hour & _steps_back(-time, is_first)  # where no repeated hour leaves a doubt
+    row_order = collections.Counter(
+        ascending=len(np.unique(case[~disordered & steps_forward])),
+        disordered=int((disordered & is_first).sum()),
+        moved=len(np.unique(case[second_pass & ~inverted])),
+    )
+
+    moved = np.empty_like(fold)
+    moved[order] = second_pass * fold
+    changed = {"timestamp": arrays.arrow(end + moved)}
+    if has_start:
+        follows = (arrays.numpy(events["start_timestamp fold"]) > 0) & (start <= end)
+        changed["start_timestamp"] = arrays.arrow(
+            start + moved * follows, arrays.present(events["start_timestamp"])
+        )
+    return pa.table({name: changed.get(name, events[name]) for name in events.column_names}), row_order
+
+
+def _filters(events: pa.Table, starts: Integers, layout: Layout, *, zoned: bool) -> dict[str, Mask]:
+    """For each filter in use, the cases that pass it."""
+    options, passes = layout.options, {}
+    if not len(starts):
+        return {}
+    if options.since or options.until:
+        if not layout.has("timestamp"):
+            raise InputError("--since and --until need times, and the log has none. Pass --timestamp.")
+        end = begin = arrays.numpy(events["timestamp"])
+        if layout.has("start_timestamp"):
+            begin = arrays.numpy(pc.min_element_wise(events["start_timestamp"], events["timestamp"]))
+        if options.since:
+            passes["--since"] = np.minimum.reduceat(begin, starts) >= _bound(
+                "--since", options.since, options, zoned
+            )
+        if options.until:
+            passes["--until"] = np.maximum.reduceat(end, starts) <= _bound(
+                "--until", options.until, options, zoned
+            )
+    if layout.conditions:
+        held = [arrays.numpy(events[CONDITION + name]) for name in layout.conditions]
+        passes["--where"] = np.all([np.logical_or.reduceat(rows, starts) for rows in held], axis=0)
+    if options.starts_with or options.ends_with:
+        # A case starts and ends as the model shows it: with its mined events, if it has any.
+        counts = mined(arrays.encoded(events["lifecycle"]))
+        counts |= np.repeat(~np.logical_or.reduceat(counts, starts), np.diff(starts, append=len(events)))
+        rows = np.flatnonzero(counts)
+        firsts = np.searchsorted(rows, starts)
+        ends = {
+            "--starts-with": (options.starts_with, rows[firsts]),
+            "--ends-with": (options.ends_with, rows[np.append(firsts[1:], len(rows)) - 1]),
+        }
+        for flag, (wanted, at) in ends.items():
+            if wanted:
+                found = events["activity"].take(arrays.arrow(at)).cast(pa.string())
+                passes[flag] = arrays.numpy(pc.is_in(found, arrays.strings(wanted)))
+    return passes
+
+
+def _bound(flag: str, text: str, options: ReadOptions, zoned: bool) -> int:
+    """The first or last instant of a period. A day alone includes the whole day."""
+    found = times.parse(arrays.strings([text]), options.date_order)
+    if not found.valid[0]:
+        raise InputError(f"{flag} {text!r} is not a date. Write it as 2024-03-05 or 2024-03-05T09:00.")
+    if found.zoned[0] and not zoned:
+        raise InputError(f"{flag} {text!r} has a zone and the log's times have none. Pass --timezone.")
+    whole_day = flag == "--until" and ":" not in text and not found.seconds[0] % zones.DAY
+    seconds = found.seconds + whole_day * zones.DAY
+    if options.timezone and not found.zoned[0]:
+        seconds -= zones.offsets(seconds.clip(-(10**10), 10**10), options.timezone)[0]
+    return int(seconds[0]) * times.SECOND + int(found.nanoseconds[0]) - int(whole_day)

@@ -1,0 +1,94 @@
+"""A file's columns with a few values of each: enough to tell what they are for."""
+
+import dataclasses
+from typing import Self
+
+import pyarrow as pa
+
+from kg import arrays, limits
+from kg.arrays import Column
+from kg.ingest.usual_names import VAGUE_LIFECYCLES, plain
+from kg.sources.raw import BadRow, Raw
+
+_SAMPLES = 8
+_LISTED = 60
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Outline:
+    """The outlines of a file's pieces add up, in file order."""
+
+    file: str
+    first_bad_row: BadRow | None
+    samples: dict[str, tuple[str, ...]]  # none for an empty column
+    transitions: frozenset[tuple[str, str]]  # which columns that may be lifecycles hold "start" or "complete"
+    lists: frozenset[str]
+    declared_text: frozenset[str]
+    separator: str | None
+    is_xes: bool
+    classifiers: dict[str, tuple[str, ...]]
+
+    @classmethod
+    def of(cls, raw: Raw) -> Self:
+        return cls(
+            file=raw.file,
+            first_bad_row=min(raw.bad_rows, default=None),
+            samples={name: _samples(column) for name, column in raw.columns.items()},
+            transitions=frozenset(
+                (name, state)
+                for name, column in raw.columns.items()
+                if plain(name) in VAGUE_LIFECYCLES.split()
+                for state in _transitions(column)
+            ),
+            lists=frozenset(name for name, column in raw.columns.items() if pa.types.is_list(column.type)),
+            declared_text=raw.declared_text,
+            separator=raw.separator,
+            is_xes=raw.traces is not None,
+            classifiers=raw.classifiers,
+        )
+
+    def __add__(self, other: Self) -> Self:
+        samples = {
+            name: tuple(dict.fromkeys(self.samples.get(name, ()) + other.samples.get(name, ())))[:_SAMPLES]
+            for name in self.samples | other.samples
+        }
+        limits.check_columns(self.file, len(samples))
+        return dataclasses.replace(
+            self,
+            first_bad_row=self.first_bad_row or other.first_bad_row,
+            samples=samples,
+            transitions=self.transitions | other.transitions,
+            lists=self.lists | other.lists,
+            declared_text=self.declared_text | other.declared_text,
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.samples.values())
+
+    def listing(self) -> str:
+        """The columns and classifiers, for a message."""
+        lines = [
+            f"  {name!r:.80}: " + (", ".join(f"{value!r:.40}" for value in values[:3]) or "(empty)")
+            for name, values in self.samples.items()
+        ]
+        if len(lines) > _LISTED:
+            lines[_LISTED:] = [f"  and {len(lines) - _LISTED} more"]
+        lines += [f"  {name!r}: a classifier of {', '.join(keys)}" for name, keys in self.classifiers.items()]
+        return "\n".join(lines)
+
+
+def _transitions(column: Column) -> set[str]:
+    """From all the rows, since a log that is sorted by time may begin with nothing but starts."""
+    distinct = arrays.compacted(arrays.encoded(arrays.leaves(column))).dictionary
+    found = distinct.filter(arrays.arrow(arrays.matches(distinct, r"(?i)\s*(start|complete)\s*")))
+    return {state.strip().lower() for state in found.to_pylist()}
+
+
+def _samples(column: Column) -> tuple[str, ...]:
+    values = arrays.leaves(column)
+    for stretch in (values[:1000], values):  # the whole column only where its top is empty
+        distinct = arrays.compacted(arrays.encoded(stretch)).dictionary
+        if found := arrays.trimmed(distinct).drop_null()[:_SAMPLES].to_pylist():
+            return tuple(value[:100] for value in found)
+    return ()

@@ -1,0 +1,188 @@
+"""Which column holds the case, the activity, the times, the originator and the lifecycle."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from kg import arrays
+from kg.errors import InputError
+from kg.ingest import times, zones
+from kg.ingest.column_survey import Outline
+from kg.ingest.options import NONE, ReadOptions
+from kg.ingest.usual_names import DAYS, ENDS, NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role, plain
+from kg.options import suggestion
+from kg.sources.raw import TRACE_PREFIX
+
+Roles = dict[Role, tuple[str, ...]]  # the columns that together give each role that is filled
+
+_CLOCK = r"\d\d?:\d\d"
+_SAP_CLOCK = r"([01]\d|2[0-3])[0-5]\d[0-5]\d$"
+# Wider than what can be read: a time that is not understood must be asked about all the same.
+_LIKE_A_TIME = "|".join(
+    [
+        r"(.*[^\d:])?\d\d?:[0-5]\d(\D.*)?",
+        r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?([^\d.-].*|\.)?",
+        r"\d\d?\.?[-/ ](de )?\pL{3,}\.?[-/ ](de )?(19|20)\d\d",  # 5 février 2024
+        r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d\d)?",
+        r"4\d{4}\.\d+",  # a spreadsheet's serial days
+    ]
+)
+
+
+def is_header(row: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a row names both a case and an activity column."""
+    cells = set(map(plain, row))
+    roles: tuple[Role, ...] = ("case", "activity")
+    wanted = (map(plain, _given(role, options)) if _given(role, options) else _names(role) for role in roles)
+    return not any(map(cells.isdisjoint, wanted))
+
+
+def find_roles(outline: Outline, options: ReadOptions, known: Collection[str]) -> Roles:
+    """The roles in one file. A column that an option names must be `known` from some file of the log."""
+    if any(name.startswith("ocel:") for name in outline.samples) and not options.case:
+        raise InputError(
+            f"{outline.file} is an object-centric log (OCEL), which is not supported. "
+            "Flatten it on one object type, and name that type's column with --case."
+        )
+    given = {role: _asked_for(role, outline, options, known) for role in NAMES if _given(role, options)}
+    roles: Roles = {}
+    for role in NAMES:
+        taken = {name for names in [*given.values(), *roles.values()] for name in names}
+        free = [name for name, samples in outline.samples.items() if samples and name not in taken]
+        if columns := given[role] if role in given else _by_name(role, free, roles, outline):
+            roles[role] = columns
+        elif role in ("case", "activity"):
+            raise _refusal(outline, f"no column with values has a usual name for the {role}", role)
+        if role == "timestamp" and role not in given:
+            _check_no_better_times(outline, columns, [name for name in free if name not in columns])
+    if roles["case"] == roles["activity"]:
+        raise _refusal(outline, f"{roles['case'][0]!r} cannot be both the case and the activity", "case")
+    return roles
+
+
+def spelling(name: str, columns: Iterable[str]) -> str | None:
+    """The column that a user means by a name: the same, or else the only one that is spelt alike.
+
+    >>> spelling("case_id", ["Case ID", "(case) Region"]), spelling("region", ["Case ID", "(case) Region"])
+    ('Case ID', '(case) Region')
+    """
+    columns = list(columns)
+    for form in (str, plain, lambda column: plain(without_case_prefix(column))):
+        if len(alike := [column for column in columns if form(column) == form(name)]) == 1:
+            return alike[0]
+    return None
+
+
+def without_case_prefix(column: str) -> str:
+    """pm4py and Disco mark the attributes of cases."""
+    return column.removeprefix(TRACE_PREFIX).removeprefix("(case) ") or column
+
+
+def flag(role: Role) -> str:
+    return "--" + role.replace("_", "-")
+
+
+def _names(role: Role) -> list[str]:
+    return " ".join(NAMES[role]).split()
+
+
+def _given(role: Role, options: ReadOptions) -> tuple[str, ...]:
+    value: tuple[str, ...] | str | None = getattr(options, role)
+    return (value,) if isinstance(value, str) else value or ()
+
+
+def _asked_for(role: Role, outline: Outline, options: ReadOptions, known: Collection[str]) -> tuple[str, ...]:
+    names = _given(role, options)
+    if names == (NONE,) and role not in ("case", "activity"):
+        return ()
+    if role == "activity" and len(names) == 1 and names[0] not in outline.samples:
+        names = outline.classifiers.get(spelling(names[0], outline.classifiers) or names[0], names)
+    columns = []
+    for name in names:
+        if (column := spelling(name, outline.samples) or spelling(name, known)) is None:
+            near = suggestion(name, [*outline.samples, *outline.classifiers])
+            raise _refusal(outline, f"there is no column {name!r}", role, near)
+        columns.append(column)
+    return tuple(columns)
+
+
+def _by_name(role: Role, free: list[str], roles: Roles, outline: Outline) -> tuple[str, ...]:
+    ranks = NAMES[role]
+    if role == "start_timestamp":
+        if "timestamp" not in roles:
+            return ()
+        # Beside a plain "timestamp", a "start date" is as likely to be a contract's as the event's.
+        if plain(roles["timestamp"][-1]) not in f"{ENDS} {VAGUE_ENDS}".split():
+            ranks = ranks[:1]
+    for rank in ranks:
+        fitting = _named(rank, free)
+        if any(_holds(outline, column, _CLOCK) for column in fitting):  # then a date is no rival
+            fitting = [column for column in fitting if not _named(DAYS, [column])] or fitting
+        if len(fitting) > 1:
+            raise _refusal(outline, f"{' and '.join(map(repr, fitting))} fit equally well", role)
+        if fitting and role.endswith("timestamp") and _holds(outline, fitting[0], f"{_CLOCK}|{_SAP_CLOCK}"):
+            return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], outline)
+        if fitting:
+            return tuple(fitting)
+    if role == "lifecycle":
+        for column in _named(VAGUE_LIFECYCLES, free):
+            if {(column, "start"), (column, "complete")} <= outline.transitions:
+                return (column,)
+    return ()
+
+
+def _named(names: str, columns: Iterable[str]) -> list[str]:
+    return [column for column in columns if plain(column) in names.split()]
+
+
+def _holds(outline: Outline, column: str, pattern: str) -> bool:
+    return any(re.match(pattern, sample) for sample in outline.samples[column])
+
+
+def _has_time_of_day(outline: Outline, column: str) -> bool:
+    samples = arrays.strings(outline.samples[column])
+    found = times.parse(samples, "dmy"), times.parse(samples, "mdy")
+    return any((read.valid & (read.seconds % zones.DAY > 0)).any() for read in found)
+
+
+def _looks_like_times(outline: Outline, column: str) -> bool:
+    samples = arrays.strings(outline.samples[column])
+    readable = times.parse(samples, "dmy").valid | times.parse(samples, "mdy").valid
+    is_count = arrays.matches(samples, r"\d{1,9}")
+    return bool((readable & ~is_count | arrays.matches(samples, _LIKE_A_TIME)).mean() > 0.5)
+
+
+def _with_day(role: Role, clock: str, columns: list[str], outline: Outline) -> tuple[str, ...]:
+    """A column of clock times, after the column of their days."""
+    others = [column for column in columns if column != clock and not _has_time_of_day(outline, column)]
+    if len(day := _named(plain(clock).replace("time", "date"), others) or _named(DAYS, others)) == 1:
+        return (*day, clock)
+    if not _holds(outline, clock, _CLOCK):  # six digits with no day beside them are a count
+        return (clock,)
+    advice = f" To join it to a column of days, give {flag(role)} twice, the days first."
+    raise _refusal(outline, f"{clock!r} holds times of day without a date", role, advice)
+
+
+def _check_no_better_times(outline: Outline, chosen: tuple[str, ...], free: list[str]) -> None:
+    """Where times are missing or equal, file order decides. That is wrong if another column has them."""
+    if outline.is_xes:  # a trace's attributes cannot order its events
+        free = [column for column in free if not column.startswith(TRACE_PREFIX)]
+    if not chosen:
+        for column in free:
+            if _looks_like_times(outline, column):
+                problem = f"no column has a usual name for the time, but {column!r} seems to hold times"
+                raise _refusal(outline, problem, "timestamp")
+    elif len(chosen) == 1 and not (
+        _holds(outline, chosen[0], f".*{_CLOCK}") or _has_time_of_day(outline, chosen[0])
+    ):
+        for column in free:
+            is_named = plain(column) in _names("timestamp")
+            if _holds(outline, column, _CLOCK) or (is_named and _has_time_of_day(outline, column)):
+                problem = f"{chosen[0]!r} holds only days, and {column!r} has times of day"
+                advice = " To join days and clock times, give --timestamp twice, the days first."
+                raise _refusal(outline, problem, "timestamp", advice)
+
+
+def _refusal(outline: Outline, problem: str, role: Role, advice: str = "") -> InputError:
+    without = "" if role in ("case", "activity") else f", or {flag(role)} {NONE}"
+    remedy = f"Pass {flag(role)} with one of these{without}"
+    return InputError(f"{outline.file}: {problem}.{advice} {remedy}:\n{outline.listing()}")

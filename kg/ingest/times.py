@@ -1,0 +1,267 @@
+"""Dates and times as people and programs write them, parsed a column at a time.
+
+Values that differ only in their digits share a *shape*, and a column has few shapes. A regular
+expression finds the fields of each shape once; NumPy then reads those fields from all its values.
+"""
+
+import dataclasses
+import functools
+import re
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from kg import arrays
+from kg.arrays import Column, Integers, Mask
+from kg.ingest import zones
+from kg.ingest.options import DateOrder, TimeUnit
+from kg.ingest.zones import DAY
+
+SECOND = 1_000_000_000
+UNPADDED = "no leading zeros"
+
+_SLICE = 1 << 17
+_SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:size].encode(): number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)
+}
+# Hours from UTC. Abbreviations that stand for several zones (CST, IST, BST) are left out.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_UNITS_BY_DIGITS = {9: "s", 10: "s", 13: "ms", 16: "us", 19: "ns"}
+_LIKE_A_DATE = 1_970_000_000  # from here on, ten digits may be 2024030409 or 2403040905
+_YEARS = (-719_162 * DAY, 2_932_897 * DAY)  # 1 to 9999
+_EXCEL_EPOCH = -25_569 * DAY  # 30 December 1899
+
+_FRACTION = r"(?P<fraction>0{1,9})0*"
+_CLOCK = (
+    rf"(?P<hour>00?)(?:[:.](?P<minute>00?)(?:[:.](?P<second>00?)(?:[.,:]{_FRACTION})?)?|(?= ?[ap]m))"
+    "(?:(?: |\xa0|\u202f)?(?P<half>[ap])[.]?m[.]?)?"
+)
+_ZONE = (
+    rf"(?: ?(?P<zone>{'|'.join(_ZONES)}))?"
+    r"(?: ?(?P<sign>[+-])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?: ?\[[\w/+-]+\]| [a-z]{3,4})?)?"
+)
+_THEN_CLOCK = rf"(?:(?:t|,? +|:|_|-| at | - ){_CLOCK}{_ZONE})?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_NAME = rf"(?P<name>{b'|'.join(_MONTH_NUMBERS).decode()})\.?"
+_DAY = r"(?P<day>00?)(?:st|nd|rd|th)?"
+_FORMS = (
+    rf"(?P<year>0000)[-/.](?P<month>00?)[-/.](?P<day>00?){_THEN_CLOCK}",
+    rf"{_WEEKDAY}(?P<first>00?)[-/.] ?(?P<middle>00?)[-/.] ?(?P<last>0000|00){_THEN_CLOCK}",
+    rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_NAME}[-/ ,]*(?P<year>0000|00){_THEN_CLOCK}",
+    rf"{_WEEKDAY}{_NAME}[-/ ]+{_DAY}[-/ ,]+(?P<year>0000){_THEN_CLOCK}",
+    rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} (?P<year>0000)",
+    rf"(?P<year>0000)[-/ ]{_NAME}[-/ ]{_DAY}{_THEN_CLOCK}",
+    rf"(?P<year>0000)年(?P<month>00?)月(?P<day>00?)日(?: ?{_CLOCK}{_ZONE})?",
+    r"(?P<year>0000)(?P<month>00)(?P<day>00)"
+    rf"(?:[t _-]?(?P<hour>00):?(?P<minute>00)(?::?(?P<second>00)(?:\.{_FRACTION})?)?{_ZONE})?",
+)
+_NUMBER = re.compile(rf"(?P<count>0{{1,19}})(?:\.{_FRACTION})?".encode())
+
+
+@dataclasses.dataclass(frozen=True)
+class Times:
+    """Parsed values: since 1970 in UTC where `zoned`, and otherwise by the wall clock."""
+
+    seconds: NDArray[np.int64]
+    nanoseconds: NDArray[np.int32]
+    valid: Mask
+    zoned: Mask
+
+    @classmethod
+    def invalid(cls, count: int) -> Self:
+        return cls(
+            np.zeros(count, np.int64), np.zeros(count, np.int32), np.zeros(count, bool), np.zeros(count, bool)
+        )
+
+    def fits_nanoseconds(self) -> Mask:
+        """Between the years 1678 and 2261."""
+        return (self.seconds >= -9_214_560_000) & (self.seconds < 9_214_646_400)
+
+    def instants(self) -> NDArray[np.int64]:
+        return self.seconds * SECOND + self.nanoseconds
+
+    def in_zone(self, zone: str) -> tuple["Times", NDArray[np.int32]]:
+        """With wall-clock times placed in a zone. Those that its clocks skipped stay as they are.
+
+        A time that its clocks showed twice is taken as the first; the array holds the seconds to the second.
+        """
+        local = self.valid & ~self.zoned
+        before, after = zones.offsets(np.where(local, self.seconds, 0), zone)
+        placed = local & (before >= after)
+        seconds, fold = self.seconds - before * placed, (before - after) * placed
+        return Times(seconds, self.nanoseconds, self.valid, self.zoned | placed), fold.astype(np.int32)
+
+    def lexical(self) -> pa.StringArray:
+        """As xsd:dateTime."""
+        clock = arrays.arrow(self.seconds).view(pa.timestamp("s")).cast(pa.string())
+        digits = pc.utf8_lpad(arrays.arrow(self.nanoseconds).cast(pa.string()), 9, "0")
+        text = pc.binary_join_element_wise(clock, digits, arrays.string("."))
+        text = pc.replace_substring(pc.utf8_rtrim(pc.utf8_rtrim(text, "0"), "."), " ", "T")
+        zone = arrays.strings(["", "Z"]).take(arrays.arrow(self.zoned.view(np.int8)))
+        return pc.binary_join_element_wise(text, zone, arrays.string(""))
+
+
+def parse(text: Column, order: DateOrder | None = None, unit: TimeUnit | None = None) -> Times:
+    """Times from text. Without an `order`, a date that needs one is not valid.
+
+    >>> parse(arrays.strings(["5.3.24 1:05 PM", "2024-03-05T09:00+01:00"]), "dmy").lexical().to_pylist()
+    ['2024-03-05T13:05:00', '2024-03-05T08:00:00Z']
+    """
+    times = Times.invalid(len(text))
+    for start, values in _slices(text):
+        if (iso := _iso(values)) is not None:
+            rows = slice(start, start + len(values))
+            times.seconds[rows], times.nanoseconds[rows] = np.divmod(
+                arrays.numpy(iso.view(pa.int64())), SECOND
+            )
+            times.valid[rows], times.zoned[rows] = arrays.present(iso), iso.type.tz is not None
+            continue
+        for shape in _shapes(values, start, numbers=unit is not None):
+            at = shape.rows
+            read = shape.count(unit) if shape.has("count") else shape.moment(order)
+            times.seconds[at], times.nanoseconds[at], times.valid[at], times.zoned[at] = read
+    return times
+
+
+def open_dates(text: Column) -> Iterator["Shape"]:
+    """The values whose day, month and year depend on the order of reading."""
+    for start, values in _slices(text):
+        if _iso(values) is None:
+            yield from (shape for shape in _shapes(values, start, numbers=False) if shape.has("first"))
+
+
+@dataclasses.dataclass(frozen=True)
+class Shape:
+    """Values that have their fields in the same places."""
+
+    rows: Integers
+    characters: NDArray[np.uint8]  # a row for each value
+    fields: re.Match[bytes]
+
+    def has(self, field: str) -> bool:
+        return bool(self._word(field))
+
+    def spelling(self) -> set[str]:
+        """The habits that tell one program's dates from another's, where the order is open."""
+        habits = {self.fields.string[self.fields.end("first") :][:1].decode(), f"year {self._word('last')}"}
+        if self.has("hour"):
+            habits.add("12 hours" if self.has("half") else "24 hours")
+        for field in ("first", "middle"):
+            if (self.number(field) < 10).any():
+                habits.add(UNPADDED if len(self._word(field)) == 1 else "leading zeros")
+        return habits
+
+    def number(self, field: str) -> NDArray[np.int64]:
+        """0 where the shape lacks the field."""
+        value = np.zeros(len(self.rows), np.int64)
+        for place in range(*self.fields.span(field)) if self.has(field) else ():
+            value *= 10
+            value += self.characters[:, place] - ord("0")
+        return value
+
+    def days(self, order: DateOrder | None) -> tuple[NDArray[np.int64], Mask]:
+        """The days since 1970, and which are real dates."""
+        names = {"d": "day", "m": "month", "y": "year"}
+        if self.has("first"):
+            names = dict(zip(order or "dmy", ("first", "middle", "last"), strict=True))
+        year, month, day = (self.number(names[part]) for part in "ymd")
+        if self.has("name"):
+            month += _MONTH_NUMBERS[self._word("name").encode()]
+        if len(self._word(names["y"])) == 2:
+            year += np.where(year < 69, 2000, 1900)  # as POSIX has it
+        starts = _month_starts()
+        at = np.clip(12 * year + month - 1, 0, len(starts) - 2)
+        days = starts[at] + day - 1
+        readable = len(self._word(names["y"])) > 1 and (order is not None or not self.has("first"))
+        return days, (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (days < starts[at + 1]) & readable
+
+    def moment(self, order: DateOrder | None) -> tuple[Integers, Integers, Mask, bool]:
+        days, valid = self.days(order)
+        hour, minute, second = map(self.number, ("hour", "minute", "second"))
+        if self.has("half"):
+            valid &= hour <= 12
+            hour = hour % 12 + 12 * (self._word("half") == "p")
+        clock = 3600 * hour + 60 * minute + second
+        offset = 3600 * self.number("zone_hour") + 60 * self.number("zone_minute")
+        valid &= (minute < 60) & (second <= 60) & (clock <= DAY) & (offset < DAY)  # 23:59:60 and 24:00 exist
+        if not self.has("sign"):
+            offset += 3600 * _ZONES.get(self._word("zone"), 0)
+        seconds = DAY * days + clock + (offset if self._word("sign") == "-" else -offset)
+        valid &= (seconds >= _YEARS[0]) & (seconds < _YEARS[1])
+        return seconds, self._nanoseconds(), valid, self.has("sign") or self.has("zone")
+
+    def count(self, unit: TimeUnit | None) -> tuple[Integers, Integers, Mask, bool]:
+        """Numbers as times. Their unit is plain from their size if they lie between 1973 and 2032."""
+        count, fraction = self.number("count"), self._nanoseconds()
+        if unit == "excel":
+            seconds, milliseconds = np.divmod((fraction * DAY + 500_000) // 1_000_000, 1000)
+            return (
+                _EXCEL_EPOCH + DAY * count + seconds,
+                milliseconds * 1_000_000,
+                (count >= 0) & (count < 10**6),
+                False,
+            )
+        known = unit or _UNITS_BY_DIGITS.get(len(self._word("count")))
+        per_second = _PER_SECOND[known or "s"]
+        seconds, rest = np.divmod(count, per_second)
+        valid = (count >= 0) & (known is not None)  # nineteen digits can overflow
+        if unit is None and known == "s":
+            valid &= count < _LIKE_A_DATE
+        return seconds, (rest * SECOND + fraction) // per_second, valid, True
+
+    def _nanoseconds(self) -> NDArray[np.int64]:
+        return self.number("fraction") * int(10 ** (9 - len(self._word("fraction"))))
+
+    def _word(self, field: str) -> str:
+        return (self.fields.groupdict().get(field) or b"").decode()
+
+
+def _slices(text: Column) -> Iterator[tuple[int, pa.StringArray]]:
+    for start in range(0, len(text), _SLICE):
+        yield start, arrays.whole(text.slice(start, _SLICE).cast(pa.string()))
+
+
+def _iso(values: pa.StringArray) -> pa.TimestampArray | None:
+    """Arrow's own reading, where every value is in ISO 8601 and all or none have a zone."""
+    for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
+        try:
+            values[:16].cast(kind)  # a cast that fails on every value is slow
+            return values.cast(kind)
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Shape]:
+    """With `numbers`, 20240305 is a count and not a date."""
+    values = pc.utf8_trim_whitespace(values.fill_null(arrays.string("")))
+    _, offsets, data = values.buffers()
+    masked = pa.py_buffer(data.to_pybytes().translate(_SHAPE))
+    shapes = pa.Array.from_buffers(pa.binary(), len(values), [None, offsets, masked]).dictionary_encode()
+    members = arrays.groups(arrays.numpy(shapes.indices), len(shapes.dictionary))
+    forms = [_NUMBER, *_forms()] if numbers else [*_forms(), _NUMBER]
+    for shape, rows in zip(shapes.dictionary.to_pylist(), members, strict=True):
+        if len(shape) < 80 and (
+            fields := next(filter(None, (form.fullmatch(shape) for form in forms)), None)
+        ):
+            characters = np.frombuffer(arrays.content(values.take(arrays.arrow(rows))), np.uint8)
+            yield Shape(start + rows, characters.reshape(len(rows), -1), fields)
+
+
+@functools.cache
+def _forms() -> list[re.Pattern[bytes]]:
+    return [re.compile(form.encode()) for form in _FORMS]
+
+
+@functools.cache
+def _month_starts() -> NDArray[np.int64]:
+    """The day since 1970 on which each month begins, from January of the year 0."""
+    return np.arange("0000-01", "10000-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)

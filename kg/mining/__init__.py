@@ -1,1 +1,0 @@
-"""Process models and clusters, computed in columns. Knows no RDF and no files."""

@@ -1,0 +1,1 @@
+"""Splits an activity's label into its action and its object."""

@@ -1,0 +1,153 @@
+"""Turn the words of an action and an object into the names of a relation and of concepts."""
+
+import re
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
+
+from kg.ontology.labels import english, foreign
+from kg.ontology.labels import function_words as closed
+from kg.ontology.labels.english import Form
+from kg.ontology.labels.lexicon import look_up
+from kg.ontology.labels.words import Word
+
+Name = tuple[str, ...]
+
+_LONGEST_ACRONYM = 5
+# Longer runs of nouns are rarely one compound, so their last word is rarely their head.
+_MOST_NOUNS = 3
+_MOST_ADJECTIVES = 3
+
+
+def relation_name(action: Sequence[Word]) -> str:
+    """The action as a base verb phrase: `Sent back` gives `send back`."""
+    parts: list[str] = []
+    expects_verb, prefix = True, ""
+    for word in action:
+        if parts and word.conjunction:
+            parts.append(word.conjunction)
+            expects_verb = True
+        if expects_verb and word.key in closed.PREFIXES and word is not action[-1]:
+            prefix += word.key
+        elif word.key in closed.ALL or english.is_adverb(word.key) or not expects_verb:
+            parts.append(word.lower)
+            expects_verb = expects_verb or word.key in closed.CONJUNCTIONS
+        else:
+            verb = english.verb(word.key)
+            parts.append(prefix + (verb.base if verb else foreign.participle_base(word.key) or word.key))
+            expects_verb, prefix = False, ""
+    return " ".join(part for phrase in [*parts, prefix] for part in _pieces(phrase))
+
+
+def concept_name(words: Sequence[Word], *, french: bool) -> Name:
+    """The words of a concept's name: no articles, the head noun singular, lower case but for acronyms."""
+    words = _without_articles(words)
+    head = 0 if french else len(_head_phrase(words)) - 1
+    is_list = _is_list(words)
+    name: list[str] = []
+    for index, word in enumerate(words):
+        is_head = index == head and not is_list
+        if index and word.conjunction:
+            name.append(word.conjunction)
+        if _is_acronym(word):
+            name += _pieces(word.text.removesuffix("s") if is_head else word.text)
+        else:
+            name += _pieces(english.singular(word.lower) if is_head and not french else word.lower)
+    return tuple(name)
+
+
+def broader_names(words: Sequence[Word], *, french: bool, numbered: bool = False) -> tuple[Name, ...]:
+    """What the object is a kind of, nearest first; nothing where its head noun is in doubt.
+
+    `numbered` says that a number followed the object. Its last noun is then likely to be the
+    number's, not the head: `advice aspect 2`.
+    """
+    words = _without_articles(words)
+    if _is_list(words):
+        return ()
+    phrase = _head_phrase(words)
+    has_modifying_noun = not all(_is_attribute(word.key) for word in phrase[:-1])
+    if any(word.after_break for word in words[1:]) or (numbered and has_modifying_noun):
+        return ()
+    if len(phrase) == 1 and len(phrase[0].key) > 3:
+        kinds = [phrase]  # in any language, a lone noun before a preposition is the head
+    else:
+        kinds = _french_kinds(phrase) if french else _english_kinds(phrase)
+    own = concept_name(words, french=french)
+    names = dict.fromkeys(concept_name(kind, french=french) for kind in kinds)
+    return tuple(name for name in names if 0 < len(name) < len(own))
+
+
+def _english_kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
+    """Adjectives go one by one, then the nouns before the last: signed sales contract, ..., contract."""
+    if len(phrase) > 1 and phrase[-1].is_identifier:
+        phrase = phrase[:-1]  # report Y is a report
+    adjectives = len(list(takewhile(lambda word: _is_attribute(word.key), phrase[:-1])))
+    nouns = phrase[adjectives:]
+    if not 0 < len(nouns) <= _MOST_NOUNS or adjectives > _MOST_ADJECTIVES:
+        return []
+    if not all(english.is_noun(word.key) and not word.is_identifier for word in nouns):
+        return []
+    if any(word.key in closed.PRIVATIVES for word in phrase):
+        return []
+    # A plural or an adjective inside the run shows two phrases side by side: decision official permit.
+    if any(english.singular(word.key) != word.key for word in nouns[:-1]):
+        return []
+    if any(look_up(word.key).adjective for word in nouns[1:-1]):
+        return []
+    return [*(phrase[start:] for start in range(adjectives + 1)), nouns[-1:]]
+
+
+def _french_kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
+    """French puts the head first, after at most a few short adjectives."""
+    rest = list(dropwhile(lambda word: word.key in closed.FRENCH_PRENOMINALS, phrase))
+    if not rest or rest[0].is_identifier or phrase[0].key in {"faux", "fausse", *closed.NEGATIONS}:
+        return []
+    return [phrase, rest[:1]]
+
+
+def _is_attribute(word: str) -> bool:
+    verb = english.verb(word)
+    if english.is_adverb(word) and word.endswith("ly"):
+        return False
+    return (
+        bool(look_up(word).adjective)
+        or english.is_adjective(word)
+        or (verb is not None and verb.form is Form.PARTICIPLE)
+    )
+
+
+def _is_list(words: Sequence[Word]) -> bool:
+    return any(word.key in closed.CONJUNCTIONS or word.conjunction for word in words[1:])
+
+
+def _head_phrase(words: Sequence[Word]) -> Sequence[Word]:
+    """The words before the first preposition."""
+    return list(takewhile(lambda word: word.key not in closed.PREPOSITIONS, words))
+
+
+def _without_articles(words: Sequence[Word]) -> list[Word]:
+    """An article precedes its noun, so the `A` of `plan A` and of `type A form` stays."""
+    return [
+        word
+        for index, word in enumerate(words)
+        if word.key not in closed.ARTICLES
+        or word is words[-1]
+        or (len(word.key) == 1 and index > 0 and words[index - 1].key not in closed.PREPOSITIONS)
+    ]
+
+
+def _is_acronym(word: Word) -> bool:
+    """Capitals alone do not tell: `CRP` is one, and the `ORDER` of `CREATE_ORDER` is not."""
+    letters = word.text.removesuffix("s")
+    if not letters.isupper() or word.key in closed.ALL - {"a"}:
+        return False
+    return (
+        word.is_identifier
+        or len(letters) <= 2
+        or (len(letters) <= _LONGEST_ACRONYM and not look_up(word.key))
+    )
+
+
+def _pieces(text: str) -> list[str]:
+    """A word without its inner punctuation: `follow-up` is two pieces, `Q.C` and `client's` are one."""
+    return re.sub(r"(?<!\d)\.|['\u2019]", "", text).replace("-", " ").replace(".", " ").split()

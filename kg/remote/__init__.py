@@ -1,0 +1,1 @@
+"""Other triple stores: loading a build into one, and asking it there."""

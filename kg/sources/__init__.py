@@ -1,0 +1,1 @@
+"""Where events come from. Each format or system is a `Source`, which gives pieces of raw rows."""

@@ -1,0 +1,132 @@
+"""Excel workbooks."""
+
+import collections
+import datetime
+import decimal
+import functools
+import itertools
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from kg import arrays, limits
+from kg.errors import InputError
+from kg.files import File
+from kg.ingest.options import ReadOptions
+from kg.sources import header
+from kg.sources.raw import ABOVE_HEADER, Piece, Raw, column_names
+
+_CELLS = 100_000_000  # calamine holds a sheet's whole rectangle, at 32 bytes a cell
+
+
+def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
+    return [functools.partial(read, file, options)]
+
+
+def read(file: File, options: ReadOptions) -> Raw:
+    try:
+        errors = _inspect(file)
+        with CalamineWorkbook.from_path(file.path) as book:
+            sheet = _sheet(file, book, options)
+            rows = _rows(book, sheet) or [[]]
+            several = len(book.sheet_names) > 1
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise InputError(f"{file.name} is not a sound xlsx workbook ({error}). Save it again.") from None
+    top = _top(rows)
+    at = header.header(top, options)
+    cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
+    columns, faults = {}, {}
+    for name, values in zip(column_names(top[at]), cells, strict=False):
+        columns[name] = _column(values)
+        if text := _unconverted_date(values):
+            faults[name] = (
+                f"{file.name}: the column {name!r} mixes text such as {text!r} with date cells that all fall "
+                "on days 1 to 12. Excel does that when it opens dates in another order than its own, and "
+                "swaps their day and month. Read the file that the workbook was made from, or import it "
+                "again with that column as text."
+            )
+    notes = {
+        f"Of the sheets in {file.name}, only {sheet!r} was read.": several,
+        f"Cells with an error such as #N/A count as empty: {file.name} has {errors:,}.": errors,
+    }
+    return Raw(
+        file=file.name,
+        columns=columns,
+        lines=np.arange(at + 2, len(rows) + 1),
+        left_out=collections.Counter({ABOVE_HEADER: at}),
+        notes=tuple(note for note, applies in notes.items() if applies),
+        faults=faults,
+    )
+
+
+def _inspect(file: File) -> int:
+    """Refuse what would exhaust memory, and count the error cells, which calamine reads as empty."""
+    errors = 0
+    with zipfile.ZipFile(file.path) as archive:
+        parts = archive.infolist()
+        limits.check_inflation(file.name, file.path.stat().st_size, sum(part.file_size for part in parts))
+        for sheet in (archive.read(part) for part in parts if "worksheets/" in part.filename):
+            errors += len(re.findall(rb' t="e"(?: [^<>]*)?>', sheet))
+            wide = re.findall(rb' r="([A-Z]{2,3})\d+"[^<>/]*>', sheet)  # filled cells beyond column Z
+            width = max(map(_column_number, set(wide)), default=26)
+            height = max(map(int, re.findall(rb'row r="(\d{1,9})"[^<>/]*>', sheet)), default=0)
+            if width * height > _CELLS:
+                raise InputError(
+                    f"{file.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
+                    f"{_CELLS:,} cells. Delete the stray ones, or save it as CSV."
+                )
+    return errors
+
+
+def _column_number(letters: bytes) -> int:
+    return functools.reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
+
+
+def _sheet(file: File, book: CalamineWorkbook, options: ReadOptions) -> str:
+    """The sheet that was asked for, or the only one that looks like a log, or the only one with content."""
+    names = book.sheet_names
+    if options.sheet in names or (options.sheet is None and len(names) == 1):
+        return options.sheet or names[0]
+    if options.sheet is None and names:
+        tops = {name: _top(_rows(book, name, header.ROWS)) for name in names}
+        logs = [name for name in names if header.named_header(tops[name], options) is not None]
+        if len(fitting := logs or [name for name in names if tops[name]] or names[:1]) == 1:
+            return fitting[0]
+    problem = (
+        "several sheets that could be the log" if options.sheet is None else f"no sheet {options.sheet!r}"
+    )
+    raise InputError(f"{file.name} has {problem}. Pass --sheet with one of {', '.join(map(repr, names))}.")
+
+
+def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Sequence[Sequence[object]]:
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
+
+
+def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:
+    return [list(map(_text, row)) for row in rows[: header.ROWS]]
+
+
+def _column(cells: Sequence[object]) -> pa.StringArray:
+    spelt = map(str, cells) if set(map(type, cells)).isdisjoint({float, bool}) else map(_text, cells)
+    return arrays.strings(list(spelt))
+
+
+def _unconverted_date(cells: Sequence[object]) -> str | None:
+    """A date left as text, in a column whose date cells could all have their day and month swapped."""
+    dates = [cell for cell in cells if isinstance(cell, datetime.date)]
+    if any(date.day > 12 for date in dates) or all(date.day == date.month for date in dates):
+        return None
+    texts = (cell for cell in cells if isinstance(cell, str))
+    return next((text for text in texts if re.match(r"\s*\d\d?[-/.]\d\d?[-/.]\d\d", text)), None)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _text(cell: object) -> str:
+    if isinstance(cell, float):  # Excel has no integers: the id 11 is stored as 11.0
+        return f"{decimal.Decimal(repr(cell)):f}".removesuffix(".0")
+    return str(cell).lower() if isinstance(cell, bool) else str(cell)

@@ -1,0 +1,66 @@
+"""Parquet."""
+
+import contextlib
+import dataclasses
+import functools
+import itertools
+import urllib.parse
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kg import arrays, limits
+from kg.errors import InputError
+from kg.files import File
+from kg.ingest.options import ReadOptions
+from kg.sources import table
+from kg.sources.raw import Piece, Raw
+
+
+def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
+    with _opened(file) as parquet:
+        groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
+    limits.check_inflation(file.name, file.path.stat().st_size, sum(g.total_byte_size for g in groups))
+    pieces: list[Piece] = []
+    first, first_line, rows, filled = 0, 1, 0, 0
+    for stop, group in enumerate(groups, 1):
+        # Dictionary pages make stored sizes a poor guide to the memory that rows take as text.
+        filled += max(group.total_byte_size, 16 * group.num_rows * group.num_columns)
+        rows += group.num_rows
+        if size is not None and filled >= size and stop < len(groups):
+            pieces.append(functools.partial(read, file, range(first, stop), first_line))
+            first, first_line, filled = stop, rows + 1, 0
+    return [*pieces, functools.partial(read, file, range(first, len(groups)), first_line)]
+
+
+def row_count(file: File) -> int:
+    with _opened(file) as parquet:
+        return int(parquet.metadata.num_rows)
+
+
+def read(file: File, row_groups: range, first_line: int) -> Raw:
+    with _opened(file) as parquet:
+        rows = parquet.read_row_groups(row_groups)
+        rows.validate(full=True)  # the reader does not check that strings are UTF-8
+    raw = table.read(rows, file.name, first_line)
+    every_row = arrays.arrow(np.zeros(len(raw), np.int32))
+    partition = {name: arrays.strings([value]).take(every_row) for name, value in _partition(file)}
+    return dataclasses.replace(raw, columns=partition | raw.columns)
+
+
+def _partition(file: File) -> Iterator[tuple[str, str]]:
+    """The columns that Hive's layout keeps in the names of folders: `region=North/part-0.parquet`."""
+    for folder in itertools.takewhile(lambda folder: "=" in folder.name, file.path.parents):
+        name, value = map(urllib.parse.unquote, folder.name.split("=", 1))
+        yield name, "" if value == "__HIVE_DEFAULT_PARTITION__" else value
+
+
+@contextlib.contextmanager
+def _opened(file: File) -> Iterator[pq.ParquetFile]:
+    try:
+        with file.path.open("rb") as stream:
+            yield pq.ParquetFile(stream)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{file.name} is not a sound Parquet file ({error}). Export it again.") from None

@@ -1,0 +1,142 @@
+"""What every reader hands to the shared path: rows of text that know where they came from."""
+
+import collections
+import csv
+import dataclasses
+import io
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays, limits
+from kg.arrays import Column, Integers
+
+EMPTY_ROWS = "empty rows"
+ABOVE_HEADER = "rows above the header"
+TRACE_PREFIX = "case:"  # marks an XES trace's attributes, as in pm4py's tables
+TRACE_NAME = TRACE_PREFIX + "concept:name"
+
+
+class BadRow(NamedTuple):
+    file: str
+    line: int
+    reason: str
+    row: str
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Raw:
+    """Consecutive rows of one file."""
+
+    file: str
+    columns: dict[str, Column]  # of strings, dictionary-encoded strings or lists of strings
+    lines: Integers  # where each row begins
+    bad_rows: tuple[BadRow, ...] = ()  # rows that did not parse, and so are in no column
+    left_out: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    notes: tuple[str, ...] = ()
+    declared_text: frozenset[str] = frozenset()  # columns that a format with types says are strings
+    declared_numbers: frozenset[str] = frozenset()  # and those that hold no string, but keep their spelling
+    faults: dict[str, str] = dataclasses.field(default_factory=dict)  # why a column must not be used
+    separator: str | None = None
+    traces: Integers | None = None  # XES: the number of each row's trace
+    classifiers: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        limits.check_columns(self.file, len(self.columns))
+        for column in self.columns.values():
+            if column.nbytes > limits.FIELD_BYTES:
+                self._check_lengths(column)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def spelt(self, rows: Integers) -> list[str]:
+        """These rows as text: in the file's own CSV form, or else as JSON objects."""
+        picked = [column.take(arrays.arrow(rows)).to_pylist() for column in self.columns.values()]
+        return [self._spelt(values) for values in zip(*picked, strict=True)]
+
+    def _spelt(self, values: Sequence[object]) -> str:
+        if self.separator is None:
+            cells = {name: value for name, value in zip(self.columns, values, strict=True) if value}
+            return json.dumps(cells, ensure_ascii=False)
+        text = io.StringIO()
+        csv.writer(text, delimiter=self.separator).writerow(values)
+        return text.getvalue().removesuffix("\r\n")
+
+    def _check_lengths(self, column: Column) -> None:
+        values = arrays.leaves(column)
+        if pa.types.is_dictionary(values.type):
+            values = arrays.whole(values)
+            lengths = pc.binary_length(values.dictionary).take(values.indices)
+        else:
+            lengths = pc.binary_length(values)
+        for at in np.flatnonzero(arrays.numpy(lengths) > limits.FIELD_BYTES):
+            row = pc.list_parent_indices(column)[at].as_py() if pa.types.is_list(column.type) else at
+            raise limits.field_too_long(self.file, self.lines[row])
+
+
+Piece = Callable[[], Raw]  # picklable, and free to run again
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """A name for every column, and none twice.
+
+    >>> column_names(["note ", "", "note"])
+    ['note', 'column 2', 'note (2)']
+    """
+    names: dict[str, None] = {}
+    copies: collections.Counter[str] = collections.Counter()
+    for place, cell in enumerate(header, 1):
+        name = stem = cell.strip() or f"column {place}"
+        while name in names:
+            copies[stem] += 1
+            name = f"{stem} ({copies[stem] + 1})"
+        names[name] = None
+    return list(names)
+
+
+class Paths:
+    """The dotted paths of nested values, numbered as they appear. 0 is the empty path."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._codes = {"": 0}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._codes)
+
+    def extended(self, paths: Integers, keys: Integers, key_names: Sequence[str]) -> Integers:
+        """Each path, followed by its key."""
+        steps = arrays.arrow(paths.astype(np.int64) * len(key_names) + keys).dictionary_encode()
+        known, codes = self.names, []
+        for step in steps.dictionary.to_pylist():
+            path, key = divmod(step, len(key_names))
+            name = ".".join(filter(None, [known[path], key_names[key]]))
+            codes.append(self._codes.setdefault(name, len(self._codes)))
+            limits.check_columns(self._file, len(self._codes) - 1)
+        return np.take(np.array(codes, np.int32), arrays.numpy(steps.indices))
+
+
+def spread(
+    file: str, names: Sequence[str], keys: Integers, rows: Integers, values: pa.StringArray, length: int
+) -> dict[str, Column]:
+    """Cells (key, row, value) as columns. A key that some row has twice becomes a column of lists."""
+    limits.check_emptiness(file, len(names) * length - len(values))
+    columns = {}
+    for name, cells in zip(names, arrays.groups(keys, len(names)), strict=True):
+        cells = cells[np.argsort(rows[cells], kind="stable")]
+        if not len(cells):
+            continue
+        own = values.take(arrays.arrow(cells))
+        if (np.diff(rows[cells]) == 0).any():
+            columns[name] = arrays.lists(rows[cells], own, length)
+        else:
+            place = np.full(length, -1, np.int32)
+            place[rows[cells]] = np.arange(len(cells))
+            columns[name] = own.dictionary_encode().take(arrays.arrow(place, place >= 0))
+    return columns

@@ -1,0 +1,1 @@
+"""Events that are RDF already: in files or at a SPARQL endpoint."""

@@ -1,0 +1,143 @@
+"""Tables with typed columns: pandas frames, Arrow tables and what Parquet files hold."""
+
+import decimal
+import hashlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.arrays import Column
+from kg.errors import InputError
+from kg.sources.raw import Raw, column_names
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_UNNAMED_INDEX = "__index_level_"  # as pandas stores one in Parquet
+
+
+def read(table: "pa.Table | pd.DataFrame", file: str = "the table", first_line: int = 1) -> Raw:
+    length = len(table)
+    if not isinstance(table, pa.Table):
+        table = _from_frame(table)
+    found, notes = [], []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        is_index = name.startswith(_UNNAMED_INDEX)
+        if is_index and not pa.types.is_temporal(column.type):  # row numbers
+            continue
+        try:
+            found += list(_as_text("index" if is_index else name, arrays.whole(column)))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            notes.append(f"The column {name!r} is not lifted: its {column.type} values are not text.")
+    names = column_names(name for name, _, _ in found)
+    return Raw(
+        file=file,
+        columns={name: column for name, (_, column, _) in zip(names, found, strict=True)},
+        lines=np.arange(first_line, first_line + length),
+        notes=tuple(notes),
+        declared_text=frozenset(name for name, (_, _, text) in zip(names, found, strict=True) if text),
+    )
+
+
+def digest(raw: Raw) -> str:
+    """The SHA-256 of a table's names and values, however they lie in memory."""
+    sha = hashlib.sha256()
+    for name, column in raw.columns.items():
+        values = arrays.whole(arrays.leaves(column)).cast(pa.string())
+        sha.update(repr((name, len(column), name in raw.declared_text)).encode())
+        if pa.types.is_list(column.type):
+            sha.update(arrays.numpy(pc.list_value_length(column)).data)
+        sha.update(arrays.numpy(pc.binary_length(values)).data)
+        sha.update(arrays.content(values.drop_null()))
+    return sha.hexdigest()
+
+
+def positional(numbers: pa.StringArray) -> pa.StringArray:
+    """Numbers without exponents, short of the huge and the tiny.
+
+    >>> positional(arrays.strings(["1.5e+12", "1E-7", "2.50", "1e300"])).to_pylist()
+    ['1500000000000', '0.0000001', '2.50', '1e300']
+    """
+    scientific = arrays.matches(numbers, r"-?[\d.]+[eE][+-]?0*1?\d")
+    if not scientific.any():
+        return numbers
+    distinct = numbers.filter(arrays.arrow(scientific)).dictionary_encode()
+    plain = arrays.strings([f"{decimal.Decimal(number):f}" for number in distinct.dictionary.to_pylist()])
+    return pc.replace_with_mask(numbers, arrays.arrow(scientific), plain.take(distinct.indices))
+
+
+def _as_text(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]]:
+    """A column's name, its text, and whether it was text already; one such for each field of a struct."""
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        yield from _as_text(name, column.dictionary_decode())
+    elif pa.types.is_struct(kind):
+        for field, inner in zip(kind, column.flatten(), strict=True):
+            yield from _as_text(f"{name}.{field.name}", inner)
+    elif pa.types.is_map(kind):
+        yield from _as_text(name, column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
+    elif pa.types.is_nested(kind):
+        rows = arrays.numpy(pc.list_parent_indices(column))
+        for path, items, text in _as_text(name, pc.list_flatten(column)):
+            owners = (
+                rows[arrays.numpy(pc.list_parent_indices(items))] if pa.types.is_list(items.type) else rows
+            )
+            yield path, arrays.lists(owners, arrays.leaves(items), len(column)), text
+    else:
+        yield name, _scalars(column), kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _scalars(column: pa.Array) -> pa.StringArray:
+    kind = column.type
+    if pa.types.is_timestamp(kind) and kind.tz:
+        utc = column.view(pa.timestamp(kind.unit)).cast(pa.string())
+        return pc.binary_join_element_wise(utc, arrays.string("Z"), arrays.string(""))
+    if pa.types.is_floating(kind):  # pandas marks a gap with NaN, and makes 11 into 11.0 for its sake
+        text = arrays.only(column, ~arrays.numpy(pc.is_nan(column))).cast(pa.string())
+        return positional(text)
+    if pa.types.is_decimal(kind):
+        return positional(column.cast(pa.string()))
+    if pa.types.is_duration(kind):
+        return pc.binary_join_element_wise(
+            column.cast(pa.string()), arrays.string(kind.unit), arrays.string(" ")
+        )
+    if isinstance(kind, pa.BaseExtensionType):  # UUIDs, and pandas' periods and intervals
+        return arrays.strings(["" if value is None else str(value) for value in column.to_pylist()])
+    return column.cast(pa.string())
+
+
+def _from_frame(frame: "pd.DataFrame") -> pa.Table:
+    if frame.ndim != 2:
+        raise InputError("A log is a DataFrame with a row for each event, not a Series.")
+    levels = [
+        (f"{_UNNAMED_INDEX}{at}__" if name is None else name, frame.index.get_level_values(at).to_series())
+        for at, name in enumerate(frame.index.names)
+        if name is None or name not in frame.columns
+    ]
+    columns = [*levels, *frame.items()]
+    return pa.table([_from_series(series) for _, series in columns], [str(name) for name, _ in columns])
+
+
+def _from_series(series: "pd.Series[Any]") -> Column:
+    try:
+        try:
+            if series.dtype.name.startswith("Sparse"):
+                series = series.astype(object)
+            if series.dtype.name.startswith(("period", "interval")):
+                series = series.astype("string")
+            # Arrow would give every datetime in a column of objects the first one's zone, or lack of one.
+            column = pa.array(series, from_pandas=True)
+            if series.dtype != object or not pa.types.is_temporal(column.type):
+                return column
+        except (pa.ArrowException, OverflowError, TypeError):
+            pass  # values of several types
+        return pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
+    except UnicodeError as error:
+        raise InputError(
+            f"The table's column {series.name!r} holds text that is not valid Unicode ({error}). "
+            "Read it again with the right encoding."
+        ) from None

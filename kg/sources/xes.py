@@ -1,0 +1,277 @@
+"""XES (IEEE 1849). Expat lists the elements, and their structure is worked out in columns."""
+
+import bisect
+import dataclasses
+import functools
+import itertools
+import re
+from collections.abc import Iterator
+from xml.parsers import expat
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays, limits, progress
+from kg.arrays import Column, Integers, Mask
+from kg.errors import InputError
+from kg.files import BLOCK, File, Span
+from kg.ingest.options import ReadOptions
+from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Piece, Raw, spread
+from kg.sources.table import positional
+
+
+def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
+    return [functools.partial(read, file, options.encoding)]
+
+
+def read(file: File, encoding: str | None) -> Raw:
+    with progress.step(f"Parsing {file.name}", file.path.stat().st_size) as advance:
+        elements = _Parser(file, encoding).parse(advance)
+    parent = elements.parents()
+    is_trace = elements.named("trace") & (elements.depth == 1)
+    is_event = elements.named("event")
+    events = np.flatnonzero(is_event)
+    if len(astray := events[(elements.depth[events] > 1) & ~is_trace[parent[events]]]):
+        raise InputError(
+            f"{file.name}, line {elements.line(astray[0])}: XES allows an event only directly in a trace "
+            "or in the log. Export the log again."
+        )
+    traces = np.searchsorted(np.flatnonzero(is_trace), parent[events], "right") - 1  # -1 in the log itself
+
+    columns, text = _attributes(file, elements, parent, is_event, "")
+    of_traces, trace_text = _attributes(file, elements, parent, is_trace, TRACE_PREFIX)
+    of_traces[TRACE_NAME], nameless = _trace_names(of_traces.get(TRACE_NAME), int(is_trace.sum()))
+    for name, column in of_traces.items():
+        # An event's own "case:..." key, as tools that flatten logs leave it, yields its name to the trace's.
+        if name in columns:
+            columns[f"{name} (event)"] = columns[name]
+        columns[name] = column.take(arrays.arrow(traces, traces >= 0))
+
+    empty = int(is_trace.sum()) - np.count_nonzero(np.bincount(traces[traces >= 0]))
+    notes = {
+        f"Empty traces are not cases: {file.name} has {empty:,}.": empty,
+        f"Traces without a name are called by their number: {file.name} has {nameless:,}.": nameless,
+    }
+    return Raw(
+        file=file.name,
+        columns=columns,
+        lines=elements.line(events),
+        notes=tuple(note for note, count in notes.items() if count),
+        declared_text=frozenset(text | trace_text),
+        traces=traces,
+        classifiers={name: _keys(keys, columns) for name, keys in elements.classifiers.items()},
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class _Elements:
+    """Every element of the document, in order."""
+
+    tag: pa.DictionaryArray
+    key: pa.DictionaryArray
+    value: pa.StringArray
+    depth: Integers
+    landmarks: Integers  # the events, the traces and whatever else is not a plain attribute,
+    landmark_lines: Integers  # and their lines
+    classifiers: dict[str, str]
+
+    def named(self, *tags: str, among: Integers | slice = slice(None)) -> Mask:
+        wanted = [tag.rpartition(":")[2] in tags for tag in self.tag.dictionary.to_pylist()]
+        return np.take(wanted, arrays.numpy(self.tag.indices)[among])
+
+    @functools.cached_property
+    def has_value(self) -> Mask:
+        return arrays.numpy(pc.binary_length(self.value)) > 0
+
+    def line(self, at: Integers) -> Integers:
+        return self.landmark_lines[np.searchsorted(self.landmarks, at, "right") - 1]
+
+    @functools.cached_property
+    def levels(self) -> list[Integers]:
+        return arrays.groups(self.depth, int(self.depth.max()) + 1)
+
+    def parents(self) -> Integers:
+        parent = np.zeros(len(self.depth), np.int32)
+        for above, level in itertools.pairwise(self.levels):
+            children = np.diff(np.searchsorted(level, above), append=len(level))
+            parent[level] = np.repeat(above, children)
+        return parent
+
+
+class _Parser:
+    def __init__(self, file: File, encoding: str | None) -> None:
+        self.file = file
+        self.encoding = encoding
+        self.expat = expat.ParserCreate("utf-8" if encoding else None, intern=None)
+        self.expat.ordered_attributes = True
+        self.expat.StartDoctypeDeclHandler = self._check_doctype
+        self.classifiers: dict[str, str] = {}
+
+    def parse(self, advance: progress.Advance) -> _Elements:
+        tags: list[str] = []
+        keys: list[str] = []
+        values: list[str] = []
+        closed: list[str] = []
+        closed_before: list[int] = []
+        landmarks: list[int] = []
+        lines: list[int] = []
+        parser, batches, depths, seen, depth, fed = self.expat, [], [], 0, 0, 0
+
+        def start(tag: str, attributes: list[str]) -> None:  # runs millions of times
+            match attributes:
+                case ["key", key, "value", value]:
+                    pass
+                case _:
+                    key, value = self._unusual(attributes, tag) if attributes else ("", "")
+                    landmarks.append(seen + len(tags))
+                    lines.append(parser.CurrentLineNumber)
+            tags.append(tag)
+            keys.append(key)
+            values.append(value)
+            closed_before.append(len(closed))
+
+        parser.StartElementHandler, parser.EndElementHandler = start, closed.append
+        for block in self._blocks(advance):
+            try:
+                self._feed(block)
+            finally:  # that it is no XES at all is the better explanation of any fault
+                if not seen and tags and (tags[0].rpartition(":")[2] != "log" or landmarks[:1] != [0]):
+                    raise self._not_xes(f"<{tags[0]}>")
+            fed += len(block)
+            if fed - parser.CurrentByteIndex > 6 * limits.FIELD_BYTES:  # &quot; takes six bytes
+                raise limits.field_too_long(self.file.name, parser.CurrentLineNumber)
+            count = len(tags)
+            depths.append(depth + np.arange(count) - np.fromiter(closed_before, np.int64, count))
+            for deep in np.flatnonzero(depths[-1] > limits.NESTING):
+                raise limits.nested_too_deeply(
+                    self.file.name, lines[bisect.bisect(landmarks, seen + deep) - 1]
+                )
+            batches.append((_text(tags).dictionary_encode(), _text(keys).dictionary_encode(), _text(values)))
+            seen, depth = seen + count, depth + count - len(closed)
+            for pending in (tags, keys, values, closed, closed_before):
+                pending.clear()
+
+        tag, key, value = (arrays.whole(pa.chunked_array(column)) for column in zip(*batches, strict=True))
+        depth_of = np.concatenate(depths, dtype=np.int8, casting="unsafe")
+        return _Elements(tag, key, value, depth_of, np.array(landmarks), np.array(lines), self.classifiers)
+
+    def _blocks(self, advance: progress.Advance) -> Iterator[bytes]:
+        """The document, and then an empty block to end it."""
+        if self.encoding:
+            data = Span(self.file, self.encoding).utf8()
+            yield from (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+        else:
+            yield from self.file.blocks(advance)
+        yield b""
+
+    def _feed(self, block: bytes) -> None:
+        try:
+            self.expat.Parse(block, not block)
+        except InputError:
+            raise
+        except expat.ExpatError as error:
+            raise InputError(
+                f"{self.file.name}, line {error.lineno}: this is not well-formed XES "
+                f"({expat.ErrorString(error.code)}). Export the log again, or pass --encoding if the file "
+                "declares the wrong one."
+            ) from None
+        except (LookupError, ValueError):  # pyexpat reads only UTF-8, UTF-16 and single-byte encodings
+            raise InputError(
+                f"{self.file.name}, line 1: the XML parser lacks the declared encoding. "
+                "Name it with --encoding."
+            ) from None
+
+    def _unusual(self, pairs: list[str], tag: str) -> tuple[str, str]:
+        """The key and value of an element that has more, fewer or other XML attributes than those."""
+        attributes = dict(zip(pairs[::2], pairs[1::2], strict=True))
+        if tag.endswith("classifier") and attributes.get("scope", "event") == "event":
+            self.classifiers[attributes.get("name", "")] = attributes.get("keys", "")
+        return attributes.get("key", ""), attributes.get("value", "")
+
+    def _check_doctype(self, name: str, system: str | None, public: str | None, subset: bool) -> None:
+        if name.lower() == "html":
+            raise self._not_xes("a web page")
+        if system or subset:
+            raise InputError(
+                f"{self.file.name}, line {self.expat.CurrentLineNumber}: a DOCTYPE can define entities that "
+                "exhaust memory or read other files, and XES needs none. Remove it."
+            )
+
+    def _not_xes(self, found: str) -> InputError:
+        return InputError(
+            f"{self.file.name} is not an XES log: it holds {found} in place of <log>. "
+            "Download or export the log itself."
+        )
+
+
+def _text(values: list[str]) -> pa.StringArray:
+    """Faster than `arrays.strings`, and sound here because XML cannot hold a NUL."""
+    return pc.split_pattern(arrays.strings(["\0".join(values)]), "\0").values[: len(values)]
+
+
+def _attributes(
+    file: File, elements: _Elements, parent: Integers, is_owner: Mask, prefix: str
+) -> tuple[dict[str, Column], set[str]]:
+    """The attributes of the events or the traces, nested ones by dotted path, and which are strings."""
+    keys, key_names = arrays.numpy(elements.key.indices), elements.key.dictionary.to_pylist()
+    owners = np.flatnonzero(is_owner)
+    row, path = np.full(len(parent), -1, np.int32), np.zeros(len(parent), np.int32)
+    row[owners] = np.arange(len(owners))
+    is_attribute, is_reached = ~elements.named("trace", "event"), is_owner.copy()
+    paths = Paths(file.name)
+    for level in elements.levels[2:]:
+        level = level[is_reached[parent[level]]]
+        level = level[is_attribute[level]]
+        above = parent[level]
+        is_reached[level], row[level] = True, row[above]
+        path[level] = paths.extended(path[above], keys[level], key_names)  # a list's <values> has no key
+
+    cells = np.flatnonzero((path > 0) & elements.has_value)
+    values = _plainly(elements, cells)
+    if values.null_count:
+        cells, values = cells[arrays.present(values)], values.drop_null()
+    names, path = [prefix + name for name in paths.names], path[cells]
+    text = np.flatnonzero(np.bincount(path[elements.named("string", "id", among=cells)]))
+    return spread(file.name, names, path, row[cells], values, len(owners)), {names[code] for code in text}
+
+
+def _plainly(elements: _Elements, cells: Integers) -> pa.StringArray:
+    """These attributes' values, respelt where only the tag shows their type. NaN is pm4py's gap, so null."""
+
+    def numbers(text: pa.StringArray) -> pa.StringArray:
+        text = pc.replace_substring_regex(text, r"^(?:\+|(-))?0*(\d)", r"\1\2")
+        text = pc.replace_substring_regex(positional(text), r"^(-?\d+[eE])(\d+)$", r"\1+\2")
+        return arrays.only(text, ~arrays.matches(text, "(?i)nan"))
+
+    def booleans(text: pa.StringArray) -> pa.StringArray:
+        return pc.replace_substring_regex(pc.replace_substring_regex(text, "^1$", "true"), "^0$", "false")
+
+    values = elements.value.take(arrays.arrow(cells))
+    for tags, respell in ((("int", "float"), numbers), (("boolean",), booleans)):
+        if (typed := elements.named(*tags, among=cells)).any():
+            mask = arrays.arrow(typed)
+            respelt = arrays.recoded(values.filter(mask), respell).dictionary_decode()
+            values = pc.replace_with_mask(values, mask, respelt)
+    return values
+
+
+def _trace_names(given: Column | None, count: int) -> tuple[Column, int]:
+    """A name for every trace, and how many had none."""
+    if given is not None and pa.types.is_list(given.type):
+        return given, 0
+    names = pa.nulls(count, pa.string()) if given is None else arrays.trimmed(given.cast(pa.string()))
+    numbers = arrays.arrow(np.arange(1, count + 1)).cast(pa.string())
+    numbered = pc.binary_join_element_wise(arrays.string("trace"), numbers, arrays.string(" "))
+    return pc.coalesce(names, numbered).dictionary_encode(), names.null_count
+
+
+def _keys(declared: str, columns: dict[str, Column]) -> tuple[str, ...]:
+    """A classifier's keys. One with spaces belongs in single quotes, which older tools leave out."""
+    words = [quoted or plain for quoted, plain in re.findall(r"'([^']*)'|(\S+)", declared)]
+    keys = []
+    while words:
+        size = next((size for size in range(len(words), 1, -1) if " ".join(words[:size]) in columns), 1)
+        keys.append(" ".join(words[:size]))
+        del words[:size]
+    return tuple(keys)

@@ -1,1 +1,0 @@
-"""Build folders and triple stores: keeping, querying and moving the graph."""

@@ -1,0 +1,57 @@
+"""Which edges of a cyclic diagram run upwards. Graphviz would turn any edge of a cycle, however important."""
+
+import graphlib
+from collections.abc import Hashable, Mapping, Sequence
+
+from kg.web.diagram import Edge
+
+_Numbered = Mapping[int, Edge]
+
+
+def upward(edges: Sequence[Edge]) -> set[int]:
+    """Of edges in order of importance, the places of those to turn so that no cycle is left.
+
+    Putting first a tree that grows from the start reads best, unless that stretches the map.
+
+    >>> upward([Edge("b", "a"), Edge("a", "b"), Edge("start", "a")])
+    {0}
+    """
+    between = {at: edge for at, edge in enumerate(edges) if edge.source != edge.target}
+    from_start, by_importance = _closing_cycles(_tree(between) | between), _closing_cycles(between)
+    stretched = _length(between, from_start) > 1.25 * _length(between, by_importance)
+    return by_importance if stretched else from_start
+
+
+def _tree(edges: _Numbered) -> dict[int, Edge]:
+    """Grows from the nodes that nothing leads to, always by the most important edge to a new node."""
+    reached = {edge.source for edge in edges.values()} - {edge.target for edge in edges.values()}
+    tree = {}
+    while branches := [at for at, e in edges.items() if e.source in reached and e.target not in reached]:
+        tree[branches[0]] = edges[branches[0]]
+        reached.add(edges[branches[0]].target)
+    return tree
+
+
+def _closing_cycles(edges: _Numbered) -> set[int]:
+    below = {end: {end} for edge in edges.values() for end in (edge.source, edge.target)}
+    closing = set()
+    for at, edge in edges.items():
+        if edge.source in below[edge.target]:
+            closing.add(at)
+            continue
+        for descendants in below.values():
+            if edge.source in descendants:
+                descendants |= below[edge.target]
+    return closing
+
+
+def _length(edges: _Numbered, turned: set[int]) -> int:
+    """The rows that the edges cross, weighted, if each node is as high as it can be."""
+    above: dict[Hashable, list[Hashable]] = {}
+    for at, edge in edges.items():
+        upper, lower = (edge.target, edge.source) if at in turned else (edge.source, edge.target)
+        above.setdefault(lower, []).append(upper)
+    rows: dict[Hashable, int] = {}
+    for node in graphlib.TopologicalSorter(above).static_order():
+        rows[node] = max((rows[upper] + 1 for upper in above.get(node, ())), default=0)
+    return sum(edge.pull * abs(rows[edge.source] - rows[edge.target]) for edge in edges.values())

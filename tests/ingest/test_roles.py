@@ -1,0 +1,137 @@
+import pytest
+
+from tests.ingest.plain import clock, load, refusal, traces
+
+VALUES = {
+    "case": "c1",
+    "activity": "A",
+    "timestamp": "2024-03-05",
+    "start_timestamp": "2024-03-04",
+    "originator": "r",
+    "lifecycle": "complete",
+}
+EXPORTS = {
+    "pm4py": "case:concept:name,concept:name,time:timestamp,start_timestamp,"
+    "org:resource,lifecycle:transition",
+    "Disco": "Case ID,Activity,Complete Timestamp,Start Timestamp,Resource,",
+    "ProM": "case,event,completeTime,startTime,org:group,",
+    "bupaR": "case_id,activity_id,timestamp,,resource_id,lifecycle_id",
+    "Celonis": "_CASE_KEY,ACTIVITY_EN,EVENTTIME,,USER_NAME,",
+    "the paper": "Case id,Activity,Timestamp,,Originator,",
+    "shouted": "CASE-ID,ACTIVITY NAME,END DATE,START DATE,PERFORMED BY,",
+}
+
+
+@pytest.mark.parametrize("tool", EXPORTS)
+def test_columns_are_found_under_each_tools_names(write, tool):
+    columns = {role: name for role, name in zip(VALUES, EXPORTS[tool].split(","), strict=True) if name}
+    path = write(",".join(columns.values()) + "\n" + ",".join(VALUES[role] for role in columns))
+    assert load(path)[1].columns == columns
+
+
+def test_the_resource_beats_the_group_unless_it_is_empty(write):
+    header = "case,activity,org:group,org:resource\n"
+    assert load(write(header + "c,A,g,r"))[1].columns["originator"] == "org:resource"
+    assert load(write(header + "c,A,g,"))[1].columns["originator"] == "org:group"
+
+
+def test_a_missing_role_lists_the_columns_with_samples(write):
+    message = refusal(write("Orders\n\nticket,activity\nT-1,Open\nT-2,Open\n"))
+    assert "--case" in message and "'ticket': 'T-1', 'T-2'" in message
+
+
+@pytest.mark.parametrize("header", ["Case ID,case_id,activity", "case,case,activity"])
+def test_columns_that_fit_equally_need_a_choice(write, header):
+    path = write(f"{header}\na,b,A\n")
+    assert "fit equally well. Pass --case" in refusal(path)
+    assert traces(load(path, case=header.split(",")[0])[0]) == {"a": ["A"]}
+
+
+def test_a_misspelt_column_is_answered_with_the_nearest(write):
+    assert "Did you mean 'status'?" in refusal(write("case,status\nc,A\n"), activity="statsu")
+
+
+def test_times_under_an_unknown_name_are_not_passed_over(write):
+    path = write("case,activity,Zeitpunkt\nc,B,14.03.2024\nc,A,13.03.2024\n")
+    assert "--timestamp" in refusal(path)
+    assert traces(load(path, timestamp="zeitpunkt")[0]) == {"c": ["A", "B"]}
+    assert traces(load(path, timestamp="none")[0]) == {"c": ["B", "A"]}
+
+
+def test_a_date_column_and_a_clock_column_are_joined(write):
+    log, account = load(write("case,activity,Date,Time\nc,A,2024-03-04,9:05\n"))
+    assert clock(log.time) == ["2024-03-04T09:05:00"]
+    assert account.columns["timestamp"] == "Date + Time"
+
+
+def test_a_start_date_beside_a_plain_timestamp_is_an_attribute(write):
+    assert load(write("case,activity,timestamp,start date\nc,A,2024-03-04,2001-01-01\n"))[0].start is None
+
+
+@pytest.mark.parametrize(
+    ("states", "mined"), [(("start", "complete"), [False, True]), (("start", "paid"), [True, True])]
+)
+def test_a_status_is_a_lifecycle_only_if_it_holds_one(write, states, mined):
+    assert load(write("case,activity,status\nc,A,{}\nc,A,{}\n".format(*states)))[0].mined.tolist() == mined
+
+
+def test_one_column_cannot_be_case_and_activity(write):
+    assert "cannot be both" in refusal(write("a,b\n1,2\n"), case="a", activity="a")
+
+
+def test_a_lifecycle_is_found_however_late_its_first_completion(write):
+    path = write("case,activity,status\n" + "c,A,start\n" * 1500 + "c,A,complete\n")
+    assert load(path)[0].mined.sum() == 1
+
+
+@pytest.mark.parametrize(
+    "time", ["2024-06-05 10:00:00 BST", "20240605", "5 février 2024", "11:00:00", "45355.5", "2024. 03. 04."]
+)
+def test_what_looks_like_a_time_is_asked_about_even_if_it_cannot_be_read(write, time):
+    assert "'x' seems to hold times" in refusal(write(f"case,activity,x\nc,A,{time}\n"))
+
+
+@pytest.mark.parametrize("value", ["12345678", "10.0.0.1:8080", "2024-17", "1500.50"])
+def test_other_numbers_are_not_taken_for_times(write, value):
+    assert load(write(f"case,activity,x\nc,A,{value}\n"))[0].time is None
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "cause"),
+    [
+        ("Date,End Date", "2024-01-02 11:00,2025-12-31", "fit equally well"),
+        ("Date,Hour", "2024-01-02,11:00", "'Hour' has times of day"),
+        ("Start Timestamp,End Date", "2024-01-02 11:00,2024-01-02", "'End Date' holds only days"),
+        ("Tag,Time", "2024-01-02,11:00", "give --timestamp twice"),
+    ],
+)
+def test_a_coarser_time_is_not_chosen_over_a_finer_one(write, header, row, cause):
+    assert cause in refusal(write(f"case,activity,{header}\nc,A,{row}\n"))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "start"),
+    [
+        ("Activity Date,Time", "2024-03-04,09:05", None),
+        ("Date,Time", "20240304,090500", None),
+        ("Date,Start Time,End Time", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
+        ("Date,Start,End", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
+        (
+            "Start Date,Start Time,End Date,End Time",
+            "2024-03-03,23:00,2024-03-04,9:05",
+            ["2024-03-03T23:00:00"],
+        ),
+    ],
+)
+def test_each_clock_column_finds_its_days(write, header, row, start):
+    log, _ = load(write(f"case,activity,{header}\nc,A,{row}\n"))
+    assert (clock(log.start), clock(log.time)) == (start, ["2024-03-04T09:05:00"])
+
+
+def test_a_row_that_runs_past_its_only_date_is_bad(write):
+    path = write("case,activity,Date,Start Time,End Time\nc,A,2024-03-04,23:00,01:00\n")
+    assert "line 2: it runs past midnight" in refusal(path)
+
+
+def test_the_summary_says_that_celonis_sorting_is_not_followed(write):
+    assert "'_SORTING'" in load(write("case,activity,time,_SORTING\nc,A,2024-03-04,10\n"))[1].notes[0]

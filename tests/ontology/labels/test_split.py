@@ -1,0 +1,237 @@
+from dataclasses import astuple
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kg.ontology.labels import function_words
+from kg.ontology.labels.split import curated_split, split_labels
+
+
+def split(label, **options):
+    return split_labels([label], **options)[0]
+
+
+def reading(label, **options):
+    result = split(label, **options)
+    return f"{result.relation}/{' '.join(result.object_words)}"
+
+
+READINGS = {
+    "the paper's table": {
+        "RegisterAmendment": "register/amendment",
+        "RegisterInvoice": "register/invoice",
+        "RegisterProvisionalContract": "register/provisional contract",
+        "RealiserAmenagementTemporaire": "realiser/amenagement temporaire",
+        "RegisterModifyPerson": "register/modify person",
+        "RegisterAccountAssignment": "register/account assignment",
+        "RegisterNewCase": "register/new case",
+        "ConcretizeProject": "concretize/project",
+        "DenounceContract": "denounce/contract",
+    },
+    "naming styles": {
+        "create-purchase-order": "create/purchase order",
+        "CREATE_PURCHASE_ORDER": "create/purchase order",
+        "sendXMLFiles": "send/XML file",
+        "Update customerIDs": "update/customer ID",
+        "Check the client's form": "check/clients form",
+    },
+    "verb first": {
+        "Request payment": "request/payment",
+        "Archive Repair": "archive/repair",
+        "Print and send invoices": "print and send/invoice",
+        "Turning & Milling": "turn and mill/",
+        "Send form back": "send back/form",
+        "Waiting for replies": "wait for/reply",
+        "Begin editing": "edit/",
+        "Failed to send letter": "fail to send/letter",
+        "Manually approve claim": "approve/claim",
+        "Re-open ticket": "reopen/ticket",
+        "Ship goods": "ship/goods",
+        "Stop process after complaint": "stop/process",
+        "Repair (Complex)": "repair/",
+        "Open door": "open/door",
+    },
+    "participle last": {
+        "Purchase order created": "create/purchase order",
+        "Request For Payment FINAL_APPROVED by DIRECTOR": "approve/request for payment",
+        "Change was transmitted": "transmit/change",
+        "Invoice not paid": "not pay/invoice",
+        "Direct debit set up": "set up/direct debit",
+        "O_SENT_BACK": "send back/",
+        "A_PREACCEPTED": "preaccept/",
+        "A_PARTLYSUBMITTED": "partly submit/",
+        "Address geocoded": "geocode/address",
+        "Condition met": "meet/condition",
+    },
+    "sentence": {
+        "Vendor creates invoice": "create/invoice",
+        "Supervisor approved the proposal": "approve/proposal",
+        "User logs in": "log in/",
+        "Customer records updated": "update/customer record",
+    },
+    "action noun": {
+        "Confirmation of receipt": "confirm/receipt",
+        "Invoice approval": "approve/invoice",
+        "Completeness check": "check/completeness",
+        "Complaint handling": "handle/complaint",
+        "Final Inspection": "inspect/",
+        "ER Triage": "triage/",
+        "Admission NC": "admit/",
+    },
+    "no action": {
+        "CRP": "/CRP",
+        "IV Liquid": "/IV liquid",
+        "Temporary permit": "/temporary permit",
+        "Date of birth": "/date of birth",
+        "Sales department": "/sales department",
+        "Decision ready": "/decision",
+        "In progress": "/",
+    },
+    "French": {
+        "Valider la demande de prêt": "valider/demande de prêt",
+        "Modifier contrat": "modifier/contrat",
+        "Vérifier l'identité": "vérifier/identité",
+        "Facture validée": "valider/facture",
+        "Qualité": "/qualité",
+    },
+    "Dutch": {
+        "W_Completeren aanvraag": "completeren/aanvraag",
+        "W_Nabellen incomplete dossiers": "nabellen/incomplete dossier",
+        "Offerte versturen": "versturen/offerte",
+        "bekken - staand": "/bekken staand",
+        "sediment - spoed": "/sediment spoed",
+    },
+    "other scripts": {"审核": "/审核", "Создать заказ": "/создать заказ", "जाँच करें": "/जाँच करें"},
+}
+
+
+@pytest.mark.parametrize("style", READINGS)
+def test_each_labelling_style_gives_its_relation_and_object(style):
+    assert {label: reading(label) for label in READINGS[style]} == READINGS[style]
+
+
+@pytest.mark.parametrize("style", ["verb first", "participle last", "sentence", "action noun"])
+def test_letter_case_does_not_decide(style):
+    for label, expected in READINGS[style].items():
+        assert reading(label.lower()) == reading(label.upper()).lower() == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "parts"),
+    [
+        ("RegisterProvisionalContract", ("Register", "ProvisionalContract", "", "", "")),
+        ("O_SENT_BACK", ("SENT_BACK", "", "", "", "O")),
+        ("Permit APPROVED by BUDGET OWNER", ("APPROVED", "Permit", "BUDGET OWNER", "", "")),
+        ("T09-1 Receive advice from party 1", ("Receive", "advice", "party 1", "", "T09-1")),
+        ("Send ticket to the support team", ("Send", "ticket", "", "support team", "")),
+        ("Report reasons to hold request", ("Report", "reasons to hold request", "", "", "")),
+        ("Vendor creates invoice", ("creates", "invoice", "Vendor", "", "")),
+        ("WMS: Order released", ("released", "Order", "", "", "WMS")),
+        ("Release A", ("Release", "", "", "", "A")),
+        ("get review 2", ("get", "review", "", "", "2")),
+        ("Aanvraag goedgekeurd door manager", ("goedgekeurd", "Aanvraag", "manager", "", "")),
+        ("Envoyer l'offre au client", ("Envoyer", "offre", "", "client", "")),
+    ],
+)
+def test_parts_are_quoted_as_they_stand(label, parts):
+    assert astuple(split(label))[:5] == parts
+
+
+def test_all_forms_of_a_verb_are_one_relation():
+    labels = ["Created", "Creates", "Creating", "Create", "Creation"]
+    assert {result.relation for result in split_labels(labels)} == {"create"}
+
+
+def test_composed_and_decomposed_accents_give_one_name():
+    assert reading("Cre\u0301erDe\u0301po\u0302t") == reading("CréerDépôt") == "créer/dépôt"
+
+
+@pytest.mark.parametrize(
+    ("label", "broader"),
+    [
+        ("RegisterProvisionalContract", ["contract"]),
+        ("Check confirmation of receipt", ["confirmation"]),
+        ("Send new purchase orders", ["purchase order", "order"]),
+        ("RealiserAmenagementTemporaire", ["amenagement"]),
+        ("Créer nouveau dossier", ["dossier"]),
+        ("Demande de crédit", ["demande"]),
+        ("RegisterInvoice", []),
+        ("RegisterModifyPerson", []),
+        ("Assess potential fraud", []),
+        ("Check name and address", []),
+        ("Draft advice aspect 2", []),
+        ("ct abdomen", []),
+    ],
+)
+def test_an_object_is_a_kind_of_its_head_only_where_that_is_sure(label, broader):
+    assert [" ".join(name) for name in split(label).broader] == broader
+
+
+@pytest.mark.parametrize(
+    ("label", "parts"),
+    [
+        ("A_SUBMITTED", ("A", "SUBMITTED")),
+        ("ER Sepsis Triage", ("ER", "Sepsis Triage")),
+        ("CRP", ("CRP", "")),
+    ],
+)
+def test_the_papers_rule_takes_the_first_word_whatever_it_is(label, parts):
+    assert astuple(split(label, first_word=True))[:2] == parts
+
+
+def test_both_rules_agree_on_the_papers_table():
+    labels = list(READINGS["the paper's table"])
+    assert split_labels(labels, first_word=True) == split_labels(labels)
+
+
+def test_a_curated_split_is_normalised_like_any_other():
+    result = curated_split("T1 OK by clerk", action="Signed off", object="the provisional contracts")
+    assert astuple(result)[2:] == (
+        "clerk",
+        "",
+        "T1",
+        "sign off",
+        ("provisional", "contract"),
+        (("contract",),),
+    )
+
+
+def test_a_curated_object_is_no_longer_a_code():
+    result = curated_split("Admission NC", action="", object="NC")
+    assert (result.relation, result.object_words, result.code) == ("", ("NC",), "")
+
+
+@pytest.mark.parametrize("label", ["", " ", "?!", "\x00\x1b", "🙂", "\ud800", "\u0301"])
+def test_a_label_without_words_has_no_parts(label):
+    assert not any(astuple(split(label)))
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "A", "aB", "a-", "a.", "1", "(", "form sent to ", "check and ", "new "]
+)
+def test_a_very_long_label_is_split(unit):
+    assert split("Approve " + unit * (10_000 // len(unit))).relation == "approve"
+
+
+VOCABULARY = [*sorted(function_words.ALL), "check", "sent", "orders", "approval", "final", "up", "T1", "créé"]
+LABELS = st.one_of(
+    st.text(),
+    st.builds(str.join, st.sampled_from([" ", "_", "-", ": "]), st.lists(st.sampled_from(VOCABULARY))),
+)
+
+
+@given(st.lists(LABELS, max_size=20), st.booleans())
+def test_any_label_splits_alone_into_its_own_words_and_shorter_kinds(labels, first_word):
+    for label, result in zip(labels, split_labels(labels, first_word=first_word), strict=True):
+        assert result == split(label, first_word=first_word)
+        assert all(word in label for part in astuple(result)[:5] for word in part.split())
+        assert bool(result.action) == bool(result.relation)
+        assert bool(result.object) == bool(result.object_words)
+        lengths = [len(name) for name in (result.object_words, *result.broader)]
+        assert lengths == sorted(set(lengths), reverse=True)
+
+
+def test_a_negated_action_is_never_read_as_done():
+    assert reading("Do not cancel order") == "not cancel/order"
+    assert reading("No show") == "/no show"

@@ -1,0 +1,89 @@
+import datetime
+
+import openpyxl
+import pytest
+
+from tests.ingest.plain import clock, load, names, refusal, traces, values
+
+LOG = [["case", "activity"], ["c1", "A"]]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def workbook(**sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "log.xlsx")
+        return tmp_path / "log.xlsx"
+
+    return workbook
+
+
+def test_cells_keep_their_meaning_below_a_title(workbook):
+    rows = [
+        ["Orders"],
+        [],
+        [None, "Case ID", "Activity", "Timestamp", "Resource", "code", "amount", "ok"],
+        [None, 1, "B", datetime.datetime(2024, 3, 4, 9, 0, 1), 11, "007", 0.0000001, True],
+        [],
+        [None, "1", "A", datetime.date(2024, 3, 4), 11.0, 8, "#N/A", False],
+    ]
+    log, account = load(workbook(Log=rows))
+    assert traces(log) == {"1": ["A", "B"]}
+    assert clock(log.time) == ["2024-03-04T00:00:00", "2024-03-04T09:00:01"]
+    assert names(log.originator) == ["11", "11"]
+    assert values(log.event_attributes) == {
+        "amount": ("decimal", [None, "0.0000001"]),
+        "code": ("string", ["8", "007"]),
+        "ok": ("boolean", ["false", "true"]),
+    }
+    assert "error such as #N/A" in account.notes[0]
+
+
+def test_a_bad_row_is_named_by_its_number_in_the_sheet(workbook):
+    assert "line 4: it has no activity" in refusal(workbook(Log=[[], *LOG, ["c2"]]))
+
+
+def test_the_only_sheet_that_looks_like_a_log_is_read(workbook):
+    log, account = load(workbook(About=[["Read me"]], Blank=[], Events=LOG))
+    assert traces(log) == {"c1": ["A"]}
+    assert "only 'Events' was read" in account.notes[0]
+
+
+def test_several_sheets_that_look_like_logs_need_a_choice(workbook):
+    path = workbook(May=LOG, June=[*LOG, ["c1", "B"]])
+    assert "--sheet" in refusal(path) and "'June'" in refusal(path, sheet="July")
+    assert traces(load(path, sheet="June")[0]) == {"c1": ["A", "B"]}
+
+
+@pytest.mark.parametrize("rows", [[], LOG[:1]])
+def test_a_sheet_without_rows_is_refused(workbook, rows):
+    assert "no events" in refusal(workbook(Log=rows))
+
+
+def test_a_damaged_workbook_is_refused(workbook, write):
+    assert "not a sound xlsx" in refusal(write(workbook(Log=LOG).read_bytes()[:900], "cut.xlsx"))
+
+
+def test_a_cover_sheet_is_not_taken_for_a_log_with_unusual_headers(workbook):
+    assert "--sheet" in refusal(workbook(Info=[["Exported by x"]], Data=[["Ticket", "Step"], [1, "A"]]))
+
+
+def test_a_repeated_header_is_no_event(workbook):
+    log, account = load(workbook(Log=[*LOG, *LOG]))
+    assert traces(log) == {"c1": ["A", "A"]}
+    assert account.left_out == {"repeated headers": 1}
+
+
+def test_half_converted_dates_are_refused_where_they_are_used(workbook):
+    def with_date_cell(day):
+        rows = [[1, "A", datetime.datetime(2024, 11, day)], [1, "B", "13/03/2024"]]
+        return workbook(Log=[["case", "activity", "time"], *rows])
+
+    assert "swaps their day and month" in refusal(with_date_cell(3))
+    assert traces(load(with_date_cell(3), timestamp="none", attributes="none")[0]) == {"1": ["A", "B"]}
+    assert traces(load(with_date_cell(23))[0]) == {"1": ["B", "A"]}
