@@ -13,16 +13,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.metrics import adjusted_rand_score
 
-from kg.analyses.options import MiningOptions
+from kg.analyses.clusters.mine import AFFINITIES, CLUSTERS, MEMBERSHIPS, PROFILES, SILHOUETTES, cluster_of
+from kg.analyses.prediction.mine import PRECEDENTS
 from kg.analyses.prediction.predict import predict
-from kg.analyses.study import Model, mine
-from kg.analyses.tally import Tally, places
-from kg.analyses.unusual.mine import Norms
-from kg.execution.sites import InMemory
+from kg.analyses.registry import ANALYSES
+from kg.analyses.study import Study
+from kg.analyses.suggestions.mine import SUGGESTIONS
+from kg.analyses.tables import Rows
+from kg.analyses.tally import Tally
+from kg.analyses.unusual.mine import UNUSUAL, Norms, steps_by_cluster
+from kg.arrays import places
+from kg.execution.sites import SLICE, InMemory
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import read
+from kg.ingest.read import read_whole
+from kg.jobs.options import BuildOptions
 from kg.log.eventlog import Coded, EventLog
+from kg.log.lifting import Lifting
 from kg.log.traces import NONE, Traces, instants
+from kg.rdf.vocabulary import Home
 
 SEEDS = range(5)
 HIDDEN = 0.2  # of the (originator, activity) pairs
@@ -41,7 +49,7 @@ def completing(log: EventLog, seed: int) -> dict[str, float]:
     hidden = pairs[np.sort(random.permutation(spare)[: round(HIDDEN * len(pairs))])]
     model = _mined(_staffed(log, np.where(hidden.find(originator, activity) >= 0, NONE, originator)))
 
-    done = _rows(model.profiles, "originator", "activity")
+    done = _rows(model[PROFILES], "originator", "activity")
     performers = collections.Counter(activity for _, activity in sorted(done))
     popular = {
         (person, activity)
@@ -49,14 +57,14 @@ def completing(log: EventLog, seed: int) -> dict[str, float]:
         for activity in [a for a, _ in performers.most_common() if (person, a) not in done][:3]
     }
     wanted = set(zip(*(key.tolist() for key in hidden.keys), strict=True))
-    suggested = _rows(model.suggestions, "originator", "activity")
+    suggested = _rows(model[SUGGESTIONS], "originator", "activity")
     return {"clusters": _recall(suggested, wanted), "popularity": _recall(popular, wanted)}
 
 
 def flagging(log: EventLog, seed: int) -> dict[str, float]:
     """Give n events to someone of another cluster; give the share of them among the n most unusual."""
     before = _mined(log)
-    role = np.append(_clusters(before), NONE)
+    role = cluster_of(before)
     originator = log.originator.codes.copy()
     random = np.random.default_rng(seed)
     eligible = np.flatnonzero(log.mined & (originator != NONE) & (role.max() > 1))
@@ -64,13 +72,17 @@ def flagging(log: EventLog, seed: int) -> dict[str, float]:
     for event in moved:
         originator[event] = random.choice(np.flatnonzero((role != role[originator[event]]) & (role != NONE)))
     log = _staffed(log, originator)
-    traces = Traces.of(log)
-    steps = Tally.of(traces.previous(traces.activity), traces.activity, traces.originator)
+    traces = Traces(log)
     people = np.arange(len(log.originator.names))
+
+    def flagged(groups: np.ndarray) -> pa.Table:
+        groups = np.append(groups, NONE)
+        return Norms.of(steps_by_cluster(groups, traces), groups).flag(traces).events
+
     rankings = {
-        "clusters": _mined(log).unusual,
-        "one group": Norms.of(steps, np.append(people * 0, NONE)).flag(traces).events,
-        "each alone": Norms.of(steps, np.append(people, NONE)).flag(traces).events,
+        "clusters": pa.Table.from_struct_array(_mined(log)[UNUSUAL]["event"]),
+        "one group": flagged(people * 0),
+        "each alone": flagged(people),
     }
     ids = log.case_ids.take(log.case[moved]).to_pylist()
     wanted = set(
@@ -81,7 +93,7 @@ def flagging(log: EventLog, seed: int) -> dict[str, float]:
         for name, ranking in rankings.items()
     }
     # Where roles overlap, a reassigned event may be work that its new cluster does anyway.
-    usual = _rows(before.cluster_activities, "cluster", "activity")
+    usual = _rows(before[AFFINITIES], "cluster", "activity")
     foreign = [
         pair not in usual for pair in zip(role[originator[moved]], log.activity.codes[moved], strict=True)
     ]
@@ -93,20 +105,22 @@ def predicting(log: EventLog) -> dict[str, float]:
     began = log.offsets[:-1] if log.time is None else instants(log.time)[log.offsets[:-1]]
     earlier, later = np.split(np.argsort(began, stable=True), [int(TRAINING * len(began))])
     training, test = (_prefixes(log, cases, np.diff(log.offsets)[cases]) for cases in (earlier, later))
-    model, traces = _mined(training), Traces.of(test)
+    model, traces = _mined(training), Traces(test)
     running = _prefixes(test, traces.case, test.position[traces.rows])
     truth = _next_activities(traces)
 
-    def accuracy(originators: pa.StringArray, clusters: pa.Array) -> float:
-        guess = predict(model.predictor, log.activity.names, originators, clusters, running, top=1)
+    lifting = Lifting(Home.of("log"), log)
+    precedents, members = (Rows(table, model[table]).named(lifting) for table in (PRECEDENTS, MEMBERSHIPS))
+
+    def accuracy(clusters: pa.Array) -> float:
+        guess = predict(precedents, members.set_column(1, "cluster", clusters), running, top=1)
         codes = pc.index_in(guess["activity"], log.activity.names).fill_null(NONE)
         return float(np.mean(codes.to_numpy() == truth))
 
-    names, clusters = log.originator.names, model.originators["cluster"]
     return {
-        "clusters": accuracy(names, clusters),
-        "no clusters": accuracy(names, pa.nulls(len(names), pa.int32())),
-        "last three": float(np.mean(_by_last_three(Traces.of(training), traces) == truth)),
+        "clusters": accuracy(members["cluster"]),
+        "no clusters": accuracy(pa.nulls(len(members), pa.int32())),
+        "last three": float(np.mean(_by_last_three(Traces(training), traces) == truth)),
     }
 
 
@@ -115,8 +129,8 @@ def views(log: EventLog) -> dict[str, float]:
     figures, usual = {}, _clusters(_mined(log))
     for view in ("activities", "handovers", "both"):
         model = _mined(log, cluster_by=view)
-        chosen = model.silhouettes.filter(model.silhouettes["chosen"])["silhouette"].to_pylist()
-        figures |= {f"{view}: k": len(model.clusters), f"{view}: silhouette": max(chosen, default=np.nan)}
+        chosen = model[SILHOUETTES].filter(model[SILHOUETTES]["chosen"])["silhouette"].to_pylist()
+        figures |= {f"{view}: k": len(model[CLUSTERS]), f"{view}: silhouette": max(chosen, default=np.nan)}
         if view != "activities":
             figures[f"{view}: agreement"] = adjusted_rand_score(usual, _clusters(model))
     return figures
@@ -162,12 +176,12 @@ def _staffed(log: EventLog, originators: np.ndarray) -> EventLog:
     return dataclasses.replace(log, originator=Coded(originators, log.originator.names))
 
 
-def _mined(log: EventLog, **options: str) -> Model:
-    return mine(InMemory(log), MiningOptions(**options))
+def _mined(log: EventLog, **options: str) -> Study:
+    return Study(InMemory(log.split(SLICE))).run(ANALYSES, BuildOptions(**options))
 
 
-def _clusters(model: Model) -> np.ndarray:
-    return model.originators["cluster"].fill_null(NONE).to_numpy()
+def _clusters(model: Study) -> np.ndarray:
+    return cluster_of(model)[:-1]
 
 
 def _rows(table: pa.Table, *columns: str) -> set[tuple]:
@@ -195,7 +209,7 @@ def main() -> None:
     parser.add_argument("logs", nargs="+", type=Path)
     parser.add_argument("--only", choices=EVALUATIONS)
     arguments = parser.parse_args()
-    logs = {path.name: read(path, ReadOptions())[0] for path in arguments.logs}
+    logs = {path.name: read_whole(path, ReadOptions())[0] for path in arguments.logs}
     for title in [arguments.only] if arguments.only else EVALUATIONS:
         results = {name: EVALUATIONS[title](log) for name, log in logs.items()}
         columns = [title, *next(iter(results.values()))]

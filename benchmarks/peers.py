@@ -96,9 +96,8 @@ def xes(runs: int) -> None:
 
 def validate(runs: int) -> None:
     shapes, data = WORK / "shapes.ttl", WORK / "data.ttl"
-    shapes.write_bytes(
-        b"".join((HERE.parent / "shapes" / f"{n}.ttl").read_bytes() for n in ("events", "model", "ontology"))
-    )
+    of_a_build = sorted(path for path in (HERE.parent / "shapes").glob("*.ttl") if path.stem != "curation")
+    shapes.write_bytes(b"".join(path.read_bytes() for path in of_a_build))
     for events, package, module, *targets in (
         (24_000, "pyshacl", "pyshacl", "10x", "30x"),
         (120_000, "pyshifty", "shifty", "2x", "4x"),

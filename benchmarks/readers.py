@@ -24,8 +24,8 @@ from benchmarks.synthetic import insurance_log
 READ = """
 import re, sys, time
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import read
-log, _ = read(sys.argv[1], ReadOptions())
+from kg.ingest.read import read_whole
+log, _ = read_whole(sys.argv[1], ReadOptions())
 print(len(log), time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kg.folder.folder import LAYERS, Folder
-from kg.remote.options import TIMEOUT, ExportOptions, LoadOptions
+from kg.folder.options import ExportOptions
+from kg.remote.options import TIMEOUT, LoadOptions
 from kg.sparql.index import Index
 from kg.sparql.query import Query
 
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 
     from kg.folder.export import Exported
     from kg.ingest.account import Account
-    from kg.ingest.read import Source
     from kg.remote.load import Loaded
+    from kg.sources.registry import Given
     from kg.validation.findings import Validation
     from kg.web.figure import Figure
 
@@ -64,7 +65,7 @@ class Graph:
         """
         return self._index.ask(Query.find(query).bound(parameters)).to_python()
 
-    def predict(self, running: "Source", *, top: int = 3, **options: Any) -> Any:
+    def predict(self, running: "Given", *, top: int = 3, **options: Any) -> Any:
         """The likely next activities of the cases in another log, which is read with these options."""
         from kg.ingest.options import ReadOptions
         from kg.jobs.predict import predict
@@ -118,7 +119,7 @@ class Graph:
 
 
 def build(
-    log: "Source", output: PathLike | None = None, *, client: "Client | None" = None, **options: Any
+    log: "Given", output: PathLike | None = None, *, client: "Client | None" = None, **options: Any
 ) -> Graph:
     """Build the graph of a log: a path, a glob, several of those, a pandas DataFrame or an Arrow table.
 
@@ -155,7 +156,7 @@ def query(
     return ask_endpoint(url, Query.find(query).bound(parameters), name=name, timeout=timeout).to_python()
 
 
-def lift(log: "Source", output: PathLike, **options: Any) -> "Account":
+def lift(log: "Given", output: PathLike, **options: Any) -> "Account":
     """Write a log's events as RDF, with no mining, and return what became of its rows."""
     from kg.jobs import lift as job
     from kg.jobs.options import LiftOptions

@@ -1,9 +1,6 @@
-"""Between Arrow, NumPy and Python, by way of buffers.
+"""Small operations on Arrow and NumPy columns."""
 
-`pa.array`, `pa.scalar` and `to_numpy` import pandas, which takes longer than reading most logs.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,47 +10,42 @@ from numpy.typing import NDArray
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 Mask = NDArray[np.bool_]
-Integers = NDArray[np.signedinteger[Any]]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
 
 
-def arrow(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
-    """Numbers or booleans as an Arrow array, null where they are not `valid`."""
-    data = _bits(values) if values.dtype == np.bool_ else pa.py_buffer(np.ascontiguousarray(values))
-    validity = None if valid is None or valid.all() else _bits(valid)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, data])
+def masked(values: NDArray[Any], valid: Mask) -> pa.Array:
+    """Null where the values are not valid."""
+    return pa.array(values, mask=None if valid.all() else ~valid)
+
+
+def codes(values: Ints) -> pa.Int32Array:
+    """Codes or small numbers, in which -1 becomes null."""
+    return masked(values.astype(np.int32), values >= 0)
 
 
 def numpy(column: Column, missing: int = 0) -> NDArray[Any]:
     """Numbers or booleans as a read-only NumPy array, with `missing` in place of null."""
-    array = whole(column)
-    if pa.types.is_boolean(array.type):
-        return numpy(array.cast(pa.uint8()), missing).view(np.bool_)
-    if array.null_count:
-        array = array.fill_null(arrow(np.array([missing])).cast(array.type)[0])
-    return np.from_dlpack(array)
+    filled = column.fill_null(pa.scalar(missing).cast(column.type)) if column.null_count else column
+    values: NDArray[Any] = whole(filled).to_numpy(zero_copy_only=False)
+    return values
 
 
-def strings(values: Sequence[str]) -> pa.StringArray:
-    """
-    >>> strings(["a", "", "é"]).to_pylist()
-    ['a', '', 'é']
-    """
-    data = "".join(values).encode()
-    offsets = np.zeros(len(values) + 1, np.int32)
-    sizes = map(len, values if data.isascii() else map(str.encode, values))
-    np.cumsum(np.fromiter(sizes, np.int32, len(values)), out=offsets[1:])
-    return pa.StringArray.from_buffers(len(values), pa.py_buffer(offsets), pa.py_buffer(data))
+def strings(values: Iterable[str | None]) -> pa.StringArray:
+    return pa.array(values, pa.string())
 
 
-def string(value: str) -> pa.StringScalar:
-    return strings([value])[0]
+def offsets(text: pa.Array) -> Ints:
+    """Where each value's bytes begin, and where the last one's end."""
+    width = "i8" if text.type in (pa.large_string(), pa.large_binary()) else "i4"
+    bounds: Ints = np.frombuffer(text.buffers()[1], width)
+    return bounds[text.offset : text.offset + len(text) + 1]
 
 
-def content(text: pa.StringArray) -> pa.Buffer:
-    """The bytes of all the values, end to end."""
-    _, offsets, data = text.buffers()
-    start, stop = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
-    return data[start:stop]
+def content(text: pa.Array) -> pa.Buffer:
+    """The bytes of all the values, end to end, without a copy."""
+    bounds = offsets(text)
+    return (text.buffers()[2] or pa.py_buffer(b""))[bounds[0] : bounds[-1]]
 
 
 def whole(column: Column) -> pa.Array:
@@ -75,7 +67,7 @@ def matches(text: Column, pattern: str) -> Mask:
 
 def only(text: pa.Array, keep: Mask) -> pa.Array:
     """The same values, null where they are not kept."""
-    return text if keep.all() else text.take(arrow(np.arange(len(text)), keep))
+    return text if keep.all() else text.take(masked(np.arange(len(text)), keep))
 
 
 def encoded(text: Column) -> pa.DictionaryArray:
@@ -90,6 +82,11 @@ def recoded(text: Column, change: Callable[[pa.StringArray], pa.StringArray]) ->
         return before
     merged = after.dictionary_encode()
     return pa.DictionaryArray.from_arrays(merged.indices.take(before.indices), merged.dictionary, safe=False)
+
+
+def distinct(column: Column) -> pa.StringArray:
+    """The texts that occur in a column, which may hold lists."""
+    return compacted(encoded(leaves(column))).dictionary
 
 
 def compacted(text: pa.DictionaryArray) -> pa.DictionaryArray:
@@ -110,18 +107,49 @@ def leaves(column: Column) -> Column:
     return pc.list_flatten(column) if pa.types.is_list(column.type) else column
 
 
-def lists(rows: Integers, values: pa.Array, length: int) -> pa.ListArray:
+def lists(rows: Ints, values: pa.Array, length: int) -> pa.ListArray:
     """Each of `length` rows' values, given the row of each value in ascending order."""
     counts = np.bincount(rows, minlength=length)
-    offsets = np.append(0, np.cumsum(counts)).astype(np.int32)
-    return pa.ListArray.from_arrays(arrow(offsets), values, mask=arrow(counts == 0))
+    bounds = np.append(0, np.cumsum(counts)).astype(np.int32)
+    return pa.ListArray.from_arrays(bounds, values, mask=pa.array(counts == 0))
 
 
-def groups(codes: Integers, count: int) -> list[Integers]:
+def groups(codes: Ints, count: int) -> list[Ints]:
     """The positions of each code from 0 to `count` - 1, in ascending order."""
     order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")  # narrow keys sort by radix
-    return np.split(order, np.cumsum(np.bincount(codes, minlength=count)))[:count]
+    return [*np.split(order, np.cumsum(np.bincount(codes, minlength=count)))[:count]]
 
 
-def _bits(mask: Mask) -> pa.Buffer:
-    return pa.py_buffer(np.packbits(mask, bitorder="little"))
+def changes(*columns: Ints) -> Mask:
+    """The rows at which any of the columns changes, the first row included."""
+    changed = np.zeros(len(columns[0]), np.bool_)
+    changed[:1] = True
+    for column in columns:
+        changed[1:] |= column[1:] != column[:-1]
+    return changed
+
+
+def run_starts(*columns: Ints) -> Ints:
+    return np.flatnonzero(changes(*columns))
+
+
+def places(groups: Ints) -> Ints:
+    """Each row's place, from 0, in its run of equal values.
+
+    >>> places(np.array([4, 4, 4, 9, 9])).tolist()
+    [0, 1, 2, 0, 1]
+    """
+    firsts = run_starts(groups)
+    return np.arange(len(groups)) - np.repeat(firsts, np.diff(firsts, append=len(groups)))
+
+
+def rounded(values: Floats, digits: int = 12) -> Floats:
+    """Without the last digits, which depend on the order of addition, and without negative zeros."""
+    return np.round(values, digits) + 0.0
+
+
+def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
+    """The quotients, and 0 where there is nothing to divide by."""
+    shape = np.broadcast_shapes(above.shape, below.shape)
+    quotients: Floats = np.divide(above, below, out=np.zeros(shape), where=below != 0)
+    return quotients

@@ -3,13 +3,17 @@
 import codecs
 import contextlib
 import dataclasses
+import functools
 import gzip
+import hashlib
 import itertools
 import mmap
 import re
+import secrets
 import zlib
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from kg import limits, progress
 from kg.errors import InputError
@@ -48,8 +52,26 @@ class File:
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
                 raise InputError(f"{self.name} is damaged or cut short ({error}). Fetch it again.") from None
 
+    @functools.cached_property
     def head(self) -> bytes:
-        return next(self.blocks(), b"")
+        """The first block, without a byte order mark of UTF-8."""
+        with readable(self.name):
+            return next(self.blocks(), b"").removeprefix(codecs.BOM_UTF8)
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def stem(self) -> str:
+        """
+        >>> File(Path(), "Sepsis 2.1.XES.gz").stem, File(Path(), "export.2024").stem
+        ('Sepsis 2.1', 'export.2024')
+        """
+        return re.sub(r"(?i)(\.[a-z]+)??(\.gz)?$", "", PurePath(self.name).name) or "log"
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"path": self.path, "name": self.name}  # the head is quicker read again than sent
 
     def encoding(self) -> str:
         """The codec's name, judged by the lines on which the text first leaves ASCII."""
@@ -145,3 +167,25 @@ def readable(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}. Check the path.") from None
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file that appears whole, however many attempts write it at once.
+
+    No folder is made for it, so a task that outlives its build cannot bring the build's folder back.
+    """
+    draft = path.with_name(f"draft-{secrets.token_hex(8)}")
+    with draft.open("xb") as file:
+        yield file
+    draft.replace(path)
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def joint_digest(digests: Sequence[str]) -> str:
+    """One file's SHA-256, or that of several files' digests in order."""
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()

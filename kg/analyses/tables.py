@@ -1,32 +1,84 @@
-"""How results are published: as Arrow tables whose bytes are the same on every run."""
+"""A result is tables. Their declarations are all that triples, pseudonyms and the build folder need."""
 
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from kg.analyses.tally import Floats, Ints
-from kg.arrays import arrow
+from kg import arrays
+from kg.analyses.kinds import PersonCode, Value
+from kg.log.lifting import Lifting
+from kg.log.pseudonyms import Pseudonyms
+from kg.rdf.nodes import Nodes
+from kg.rdf.terms import Terms, iris
 
 
-def table(**columns: Any) -> pa.Table:
-    """A table of NumPy or Arrow arrays, in which NaN becomes null."""
-    arrays = [arrow(c, ~np.isnan(c)) if isinstance(c, np.ndarray) else c for c in columns.values()]
-    return pa.Table.from_arrays(arrays, list(columns))
+@dataclasses.dataclass(frozen=True, eq=False)
+class Table:
+    """Each row is a node of the class `type`, whose IRI is made of the table's name and the row's key.
+
+    A key that has no predicate is itself the node, so a table can add to what is known of activities.
+    A table without a key is about the run.
+    """
+
+    name: str
+    type: str | None = None
+    _: dataclasses.KW_ONLY
+    key: Mapping[str, Value] = dataclasses.field(default_factory=dict)
+    about: Mapping[str, Value] = dataclasses.field(default_factory=dict)
+
+    @property
+    def columns(self) -> dict[str, Value]:
+        return {**self.key, **self.about}
+
+    def of(self, **columns: Any) -> "Rows":
+        """Rows from NumPy or Arrow arrays. A column that is not declared is an error."""
+        data = pa.table({name: self.columns[name].column(values) for name, values in columns.items()})
+        return Rows(self, data.select(list(self.columns)))
 
 
-def codes(values: Ints) -> pa.Int32Array:
-    """Activity codes, originator codes or small numbers, in which -1 becomes null."""
-    return arrow(values.astype(np.int32), values >= 0)
+@dataclasses.dataclass(frozen=True)
+class Rows:
+    table: Table
+    data: pa.Table  # activities and originators are codes into the log's names
+
+    def under(self, pseudonyms: Pseudonyms) -> "Rows":
+        """Rows that were in the order of the real names are sorted again, or that would give them away."""
+        data = pa.table(self._each(lambda kind, values: kind.hidden(values, pseudonyms)))
+        people = [
+            (name, "ascending") for name, kind in self.table.key.items() if isinstance(kind, PersonCode)
+        ]
+        return Rows(self.table, data.sort_by(people) if people else data)
+
+    def named(self, lifting: Lifting) -> pa.Table:
+        return pa.table(self._each(lambda kind, values: kind.named(values, lifting)))
+
+    def nodes(self, lifting: Lifting) -> Nodes:
+        table = self.table
+
+        def terms(name: str) -> Terms:
+            kind = table.columns[name]
+            own = kind.terms(arrays.whole(self.data[name]), lifting)
+            return iris(lifting.home.namespace(kind.node), own) if kind.node else own
+
+        properties = {kind.predicate: terms(name) for name, kind in table.columns.items() if kind.predicate}
+        key = [
+            properties[kind.predicate] if kind.predicate else terms(name) for name, kind in table.key.items()
+        ]
+        if any(kind.predicate for kind in table.key.values()):
+            return Nodes(iris(lifting.home.namespace(table.name), *key), table.type, properties)
+        return Nodes(key[0] if key else lifting.run.at([0] * bool(properties)), table.type, properties)
+
+    def _each(self, change: Callable[[Value, pa.Array], pa.Array]) -> dict[str, pa.Array]:
+        return {
+            name: change(kind, arrays.whole(self.data[name])) for name, kind in self.table.columns.items()
+        }
 
 
-def rounded(values: Floats, digits: int = 12) -> Floats:
-    """Without the last digits, which depend on the order of addition, and without negative zeros."""
-    return np.round(values, digits) + 0.0
+@dataclasses.dataclass(frozen=True)
+class Result:
+    """What one analysis found, the same for any partitioning of the log."""
 
-
-def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
-    """The quotients, and 0 where there is nothing to divide by."""
-    shape = np.broadcast_shapes(above.shape, below.shape)
-    quotients: Floats = np.divide(above, below, out=np.zeros(shape), where=below != 0)
-    return quotients
+    tables: Sequence[Rows]
+    notes: Sequence[str] = ()  # whole sentences for the summary, which name no person and no case

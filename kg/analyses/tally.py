@@ -8,11 +8,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from kg.arrays import Floats, Ints, Mask, run_starts
+
 Record = TypeVar("Record")
 
 _LIMB = 32  # 64-bit amounts are summed in halves, which leaves room for 2**31 of them per key
@@ -151,25 +149,6 @@ def _added(cells: Ints, values: Ints, size: int) -> Ints:
     sums = np.zeros(size, np.int64)
     np.add.at(sums, cells, values)
     return sums
-
-
-def run_starts(*columns: Ints) -> Ints:
-    """The rows at which any of the columns changes, the first row included."""
-    changes = np.zeros(len(columns[0]), np.bool_)
-    changes[:1] = True
-    for column in columns:
-        changes[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(changes)
-
-
-def places(groups: Ints) -> Ints:
-    """Each row's place, from 0, in its run of equal values.
-
-    >>> places(np.array([4, 4, 4, 9, 9])).tolist()
-    [0, 1, 2, 0, 1]
-    """
-    firsts = run_starts(groups)
-    return np.arange(len(groups)) - np.repeat(firsts, np.diff(firsts, append=len(groups)))
 
 
 def total(results: Iterable[Record]) -> Record:

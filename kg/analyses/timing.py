@@ -5,38 +5,18 @@ The second pass counts the distinct spans in those buckets alone.
 """
 
 import dataclasses
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
-from kg.analyses.tally import Floats, Ints, Tally
-from kg.arrays import arrow
-from kg.log.eventlog import EventLog
-from kg.log.traces import UNKNOWN, Traces, instants
+from kg.analyses.study import Study
+from kg.analyses.tally import Tally
+from kg.arrays import Floats, Ints
+from kg.log.traces import UNKNOWN, Traces
 
 _SECOND = 1e9
-
-
-@dataclasses.dataclass(frozen=True)
-class Period:
-    """The first and the last instant of some events; empty where they have no times."""
-
-    bounds: tuple[int, ...]
-
-    @classmethod
-    def of(cls, log: EventLog) -> Self:
-        columns = [instants(column.drop_null()) for column in (log.time, log.start) if column is not None]
-        return cls.merged([cls((int(times.min()), int(times.max()))) for times in columns if len(times)])
-
-    @classmethod
-    def merged(cls, parts: Sequence[Self]) -> Self:
-        bounds = sorted(bound for part in parts for bound in part.bounds)
-        return cls((*bounds[:1], *bounds[-1:]))
-
-    def timestamps(self, kind: pa.TimestampType) -> pa.TimestampArray:
-        return arrow(np.array(self.bounds)).cast(kind)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,11 +48,6 @@ class Spans:
         """A float's leading bits rise with its value: these make 64 buckets per doubling."""
         return self.nanoseconds.astype(np.float32).view(np.int32) >> 17
 
-    def within(self, buckets: Tally) -> Tally:
-        """The spans that fall in the given buckets, by the bucket's row and their length."""
-        rows = buckets.find(*self.groups, self.buckets)
-        return Tally.of(rows[rows >= 0], self.nanoseconds[rows >= 0])
-
 
 @dataclasses.dataclass(frozen=True)
 class Histogram:
@@ -86,17 +61,16 @@ class Histogram:
         totals = Tally.of(*spans.groups, amounts=[spans.nanoseconds])
         return cls(totals, Tally.of(*spans.groups, spans.buckets))
 
-    def middle_buckets(self) -> Tally:
-        """The buckets that the second pass has to look into."""
-        return self.buckets[np.unique(self._middles()[0])]
-
     def means(self, *groups: Ints) -> Floats:
         return self._seconds(self.totals.sums(0) / self.totals.counts, groups)
 
-    def medians(self, within: Tally, *groups: Ints) -> Floats:
-        """`within` is the total of `Spans.within` over the middle buckets."""
+    def medians(self, study: Study, spans: Callable[[Traces], Spans], *groups: Ints) -> Floats:
+        """Makes the second pass, over the same spans."""
+        if not len(self.totals):
+            return self.means(*groups)
         buckets, from_end = self._middles()
         looked_into = np.unique(buckets)
+        within = study.gather(functools.partial(_within, spans, self.buckets[looked_into]))
         ends = np.cumsum(self.buckets.counts[looked_into])[np.searchsorted(looked_into, buckets)]
         middles = within.keys[1][np.searchsorted(np.cumsum(within.counts), ends - from_end, side="right")]
         return self._seconds(middles.astype(np.float64).mean(axis=0), groups)
@@ -112,3 +86,10 @@ class Histogram:
     def _seconds(self, nanoseconds: Floats, groups: Sequence[Ints]) -> Floats:
         """The given groups' values, and NaN for a group without spans."""
         return np.append(np.round(nanoseconds) / _SECOND, np.nan)[self.totals.find(*groups)]
+
+
+def _within(spans_of: Callable[[Traces], Spans], buckets: Tally, traces: Traces) -> Tally:
+    """The spans that fall in the given buckets, by the bucket's row and their length."""
+    spans = spans_of(traces)
+    rows = buckets.find(*spans.groups, spans.buckets)
+    return Tally.of(rows[rows >= 0], spans.nanoseconds[rows >= 0])

@@ -1,12 +1,10 @@
 """`kg build` and `kg lift`."""
 
-import functools
 from pathlib import Path
 from typing import Any
 
 import click
 
-from kg.cli import startup
 from kg.cli.flags import flags, output_flag
 from kg.jobs.options import BuildOptions, LiftOptions
 
@@ -18,17 +16,15 @@ from kg.jobs.options import BuildOptions, LiftOptions
 def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     """Build a log's validated knowledge graph and ontology.
 
-    LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob. Several are read as one log.
+    LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob; several are read as one log.
+    It can also be RDF, a SPARQL endpoint, or a build folder to mine again.
     For a log larger than memory, pass --workers or --scheduler.
     """
     settings = BuildOptions(**options)
-    startup.for_columns()
-    with startup.second_process(importing="sklearn.cluster") as call:
-        from kg.analyses.clusters.kmeans import kmeans
-        from kg.jobs import build as job
-        from kg.jobs import summary
+    from kg.jobs import build as job
+    from kg.jobs import summary
 
-        folder = job.build(logs, output, settings, fit=functools.partial(call, kmeans))
+    folder = job.build(logs, output, settings)
     click.echo(summary.of_build(folder))
     return 0 if folder.manifest.conforms else 1
 
@@ -40,7 +36,6 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
 def lift(logs: tuple[str, ...], output: Path, **options: Any) -> None:
     """Write a log's events as RDF, with no mining."""
     settings = LiftOptions(**options)
-    startup.for_columns()
     from kg.jobs import lift as job
     from kg.jobs import summary
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.cli.flags import PATH, flags, output_flag
-from kg.remote.options import ExportOptions
+from kg.folder.options import ExportOptions
 from kg.text import counted, printable
 
 

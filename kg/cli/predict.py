@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from kg.cli import startup
 from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags
 from kg.ingest.options import ReadOptions
@@ -26,7 +25,6 @@ def predict(
 
     RUNNING is a log of unfinished cases; DIR is the build of a log of finished ones.
     """
-    startup.for_columns()
     from kg.folder.folder import Folder
     from kg.jobs import predict as job
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from kg.cli import startup
 from kg.cli.flags import PATH
 
 
@@ -15,7 +14,6 @@ from kg.cli.flags import PATH
 @click.option("--report", type=PATH, metavar="FILE", help="Write the W3C validation report here, in Turtle.")
 def validate(data: tuple[Path, ...], shapes: tuple[Path, ...], reasoner: bool, report: Path | None) -> int:
     """Validate build folders and RDF files with SHACL."""
-    startup.for_columns()
     from kg.folder.output import replacing
     from kg.jobs import validate as job
 

@@ -7,7 +7,7 @@ from kg.options import OptionGroup, option
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class ClusterOptions(OptionGroup):
+class ExecutionOptions(OptionGroup):
     workers: int | None = option(
         None, "Build a log larger than memory, on so many local Dask workers.", metavar="N", least=1
     )

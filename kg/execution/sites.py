@@ -1,49 +1,124 @@
-"""A log as disjoint sets of whole cases, so that one step serves one process and a cluster alike."""
+"""Where the parts of a log rest and steps run on them, so that one code serves a process and a cluster."""
 
 import collections
 import concurrent.futures
+import dataclasses
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Protocol, TypeVar
 
-from kg import progress
-from kg.log.eventlog import EventLog
+import pyarrow as pa
 
-T = TypeVar("T")
+from kg import progress
+
+T = TypeVar("T", covariant=True)
+Item = TypeVar("Item")
+New = TypeVar("New")
+Outcome = TypeVar("Outcome")
 
 SLICE = 1 << 16  # events: so many keep a step efficient, and what it makes of them small
 
 
-class Partitions(Protocol):
-    """Somewhere that holds a log's partitions and runs steps on them."""
+class Parts(Protocol[T]):
+    """Values in a fixed order, in which outcomes come too. A step must be picklable and free to rerun."""
 
     @property
-    def sample(self) -> EventLog:
-        """Some cases of the log: read the names and columns that all partitions share from it."""
+    def first(self) -> T: ...
 
-    def map(self, step: Callable[[EventLog], T], title: str) -> Iterator[T]:
-        """Each partition's result, always in the same order. `step` must be picklable and free to rerun."""
+    def map(self, step: Callable[[T], Outcome], title: str) -> Iterator[Outcome]:
+        """Look at each value."""
+
+    def replace(
+        self, step: Callable[[T], tuple[Iterable[New], Outcome]], title: str
+    ) -> "tuple[Parts[New], list[Outcome]]":
+        """Give each value up for any number of new ones, which stay where they are made."""
+
+    def regroup(
+        self, step: Callable[[T, int], tuple[pa.Table, Outcome]], title: str, *, by: str, size: int
+    ) -> "tuple[Parts[pa.Table], list[Outcome]]":
+        """Give each value, which the step gets with its number, up for rows: `size` bytes in all.
+
+        Rows that agree in the column `by` end in one part.
+        """
 
 
-class InMemory:
-    """A log in this process. Steps run on threads, since Arrow and NumPy release the GIL."""
+class Site(Protocol):
+    @property
+    def scratch(self) -> Path | None:
+        """A folder for what a step unpacks, where files are divided."""
 
-    def __init__(self, log: EventLog, *, events: int = SLICE) -> None:
-        self.sample = log
-        self._parts = list(log.split(events))
+    @property
+    def slice(self) -> int | None:
+        """About how many events a part of the finished log has; None for as many as it was read with."""
 
-    def map(self, step: Callable[[EventLog], T], title: str) -> Iterator[T]:
+    def piece_size(self, files: Sequence[Path]) -> int | None:
+        """Into pieces of how many bytes to divide these files, which steps are about to read."""
+
+    def part_size(self, events: int) -> int | None:
+        """Into parts of how many events to divide a finished log of so many; None for one part."""
+
+    def hold(self, values: Iterable[Item]) -> Parts[Item]: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class InProcess:
+    slice: int | None = SLICE
+    scratch = None
+
+    def piece_size(self, files: Sequence[Path]) -> None:
+        return None
+
+    def part_size(self, events: int) -> int | None:
+        return self.slice
+
+    def hold(self, values: Iterable[Item]) -> Parts[Item]:
+        return InMemory(values)
+
+
+class InMemory(Parts[Item]):
+    def __init__(self, values: Iterable[Item]) -> None:
+        self._values = list(values)
+
+    @property
+    def first(self) -> Item:
+        return self._values[0]
+
+    def map(self, step: Callable[[Item], Outcome], title: str) -> Iterator[Outcome]:
+        """On threads, since Arrow and NumPy release the GIL."""
         threads = min(os.cpu_count() or 1, 8)
         with (
-            progress.step(title, len(self._parts)) as advance,
+            progress.step(title, len(self._values)) as advance,
             concurrent.futures.ThreadPoolExecutor(threads) as pool,
         ):
-            # Running only a little ahead of the consumer bounds the memory that results hold.
-            ahead: collections.deque[concurrent.futures.Future[T]] = collections.deque()
-            for part in self._parts:
-                ahead.append(pool.submit(step, part))
+            # Running only a little ahead of the consumer bounds the memory that outcomes hold.
+            ahead: collections.deque[concurrent.futures.Future[Outcome]] = collections.deque()
+            for value in self._values:
+                ahead.append(pool.submit(step, value))
                 ahead[-1].add_done_callback(lambda _: advance(1))
                 if len(ahead) > threads:
                     yield ahead.popleft().result()
             while ahead:
                 yield ahead.popleft().result()
+
+    def replace(
+        self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str
+    ) -> tuple[Parts[New], list[Outcome]]:
+        """One at a time, so that a value's memory is free before the next one's is needed again."""
+        made: list[New] = []
+        outcomes = []
+        with progress.step(title, len(self._values)) as advance:
+            while self._values:
+                values, outcome = step(self._values.pop(0))
+                made += values
+                outcomes.append(outcome)
+                advance(1)
+        return InMemory(made), outcomes
+
+    def regroup(
+        self, step: Callable[[Item, int], tuple[pa.Table, Outcome]], title: str, *, by: str, size: int
+    ) -> tuple[Parts[pa.Table], list[Outcome]]:
+        numbers = iter(range(len(self._values)))
+        _, made = self.replace(lambda value: ((), step(value, next(numbers))), title)
+        tables, outcomes = zip(*made, strict=True)
+        return InMemory([pa.concat_tables(tables)]), list(outcomes)

@@ -1,8 +1,10 @@
 """A graph as one OWL 2 DL document, small enough for Protégé and for a reasoner."""
 
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -14,13 +16,11 @@ CASES = 100
 
 _NOT_FINITE = {ox.Literal(text, datatype=ox.NamedNode(XSD.double)) for text in ("INF", "+INF", "-INF", "NaN")}
 _TYPE = ox.NamedNode(RDF.type)
-# What follows "case/" in the IRIs of a log that is itself called "case" is no case.
-_OF_A_CASE = re.compile(r"(.*)/(?:case/(?!(?:run|ontology|BusinessProcess)$)([^/]*)|event/([^/]*)\.\d+)")
 # Their number grows with the originators or the events, and they say nothing to a reasoner.
-_BULK = re.compile(r".*/(?:handover|profile|suggestion|unusual)/[^/]*\.[^/]*")
+_BULK = {ox.NamedNode(name) for name in (KG.Handover, KG.ProfileEntry, KG.Suggestion, KG.UnusualEvent)}
 
 
-def bundle(files: Iterable[Path], *, cases: int = CASES) -> Document:
+def bundle(files: Sequence[Path], *, cases: int = CASES) -> Document:
     """The files' triples, with only their first so many cases and without the figures per originator."""
     triples: set[ox.Triple] = set()
     for triple in _chosen(files, cases):
@@ -50,20 +50,18 @@ def for_reasoning(document: Document) -> Document:
     )
 
 
-def _chosen(files: Iterable[Path], cases: int) -> Iterator[ox.Triple]:
-    kept: set[tuple[str, str]] = set()
-    for file in files:
-        subject, wanted = None, True
-        for quad in quads(file):
-            if quad.subject != subject:
-                subject = quad.subject
-                iri = subject.value if isinstance(subject, ox.NamedNode) else ""
-                if match := _OF_A_CASE.fullmatch(iri):
-                    case = (match[1], match[2] or match[3])
-                    if len(kept) < cases:
-                        kept.add(case)
-                    wanted = case in kept
-                else:
-                    wanted = not _BULK.fullmatch(iri)
-            if wanted:
-                yield quad.triple
+def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
+    """A first pass finds what to leave out, since a node's triples may stand anywhere."""
+    in_case, a_case = ox.NamedNode(KG.case), ox.NamedNode(KG.Case)
+    cases: set[Any] = set()
+    left_out: set[Any] = set()
+    for subject, predicate, value, _ in itertools.chain.from_iterable(map(quads, files)):
+        if predicate == in_case or (predicate == _TYPE and value == a_case):
+            case = value if predicate == in_case else subject
+            if len(cases) < most:
+                cases.add(case)
+            if case not in cases:
+                left_out.add(subject)
+        elif predicate == _TYPE and value in _BULK:
+            left_out.add(subject)
+    return (quad.triple for file in files for quad in quads(file) if quad.subject not in left_out)

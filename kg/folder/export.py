@@ -1,6 +1,5 @@
 """`kg export`: a build as one file."""
 
-import collections
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator
@@ -14,12 +13,12 @@ from kg.errors import InputError
 from kg.folder import void
 from kg.folder.bundle import CASES, bundle
 from kg.folder.folder import Folder
-from kg.folder.layers import Batch, Layers
+from kg.folder.layers import Batch, Layer, Layers
+from kg.folder.options import ExportFormat, ExportOptions
 from kg.folder.output import replacing
 from kg.rdf.document import rdf_xml
 from kg.rdf.parsing import suffix_of
 from kg.rdf.vocabulary import KG, PREFIXES, RDF
-from kg.remote.options import ExportFormat, ExportOptions
 from kg.text import counted
 
 _BY_SUFFIX: dict[str, ExportFormat] = {
@@ -57,21 +56,18 @@ def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
         return _export_document(folder, path, format, CASES if options.cases is None else options.cases)
 
     home, layers = folder.manifest.home, Layers.of(folder)
-    counts = collections.Counter({layer.name: 0 for layer in layers})
+    description = void.describe(home, layers.digest, {layer.name: layer.triples for layer in layers})
+    graphs = [*layers, Layer(void.DESCRIPTION, description, [])]
 
     def batches(advance: progress.Advance) -> _Batches:
-        for layer in layers:
+        for layer in graphs:
             for batch in layer.batches(_BATCH_BYTES):
                 yield home.graph(layer.name), batch
-                counts[layer.name] += batch.count
                 advance(len(batch.statements))
-        description = void.describe(home, layers.digest, counts)
-        counts[void.DESCRIPTION] = description.count
-        yield home.graph(void.DESCRIPTION), description
 
     with progress.step("Exporting", folder.graph_bytes) as advance, replacing(path) as file:
         _WRITERS[format](batches(advance), file)
-    return Exported(path, counts.total())
+    return Exported(path, sum(layer.triples for layer in graphs))
 
 
 def _export_document(folder: Folder, path: Path, format: ExportFormat, cases: int) -> Exported:

@@ -1,11 +1,28 @@
 """A build folder: its manifest, and its files as they are now."""
 
+import itertools
+import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from kg.errors import InputError
-from kg.folder.manifest import EVENT_PARTS, EVENTS, MODEL, ONTOLOGY, Manifest, Section, digest
+from kg.files import digest
+from kg.folder import migration
+from kg.folder.manifest import (
+    EVENT_PARTS,
+    EVENTS,
+    MAPPING,
+    MODEL,
+    ONTOLOGY,
+    Manifest,
+    Section,
+    result_file,
+    stored_part,
+)
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 LAYERS = ("events", "model", "ontology")
 
@@ -39,13 +56,40 @@ class Folder:
     def graph_bytes(self) -> int:
         return sum(path.stat().st_size for path in self.graph_files)
 
-    def is_edited(self, name: str) -> bool:
-        return (self.path / name).exists() and digest(self.path / name) != self.manifest.files[name]
+    def built_digest(self, path: Path) -> str:
+        return self.manifest.files[path.relative_to(self.path).as_posix()]
+
+    def is_edited(self, path: Path) -> bool:
+        return path.exists() and digest(path) != self.built_digest(path)
+
+    def stored_log(self) -> list[tuple[Path, Path]]:
+        """Each part's events and objects; none unless they are there as built, and the Turtle is too."""
+        names = itertools.takewhile(
+            lambda pair: pair[0] in self.manifest.files, map(stored_part, itertools.count())
+        )
+        parts = [(self.path / events, self.path / objects) for events, objects in names]
+        paths = [*itertools.chain(*parts), *self.layer("events")]
+        return parts if parts and all(path.exists() and not self.is_edited(path) for path in paths) else []
+
+    def mapping(self) -> dict[str, Any]:
+        """How the log was read."""
+        if self.manifest.format == 1:
+            return migration.mapping(self.layer("model")[0])
+        fields: dict[str, Any] = json.loads(self._as_built(MAPPING).read_bytes())
+        return fields
+
+    def result(self, table: str) -> "pa.Table":
+        """A table that an analysis fitted."""
+        import pyarrow.parquet as pq
+
+        if self.manifest.format == 1:
+            return migration.result(table, self.layer("model")[0], self._as_built(migration.PREDICTOR))
+        return pq.read_table(self._as_built(result_file(table)))
 
     def sections(self, name: str) -> list[Section]:
         """Where each kind of triple stands in a Turtle file; nowhere known, if it was edited."""
         sections = self.manifest.sections.get(name, [])
-        return sections if (self.path / name).exists() and not self.is_edited(name) else []
+        return sections if (self.path / name).exists() and not self.is_edited(self.path / name) else []
 
     def text(self, name: str, sections: Iterable[Section]) -> bytes:
         """Some sections of a file, as a Turtle document."""
@@ -55,3 +99,8 @@ class Folder:
                 file.seek(section.start)
                 parts.append(file.read(section.end - section.start))
         return b"".join(parts)
+
+    def _as_built(self, name: str) -> Path:
+        if not (path := self.path / name).exists() or self.is_edited(path):
+            raise InputError(f"{path} is missing or was edited. Build the folder again.")
+        return path

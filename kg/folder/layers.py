@@ -1,40 +1,35 @@
 """A build as three graphs that share no triple, each a stream of Turtle in batches of bounded size.
 
-Nearly all of a build is cases and events. As log2kg writes them, each line is a whole statement that no
-other file repeats, so they are cut and counted as bytes. Only the rest, and edited files, are parsed.
+Nearly all of a build is cases and events. The manifest says in which sections they stand and how many
+triples those hold, so they are passed on as bytes. Only the rest, and edited files, are parsed.
 """
 
 import dataclasses
 import functools
 import hashlib
 import itertools
-import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
 import pyoxigraph as ox
 
+from kg.files import digest
 from kg.folder.folder import Folder
-from kg.folder.manifest import digest
+from kg.folder.manifest import Section
 from kg.rdf.parsing import quads
-from kg.rdf.vocabulary import PREFIXES, RDF, is_about_events
-
-_PREFIX_LINES = re.compile(rb"(?:@prefix .*\n)*")
-_NOT_SYNTAX = bytes(set(range(256)) - set(b'";\n'))
+from kg.rdf.vocabulary import KG, RDF, event_terms, is_common
 
 
 @dataclasses.dataclass(frozen=True)
 class Batch:
     prefixes: bytes
     statements: bytes
-    count: int  # of triples, with any repeats
 
     @classmethod
     def of(cls, triples: list[ox.Triple]) -> Self:
-        turtle = ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=PREFIXES) or b""
-        prefixes = _prefixes(turtle)
-        return cls(prefixes, turtle.removeprefix(prefixes), len(triples))
+        """The statements use no prefix, and so can be put between a graph's braces."""
+        return cls(b"", ox.serialize(triples, format=ox.RdfFormat.TURTLE) or b"")
 
     @property
     def turtle(self) -> bytes:
@@ -54,6 +49,11 @@ class Layer:
     name: str
     held: list[ox.Triple]  # those in memory, among them all that have a blank node
     streams: list[Stream]
+    streamed: int = 0  # their triples, with any repeats
+
+    @property
+    def triples(self) -> int:
+        return len(self.held) + self.streamed
 
     def batches(self, size: int) -> Iterator[Batch]:
         """Batches of at most `size` bytes, unless one statement is longer or the blank nodes need more.
@@ -89,21 +89,29 @@ class Layers:
         model = dict.fromkeys(t for path in folder.layer("model") for t in triples(path) if t not in ontology)
         events: dict[ox.Triple, None] = {}
         streams: list[Stream] = []
+        streamed = 0
         restated = any(map(_is_of_an_event, itertools.chain(model, ontology)))  # by an edit
         for path in folder.layer("events"):
-            written = folder.manifest.files[path.relative_to(folder.path).as_posix()]
-            if digests[path] == written and not restated:
-                head = _head(path)
-                events |= dict.fromkeys(quad.triple for quad in ox.parse(head, ox.RdfFormat.TURTLE))
-                streams.append(functools.partial(_as_written, path, head))
+            name = path.relative_to(folder.path).as_posix()
+            sections = (
+                folder.manifest.sections.get(name) if digests[path] == folder.built_digest(path) else None
+            )
+            if sections and not restated:
+                names = folder.text(name, (section for section in sections if KG.Event not in section.terms))
+                events |= dict.fromkeys(quad.triple for quad in ox.parse(names, ox.RdfFormat.TURTLE))
+                for section in (section for section in sections if KG.Event in section.terms):
+                    streams.append(functools.partial(_as_written, path, folder.text(name, ()), section))
+                    streamed += section.triples
             else:
-                events |= dict.fromkeys(
-                    t for t in triples(path) if _has_blank_node(t) or t in model or t in ontology
-                )
+                for triple in triples(path):
+                    if _has_blank_node(triple) or triple in model or triple in ontology or triple in events:
+                        events[triple] = None
+                    else:
+                        streamed += 1
                 streams.append(functools.partial(_as_edited, path, events))
         return cls(
             [
-                Layer("events", list(events), streams),
+                Layer("events", list(events), streams, streamed),
                 Layer("model", [triple for triple in model if triple not in events], []),
                 Layer("ontology", [triple for triple in ontology if triple not in events], []),
             ],
@@ -111,34 +119,13 @@ class Layers:
         )
 
 
-def _head(path: Path) -> bytes:
-    """What stands before the first case: the prefixes, and the names that events refer to."""
+def _as_written(path: Path, prefixes: bytes, section: Section, size: int) -> Iterator[Batch]:
     with path.open("rb") as file:
-        lines = list(itertools.takewhile(lambda line: not line.startswith(b"case:"), file))
-    return b"".join(lines)
-
-
-def _as_written(path: Path, head: bytes, size: int) -> Iterator[Batch]:
-    prefixes = _prefixes(head)
-    with path.open("rb") as file:
-        file.seek(len(head))
-        while block := file.read(max(size - len(prefixes), 1)):
+        file.seek(section.start)
+        while block := file.read(min(max(size - len(prefixes), 1), section.end - file.tell())):
             if end := block.rfind(b"\n") + 1:
                 file.seek(end - len(block), 1)
-            lines = block[:end] or block + file.readline()
-            yield Batch(prefixes, lines, _count(lines))
-
-
-def _count(lines: bytes) -> int:
-    r"""The triples in log2kg's Turtle: one for each line, and one for each semicolon outside a literal.
-
-    >>> _count(rb'x:a a x:B ; x:c "\" ; \\" ; x:d 1 .' + b"\n")
-    3
-    """
-    if b"\\" in lines:
-        lines = lines.replace(b"\\\\", b"").replace(b'\\"', b"")
-    syntax = b"".join(lines.translate(None, _NOT_SYNTAX).split(b'"')[::2])
-    return syntax.count(b"\n") + syntax.count(b";")
+            yield Batch(prefixes, block[:end] or block + file.readline())
 
 
 def _as_edited(path: Path, held: dict[ox.Triple, None], size: int) -> Iterator[Batch]:
@@ -148,21 +135,16 @@ def _as_edited(path: Path, held: dict[ox.Triple, None], size: int) -> Iterator[B
 
 def _batched(triples: Iterable[ox.Triple], size: int) -> Iterator[Batch]:
     batch: list[ox.Triple] = []
-    room = empty = size - sum(len(f"@prefix {prefix}: <{iri}> .\n") for prefix, iri in PREFIXES.items())
+    room = size
     for triple in triples:
         length = len(f"{triple} .\n".encode())  # as N-Triples, which Turtle only shortens
         if batch and length > room:
             yield Batch.of(batch)
-            batch, room = [], empty
+            batch, room = [], size
         batch.append(triple)
         room -= length
     if batch:
         yield Batch.of(batch)
-
-
-def _prefixes(turtle: bytes) -> bytes:
-    found = _PREFIX_LINES.match(turtle)
-    return found[0] if found else b""
 
 
 def _has_blank_node(triple: ox.Triple) -> bool:
@@ -174,8 +156,8 @@ def _has_blank_node(triple: ox.Triple) -> bool:
 
 def _is_of_an_event(triple: ox.Triple) -> bool:
     if triple.predicate.value == RDF.type:
-        return isinstance(triple.object, ox.NamedNode) and is_about_events(triple.object.value)
-    return is_about_events(triple.predicate.value)
+        return isinstance(triple.object, ox.NamedNode) and triple.object.value in event_terms()
+    return triple.predicate.value in event_terms() or not is_common(triple.predicate.value)
 
 
 def _relabelled(statements: Iterable[ox.Quad], labels: Iterator[str]) -> Iterator[ox.Triple]:

@@ -1,7 +1,6 @@
-"""build.json: which files a build wrote, and where in the model each kind of triple stands."""
+"""build.json: which files a build wrote, and where in its Turtle each kind of triple stands."""
 
 import dataclasses
-import hashlib
 import json
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -19,10 +18,12 @@ ONTOLOGY = "ontology.ttl"
 ONTOLOGY_XML = "ontology.owl"
 VALIDATION = "validation.ttl"
 REPORT = "report.html"
-PREDICTOR = "predictor.parquet"
+MAPPING = "mapping.json"
+STORED_LOG = "log/"
+RESULTS = "results/"
 BAD_ROWS = "bad-rows.csv"
 INDEX = ".index"
-ALWAYS_WRITTEN = (EVENTS, MODEL, ONTOLOGY, ONTOLOGY_XML, VALIDATION, REPORT, PREDICTOR)
+ALWAYS_WRITTEN = (EVENTS, MODEL, ONTOLOGY, ONTOLOGY_XML, VALIDATION, REPORT, MAPPING)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Manifest:
     conforms: bool
     sections: dict[str, list[Section]]  # by file; its prefixes stand before the first
     files: dict[str, str]  # each file's SHA-256, by its path within the folder
+    format: int = FORMAT
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -52,9 +54,11 @@ class Manifest:
                 PurePosixPath(name).is_absolute() or ".." in name or "\\" in name for name in fields["files"]
             ):
                 raise ValueError("it lists a file outside the folder")
-            listed = fields["sections"] if fields["format"] > 1 else {}
+            listed = fields["sections"] if fields["format"] > 1 else {}  # those of format 1 have no counts
             sections = {name: [Section(**section) for section in of] for name, of in listed.items()}
-            return cls(Home(**fields["home"]), fields["conforms"], sections, fields["files"])
+            return cls(
+                Home(**fields["home"]), fields["conforms"], sections, fields["files"], fields["format"]
+            )
         except InputError:
             raise
         except (FileNotFoundError, NotADirectoryError):
@@ -67,9 +71,13 @@ class Manifest:
             ) from None
 
     def to_json(self) -> bytes:
-        return json.dumps({"format": FORMAT, **dataclasses.asdict(self)}, indent=1).encode() + b"\n"
+        return json.dumps({"format": self.format, **dataclasses.asdict(self)}, indent=1).encode() + b"\n"
 
 
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def stored_part(number: int) -> tuple[str, str]:
+    """The files of the events and of the objects in one part of the stored log."""
+    return f"{STORED_LOG}events-{number:05}.parquet", f"{STORED_LOG}objects-{number:05}.parquet"
+
+
+def result_file(table: str) -> str:
+    return f"{RESULTS}{table}.parquet"

@@ -1,28 +1,53 @@
 """Writing a build folder so that it holds the earlier build or the new one, and never loses a user's file."""
 
 import contextlib
+import dataclasses
 import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from kg.errors import InputError
+from kg.files import digest
 from kg.folder.folder import Folder
-from kg.folder.manifest import INDEX, MANIFEST, Manifest, digest
+from kg.folder.manifest import INDEX, MANIFEST, Manifest, Section
+from kg.rdf.vocabulary import Home
+
+if TYPE_CHECKING:
+    from kg.rdf.nodes import Passage
 
 _PREFIX = ".staging-"
 
 
-def write_file(path: Path, pieces: Iterable[Any]) -> str:
-    """Write buffers to a file and return its SHA-256."""
-    hashed = hashlib.sha256()
-    with path.open("wb") as file:
-        for piece in pieces:
-            hashed.update(piece)
-            file.write(piece)
-    return hashed.hexdigest()
+@dataclasses.dataclass(frozen=True)
+class Draft:
+    """A finished file, wherever it was written."""
+
+    path: Path
+    sha256: str
+    sections: list[Section] = dataclasses.field(default_factory=list)
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        return cls(path, digest(path))
+
+    @classmethod
+    def of_turtle(cls, path: Path, header: bytes, passages: Iterable["Passage"]) -> Self:
+        """Write a Turtle file. Passages in a row that have the same terms are one section."""
+        hashed, sections = hashlib.sha256(header), list[Section]()
+        with path.open("wb") as file:
+            file.write(header)
+            for passage in passages:
+                start, triples, terms = file.tell(), passage.triples, sorted(passage.terms)
+                for piece in passage.text:
+                    hashed.update(piece)
+                    file.write(piece)
+                if sections and sections[-1].terms == terms:
+                    start, triples = sections[-1].start, sections.pop().triples + triples
+                sections.append(Section(start, file.tell(), terms, triples))
+        return cls(path, hashed.hexdigest(), sections)
 
 
 class Staging:
@@ -37,15 +62,26 @@ class Staging:
         self.path.mkdir()
         self.scratch = work / "scratch"  # for whatever is of no use afterwards
         self.scratch.mkdir()
-        self.files: dict[str, str] = {}
+        self._drafts: dict[str, Draft] = {}
 
     def write(self, name: str, pieces: Iterable[Any]) -> None:
-        self.files[name] = write_file(self._place(name), pieces)
+        with self._place(name).open("wb") as file:
+            file.writelines(pieces)
+        self._drafts[name] = Draft.of(self.path / name)
 
-    def adopt(self, name: str, draft: Path, sha256: str) -> None:
-        """Take in a file that another process wrote to the scratch folder."""
-        draft.rename(self._place(name))
-        self.files[name] = sha256
+    def write_turtle(self, name: str, header: bytes, passages: Iterable["Passage"]) -> None:
+        self._drafts[name] = Draft.of_turtle(self._place(name), header, passages)
+
+    def adopt(self, name: str, draft: Draft) -> None:
+        """Take in a file from the scratch folder."""
+        draft.path.rename(self._place(name))
+        self._drafts[name] = draft
+
+    def manifest(self, home: Home, *, conforms: bool) -> Manifest:
+        """Of the files so far."""
+        drafts = sorted(self._drafts.items())
+        sections = {name: draft.sections for name, draft in drafts if draft.sections}
+        return Manifest(home, conforms, sections, {name: draft.sha256 for name, draft in drafts})
 
     def _place(self, name: str) -> Path:
         (path := self.path / name).parent.mkdir(exist_ok=True)

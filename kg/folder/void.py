@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import pyoxigraph as ox
 
-from kg.folder.layers import Batch
 from kg.rdf.vocabulary import DCTERMS, KG, RDF, VOID, Home
 
 DESCRIPTION = "description"
@@ -16,7 +15,7 @@ def dataset(home: Home) -> str:
     return home.own.dataset
 
 
-def describe(home: Home, digest: str, counts: Mapping[str, int]) -> Batch:
+def describe(home: Home, digest: str, counts: Mapping[str, int]) -> list[ox.Triple]:
     """The log as a dataset, with a subset for each layer that has the IRI of the layer's graph."""
     subsets = {home.graph(layer): (layer, count) for layer, count in counts.items()}
     triples = _about(
@@ -30,11 +29,11 @@ def describe(home: Home, digest: str, counts: Mapping[str, int]) -> Batch:
     )
     for graph, (layer, count) in subsets.items():
         triples += _about(graph, f"The {layer} of {home.name}", (VOID.triples, ox.Literal(count)))
-    return Batch.of(triples)
+    return triples
 
 
-def unfinished(home: Home) -> Batch:
-    return Batch.of(_about(home.graph(UNFINISHED), f"An unfinished load of {home.name}"))
+def unfinished(home: Home) -> list[ox.Triple]:
+    return _about(home.graph(UNFINISHED), f"An unfinished load of {home.name}")
 
 
 def _about(iri: str, title: str, *facts: tuple[str, ox.NamedNode | ox.Literal]) -> list[ox.Triple]:

@@ -1,8 +1,12 @@
 """What was read, how, and what became of every row."""
 
 import dataclasses
+from collections.abc import Iterator
 
 import pyarrow as pa
+
+from kg.log.pseudonyms import Pseudonyms
+from kg.text import csv_lines
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -17,3 +21,17 @@ class Account:
     notes: tuple[str, ...]  # whole sentences
     people: pa.StringArray = dataclasses.field(repr=False)  # the originators of all rows, left out or not
     bad_rows: pa.Table  # file, line, reason, row; empty unless bad rows were skipped
+
+    def under(self, pseudonyms: Pseudonyms) -> "Account":
+        """A bad row could not be read, so there is no telling which of its text is a name."""
+        return dataclasses.replace(
+            self,
+            files=tuple(map(pseudonyms.in_text, self.files)),
+            notes=(*map(pseudonyms.in_text, self.notes), *pseudonyms.notes),
+            people=pseudonyms.names,
+            bad_rows=self.bad_rows.select(["file", "line"]),
+        )
+
+    def bad_rows_csv(self) -> Iterator[bytes]:
+        rows = zip(*self.bad_rows.to_pydict().values(), strict=True)
+        return map(str.encode, csv_lines([self.bad_rows.column_names, *rows]))

@@ -1,4 +1,4 @@
-"""What all partitions of a log must agree on, and each partition's `EventLog` once they do."""
+"""What only whole cases show, and all partitions of a log must agree on: names, datatypes and levels."""
 
 import collections
 import dataclasses
@@ -11,21 +11,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays, limits
-from kg.arrays import Column, Integers
 from kg.errors import InputError
 from kg.ingest.cases import Cases, mined
-from kg.ingest.columns import Layout
+from kg.ingest.columns import Columns
 from kg.ingest.datatypes import Evidence, Reading
+from kg.ingest.mapping import Mapping
 from kg.ingest.options import DateOrder
 from kg.ingest.roles import without_case_prefix
-from kg.ingest.rows import ATTRIBUTE, NAMED, NO_VALUE, TIMED, check_activities, wrong_activities
-from kg.log.eventlog import Attribute, Coded, EventLog
+from kg.ingest.rows import ATTRIBUTE, NAMED, NO_VALUE, check_activities, wrong_activities
 from kg.options import suggestion
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Census:
-    """The evidence that needs whole cases. Censuses of disjoint cases add up, in any order."""
+class CaseSurvey:
+    """The evidence that needs whole cases. Surveys of disjoint cases add up, in any order."""
 
     counts: collections.Counter[str]
     left_out: collections.Counter[str]
@@ -35,7 +34,7 @@ class Census:
     null_like: frozenset[tuple[str, str]]  # the roles and names that may stand for no value
 
     @classmethod
-    def of(cls, cases: Cases, layout: Layout) -> Self:
+    def of(cls, cases: Cases, columns: Columns) -> Self:
         events = cases.events
         counts = cases.row_order + collections.Counter(
             events=len(events),
@@ -46,24 +45,24 @@ class Census:
         )
         if "timestamp fold" in events.column_names:
             counts["repeated"] = int(np.count_nonzero(arrays.numpy(events["timestamp fold"])))
-        if layout.has("start_timestamp"):
+        if columns.has("start_timestamp"):
             counts["reversed"] = int(
                 arrays.numpy(pc.greater(events["start_timestamp"], events["timestamp"])).sum()
             )
-        values = {name: _distinct(events[ATTRIBUTE + name]) for name in layout.attributes}
-        names: dict[str, pa.StringArray] = {role: _distinct(events[role]) for role in NAMED[1:]}
+        values = {name: arrays.distinct(events[ATTRIBUTE + name]) for name in columns.attributes}
+        names: dict[str, pa.StringArray] = {role: arrays.distinct(events[role]) for role in NAMED[1:]}
         return cls(
             counts=counts,
             left_out=cases.left_out,
             names={"unfiltered": cases.activities, **names},
             evidence={name: Evidence.of(found) for name, found in values.items() if len(found)},
             varying=frozenset(
-                name for name in layout.attributes if name in layout.event_level or _varies(cases, name)
+                name for name in columns.attributes if name in columns.event_level or _varies(cases, name)
             ),
             null_like=frozenset(
                 (role, name)
                 for role, found in {"case": cases.ids, **names}.items()
-                for name in found.filter(arrays.arrow(arrays.matches(found, NO_VALUE))).to_pylist()
+                for name in found.filter(arrays.matches(found, NO_VALUE)).to_pylist()
             ),
         )
 
@@ -82,51 +81,63 @@ class Census:
             null_like=self.null_like | other.null_like,
         )
 
-    def decide(self, layout: Layout, order: DateOrder | None, *, zoned: bool) -> "Schema":
-        self._check(layout)
+    def decide(
+        self, columns: Columns, order: DateOrder | None, earlier: Mapping
+    ) -> tuple[Mapping, list[str]]:
+        """The last decisions, with all that were made before them; and the notes on these."""
+        self._check(columns)
+        options = columns.options
         readings = {
             name: Reading.choose(
                 self.evidence[name],
-                declared_text=name in layout.declared_text,
-                separators=layout.separators[name],
+                declared=columns.datatypes.get(name),
+                earlier=earlier.readings.get(name),
+                separators=columns.separators[name],
                 order=order,
             )
-            for name in layout.attributes
+            for name in columns.attributes
             if name in self.evidence
         }
-        # Where every case is one event, being constant within cases says nothing.
-        telling = self.counts["events"] > self.counts["cases"]
-        constant = [n for n in readings if n not in self.varying and (telling or without_case_prefix(n) != n)]
-        uses = collections.Counter(map(without_case_prefix, constant))
-        return Schema(
-            names={role: self.names[role].sort() for role in NAMED[1:]},
-            readings=readings,
-            case_level={n: short if uses[short := without_case_prefix(n)] == 1 else n for n in constant},
-            mine_all=not self.counts["mined"],
-            zoned=zoned,
-            timezone=layout.options.timezone,
-            notes=tuple(self._notes(readings)),
-        )
 
-    def _check(self, layout: Layout) -> None:
-        check_activities(self.names["activity"], layout)
+        def is_of_cases(name: str) -> bool:
+            if name in earlier.readings:
+                return name in earlier.of_cases
+            # Where every case is one event, being constant within cases says nothing.
+            return self.counts["events"] > self.counts["cases"] or without_case_prefix(name) != name
+
+        constant = [name for name in readings if name not in self.varying and is_of_cases(name)]
+        uses = collections.Counter(map(without_case_prefix, constant))
+        mapping = Mapping(
+            roles=columns.choices(),
+            readings={name: reading.name for name, reading in readings.items()},
+            unlifted=list(columns.unlifted),
+            of_cases={n: short if uses[short := without_case_prefix(n)] == 1 else n for n in constant},
+            mine_all=not self.counts["mined"] if earlier.mine_all is None else earlier.mine_all,
+            date_order=order,
+            time_unit=options.time_unit,
+            timezone=options.timezone,
+        )
+        return mapping, list(self._notes(readings))
+
+    def _check(self, columns: Columns) -> None:
+        check_activities(self.names["activity"], columns)
         counts = self.counts
         if (
             len(self.names["activity"]) == counts["events"] > limits.UNREPEATED_ACTIVITIES
             and counts["cases"] > 1
         ):
-            raise wrong_activities(self.names["activity"], layout, "a different value on every row")
+            raise wrong_activities(self.names["activity"], columns, "a different value on every row")
         if counts["moved"] and counts["disordered"] > counts["ascending"]:
             raise InputError(
-                f"{next(iter(layout.roles))}: some cases step back within an hour that the clocks repeated "
-                f"in {layout.options.timezone}, and the log's rows are not oldest first, so their order "
+                f"{next(iter(columns.roles))}: some cases step back within an hour that the clocks repeated "
+                f"in {columns.options.timezone}, and the log's rows are not oldest first, so their order "
                 "does not show which pass is meant. Export them oldest first or with offsets, or leave "
                 "out --timezone to order them by the clock."
             )
         known = self.names["unfiltered"].to_pylist()
         for flag, wanted in (
-            ("--starts-with", layout.options.starts_with),
-            ("--ends-with", layout.options.ends_with),
+            ("--starts-with", columns.options.starts_with),
+            ("--ends-with", columns.options.ends_with),
         ):
             for name in wanted:
                 if name not in known:
@@ -158,78 +169,11 @@ class Census:
             yield f"These activities differ only in spelling, and stay apart: {', '.join(map(ascii, names))}."
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Schema:
-    """The names, datatypes and levels of a whole log."""
-
-    names: dict[str, pa.StringArray]
-    readings: dict[str, Reading]
-    case_level: dict[str, str]  # column -> the name of the case attribute
-    mine_all: bool
-    zoned: bool
-    timezone: str | None
-    notes: tuple[str, ...]
-
-    def assemble(self, cases: Cases) -> EventLog:
-        events = cases.events
-        kind = pa.timestamp("ns", "UTC" if self.zoned else None)
-        time, start = (
-            arrays.whole(events[role]).view(kind) if role in events.column_names else None for role in TIMED
-        )
-        of_events, of_cases = [], []
-        for name, reading in self.readings.items():
-            column = arrays.whole(events[ATTRIBUTE + name])
-            if name in self.case_level:
-                column = column.take(arrays.arrow(_representatives(column, cases.offsets)))
-                of_cases.append(self._attribute(self.case_level[name], column, reading))
-            else:
-                of_events.append(self._attribute(name, column, reading))
-        return EventLog(
-            case_ids=cases.ids,
-            case_copies=cases.copies.astype(np.int32),
-            offsets=cases.offsets.astype(np.int64),
-            activity=self._coded(events, "activity"),
-            originator=self._coded(events, "originator"),
-            lifecycle=self._coded(events, "lifecycle"),
-            mined=mined(arrays.encoded(events["lifecycle"])) | self.mine_all,
-            time=time,
-            start=start,
-            event_attributes=tuple(of_events),
-            case_attributes=tuple(of_cases),
-        )
-
-    def _coded(self, events: pa.Table, role: str) -> Coded:
-        own = arrays.encoded(events[role])
-        places = arrays.numpy(pc.index_in(own.dictionary, self.names[role]), -1)
-        return Coded(np.append(places, np.int32(-1))[arrays.numpy(own.indices, -1)], self.names[role])
-
-    def _attribute(self, name: str, column: pa.Array, reading: Reading) -> Attribute:
-        used = arrays.compacted(arrays.encoded(arrays.leaves(column)))
-        values = arrays.recoded(used, lambda text: reading.lexical(text, self.timezone))
-        if pa.types.is_list(column.type):
-            values = arrays.lists(
-                arrays.numpy(pc.list_parent_indices(column)), values.dictionary_decode(), len(column)
-            )
-        return Attribute(name, reading.datatype, values)
-
-
-def _distinct(column: Column) -> pa.StringArray:
-    return arrays.compacted(arrays.encoded(arrays.leaves(column))).dictionary
-
-
-def _representatives(column: pa.Array, offsets: Integers) -> Integers:
-    """For each case, the last row that has a value, or else its first row."""
-    if len(offsets) == 1 or not column.null_count:
-        return offsets[:-1]
-    filled = np.where(arrays.present(column), np.arange(len(column)), 0)
-    return np.maximum(np.maximum.reduceat(filled, offsets[:-1]), offsets[:-1])
-
-
 def _varies(cases: Cases, name: str) -> bool:
     """Whether some case has two values. A gap counts as one, unless the column is marked as the case's."""
     column = arrays.whole(cases.events[ATTRIBUTE + name])
     if pa.types.is_list(column.type):
-        column = pc.binary_join(column, arrays.string("\0"))
+        column = pc.binary_join(column, "\0")
     codes = arrays.numpy(arrays.encoded(column).indices, -1)
-    differs = codes != np.repeat(codes[_representatives(column, cases.offsets)], np.diff(cases.offsets))
+    differs = codes != np.repeat(codes[cases.representatives(column)], np.diff(cases.offsets))
     return bool((differs if without_case_prefix(name) == name else differs & (codes >= 0)).any())

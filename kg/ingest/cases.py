@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
-from kg.arrays import Integers, Mask
+from kg.arrays import Ints, Mask
 from kg.errors import InputError
 from kg.ingest import times, zones
-from kg.ingest.columns import Layout
+from kg.ingest.columns import Columns
 from kg.ingest.options import ReadOptions
 from kg.ingest.rows import CONDITION
 
@@ -23,16 +23,24 @@ class Cases:
     """Whole cases in the order of their ids, each with its events in order."""
 
     ids: pa.StringArray
-    copies: Integers
-    offsets: Integers
+    copies: Ints
+    offsets: Ints
     events: pa.Table
     left_out: collections.Counter[str]  # the events of the cases that a filter dropped
     dropped: int  # those cases
     activities: pa.StringArray  # theirs too
     row_order: collections.Counter[str]  # with --timezone: what `_after_clock_changes` saw
 
+    def representatives(self, column: pa.Array) -> Ints:
+        """For each case, the last row that has a value, or else its first row."""
+        firsts = self.offsets[:-1]
+        if not len(firsts) or not column.null_count:
+            return firsts
+        filled = np.where(arrays.present(column), np.arange(len(column)), 0)
+        return np.maximum(np.maximum.reduceat(filled, firsts), firsts)
 
-def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
+
+def arrange(events: pa.Table, columns: Columns, *, zoned: bool) -> Cases:
     """Sort and filter a table from `interpret` that holds every event of its cases."""
     case = arrays.encoded(events["case"])
     ranks = arrays.numpy(pc.rank(case.dictionary, tiebreaker="first")).astype(np.int64)
@@ -40,34 +48,34 @@ def arrange(events: pa.Table, layout: Layout, *, zoned: bool) -> Cases:
     if "trace" in events.column_names:
         keys.append(arrays.numpy(events["trace"]))
     order = _sorted([*keys, arrays.numpy(events["order"])])
-    is_first, is_new_id = _changes([key[order] for key in keys]), _changes([keys[0][order]])
+    is_first, is_new_id = arrays.changes(*(key[order] for key in keys)), arrays.changes(keys[0][order])
     row_order: collections.Counter[str] = collections.Counter()
-    if layout.has("timestamp"):
-        if layout.options.timezone:
+    if columns.has("timestamp"):
+        if columns.options.timezone:
             events, row_order = _after_clock_changes(events, order, is_first)
         order = _by_time(order, is_first, arrays.numpy(events["timestamp"]))
 
     starts = np.flatnonzero(is_first)
     numbers = np.arange(len(starts))
     copies = numbers - np.maximum.accumulate(np.where(is_new_id[starts], numbers, 0))
-    ids = case.take(arrays.arrow(order[starts])).dictionary_decode()
+    ids = case.take(order[starts]).dictionary_decode()
     spent = {"case", "order", "trace"}.intersection(events.column_names)
-    events = events.drop_columns(list(spent)).unify_dictionaries().take(arrays.arrow(order))
+    events = events.drop_columns(list(spent)).unify_dictionaries().take(order)
 
     sizes = np.diff(starts, append=len(order))
     kept = np.ones(len(starts), np.bool_)
     left_out: collections.Counter[str] = collections.Counter()
-    for flag, passes in _filters(events, starts, layout, zoned=zoned).items():
+    for flag, passes in _filters(events, starts, columns, zoned=zoned).items():
         left_out[f"rows of cases outside {flag}"] = int(sizes[kept & ~passes].sum())
         kept &= passes
     return Cases(
-        ids=ids.filter(arrays.arrow(kept)),
+        ids=ids.filter(kept),
         copies=copies[kept],
         offsets=np.append(0, np.cumsum(sizes[kept])),
-        events=events if kept.all() else events.filter(arrays.arrow(np.repeat(kept, sizes))),
+        events=events if kept.all() else events.filter(np.repeat(kept, sizes)),
         left_out=+left_out,
         dropped=int((~kept).sum()),
-        activities=arrays.compacted(arrays.encoded(events["activity"])).dictionary,
+        activities=arrays.distinct(events["activity"]),
         row_order=row_order,
     )
 
@@ -79,7 +87,7 @@ def mined(lifecycle: pa.DictionaryArray) -> Mask:
     return found
 
 
-def _sorted(keys: list[Integers]) -> Integers:
+def _sorted(keys: list[Ints]) -> Ints:
     """The order by the first key, a rank, and then by the others."""
     rank, *others = keys
     if all((np.diff(key) >= 0).all() for key in others):
@@ -88,21 +96,13 @@ def _sorted(keys: list[Integers]) -> Integers:
     return np.lexsort(keys[::-1])
 
 
-def _changes(keys: list[Integers]) -> Mask:
-    changes = np.zeros(len(keys[0]), np.bool_)
-    changes[:1] = True
-    for key in keys:
-        changes[1:] |= key[1:] != key[:-1]
-    return changes
-
-
-def _steps_back(time: Integers, is_first: Mask) -> Mask:
+def _steps_back(time: Ints, is_first: Mask) -> Mask:
     back = ~is_first
     back[1:] &= time[1:] < time[:-1]
     return back
 
 
-def _by_time(order: Integers, is_first: Mask, time: Integers) -> Integers:
+def _by_time(order: Ints, is_first: Mask, time: Ints) -> Ints:
     """Sort by time within cases. Most logs have it so already; equal times keep file order."""
     time = time[order]
     if not _steps_back(time, is_first).any():
@@ -112,7 +112,7 @@ def _by_time(order: Integers, is_first: Mask, time: Integers) -> Integers:
 
 
 def _after_clock_changes(
-    events: pa.Table, order: Integers, is_first: Mask
+    events: pa.Table, order: Ints, is_first: Mask
 ) -> tuple[pa.Table, collections.Counter[str]]:
     """Move times to the second pass of a repeated hour where the rows show that they belong there.
 
@@ -143,25 +143,25 @@ def _after_clock_changes(
 
     moved = np.empty_like(fold)
     moved[order] = second_pass * fold
-    changed = {"timestamp": arrays.arrow(end + moved)}
+    changed = {"timestamp": pa.array(end + moved)}
     if has_start:
         follows = (arrays.numpy(events["start_timestamp fold"]) > 0) & (start <= end)
-        changed["start_timestamp"] = arrays.arrow(
+        changed["start_timestamp"] = arrays.masked(
             start + moved * follows, arrays.present(events["start_timestamp"])
         )
     return pa.table({name: changed.get(name, events[name]) for name in events.column_names}), row_order
 
 
-def _filters(events: pa.Table, starts: Integers, layout: Layout, *, zoned: bool) -> dict[str, Mask]:
+def _filters(events: pa.Table, starts: Ints, columns: Columns, *, zoned: bool) -> dict[str, Mask]:
     """For each filter in use, the cases that pass it."""
-    options, passes = layout.options, {}
+    options, passes = columns.options, {}
     if not len(starts):
         return {}
     if options.since or options.until:
-        if not layout.has("timestamp"):
+        if not columns.has("timestamp"):
             raise InputError("--since and --until need times, and the log has none. Pass --timestamp.")
         end = begin = arrays.numpy(events["timestamp"])
-        if layout.has("start_timestamp"):
+        if columns.has("start_timestamp"):
             begin = arrays.numpy(pc.min_element_wise(events["start_timestamp"], events["timestamp"]))
         if options.since:
             passes["--since"] = np.minimum.reduceat(begin, starts) >= _bound(
@@ -171,8 +171,8 @@ def _filters(events: pa.Table, starts: Integers, layout: Layout, *, zoned: bool)
             passes["--until"] = np.maximum.reduceat(end, starts) <= _bound(
                 "--until", options.until, options, zoned
             )
-    if layout.conditions:
-        held = [arrays.numpy(events[CONDITION + name]) for name in layout.conditions]
+    if columns.conditions:
+        held = [arrays.numpy(events[CONDITION + name]) for name in columns.conditions]
         passes["--where"] = np.all([np.logical_or.reduceat(rows, starts) for rows in held], axis=0)
     if options.starts_with or options.ends_with:
         # A case starts and ends as the model shows it: with its mined events, if it has any.
@@ -186,7 +186,7 @@ def _filters(events: pa.Table, starts: Integers, layout: Layout, *, zoned: bool)
         }
         for flag, (wanted, at) in ends.items():
             if wanted:
-                found = events["activity"].take(arrays.arrow(at)).cast(pa.string())
+                found = events["activity"].take(at).cast(pa.string())
                 passes[flag] = arrays.numpy(pc.is_in(found, arrays.strings(wanted)))
     return passes
 

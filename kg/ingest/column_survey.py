@@ -4,28 +4,32 @@ import dataclasses
 from typing import Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kg import arrays, limits
 from kg.arrays import Column
-from kg.ingest.usual_names import VAGUE_LIFECYCLES, plain
-from kg.sources.raw import BadRow, Raw
+from kg.ingest.usual_names import VAGUE_LIFECYCLES
+from kg.sources.raw import BadRow, Raw, plain
 
 _SAMPLES = 8
 _LISTED = 60
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Outline:
-    """The outlines of a file's pieces add up, in file order."""
+class ColumnSurvey:
+    """The surveys of a file's pieces add up, in file order."""
 
     file: str
     first_bad_row: BadRow | None
     samples: dict[str, tuple[str, ...]]  # none for an empty column
     transitions: frozenset[tuple[str, str]]  # which columns that may be lifecycles hold "start" or "complete"
     lists: frozenset[str]
-    declared_text: frozenset[str]
+    datatypes: dict[str, str]
+    roles: dict[str, tuple[str, ...]]
+    is_ordered: bool
+    size: int  # the bytes of the rows, with each value spelt out
     separator: str | None
-    is_xes: bool
+    has_traces: bool
     classifiers: dict[str, tuple[str, ...]]
 
     @classmethod
@@ -41,9 +45,12 @@ class Outline:
                 for state in _transitions(column)
             ),
             lists=frozenset(name for name, column in raw.columns.items() if pa.types.is_list(column.type)),
-            declared_text=raw.declared_text,
+            datatypes=raw.datatypes,
+            roles=raw.roles,
+            is_ordered=raw.is_ordered,
+            size=raw.lines.nbytes + sum(map(_plain_bytes, raw.columns.values())),
             separator=raw.separator,
-            is_xes=raw.traces is not None,
+            has_traces=raw.traces is not None,
             classifiers=raw.classifiers,
         )
 
@@ -59,7 +66,8 @@ class Outline:
             samples=samples,
             transitions=self.transitions | other.transitions,
             lists=self.lists | other.lists,
-            declared_text=self.declared_text | other.declared_text,
+            datatypes=joint_datatypes(self.datatypes, other.datatypes),
+            size=self.size + other.size,
         )
 
     @property
@@ -78,17 +86,30 @@ class Outline:
         return "\n".join(lines)
 
 
+def joint_datatypes(*declared: dict[str, str]) -> dict[str, str]:
+    """A column that is text anywhere is text."""
+    pairs = [pair for datatypes in declared for pair in datatypes.items()]
+    return dict(pairs) | {name: datatype for name, datatype in pairs if datatype == "string"}
+
+
+def _plain_bytes(column: Column) -> int:
+    if not pa.types.is_dictionary(column.type):
+        return int(column.nbytes)
+    values = arrays.whole(column)
+    lengths = pc.binary_length(values.dictionary).take(values.indices)
+    return int(values.indices.nbytes + arrays.numpy(lengths).sum())
+
+
 def _transitions(column: Column) -> set[str]:
     """From all the rows, since a log that is sorted by time may begin with nothing but starts."""
-    distinct = arrays.compacted(arrays.encoded(arrays.leaves(column))).dictionary
-    found = distinct.filter(arrays.arrow(arrays.matches(distinct, r"(?i)\s*(start|complete)\s*")))
+    distinct = arrays.distinct(column)
+    found = distinct.filter(arrays.matches(distinct, r"(?i)\s*(start|complete)\s*"))
     return {state.strip().lower() for state in found.to_pylist()}
 
 
 def _samples(column: Column) -> tuple[str, ...]:
     values = arrays.leaves(column)
     for stretch in (values[:1000], values):  # the whole column only where its top is empty
-        distinct = arrays.compacted(arrays.encoded(stretch)).dictionary
-        if found := arrays.trimmed(distinct).drop_null()[:_SAMPLES].to_pylist():
+        if found := arrays.trimmed(arrays.distinct(stretch)).drop_null()[:_SAMPLES].to_pylist():
             return tuple(value[:100] for value in found)
     return ()

@@ -1,4 +1,4 @@
-"""What each column of a log is for, decided once from the outlines of all its pieces."""
+"""What each column of a log is for, decided once from the surveys of all its pieces."""
 
 import dataclasses
 from collections.abc import Iterable, Sequence
@@ -11,66 +11,80 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Column, Mask
 from kg.errors import InputError
-from kg.ingest.column_survey import Outline
+from kg.ingest.column_survey import ColumnSurvey, joint_datatypes
+from kg.ingest.mapping import Mapping
 from kg.ingest.options import NONE, ReadOptions
 from kg.ingest.roles import Roles, find_roles, spelling
-from kg.ingest.usual_names import SORTING, Role, plain
+from kg.ingest.usual_names import NAMES, SORTING, Role
 from kg.options import suggestion
-from kg.sources.raw import TRACE_PREFIX, Raw
+from kg.sources.raw import TRACE_PREFIX, Raw, plain
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Layout:
+class Columns:
     options: ReadOptions
     roles: dict[str, Roles]  # by file, since one log's files may spell their headers differently
     attributes: tuple[str, ...]  # the further columns to lift
+    unlifted: tuple[str, ...]  # and the others
     lists: frozenset[str]
-    declared_text: frozenset[str]
-    event_level: frozenset[str]  # columns that XES puts on events
+    datatypes: dict[str, str]  # as the formats declare them
+    event_level: frozenset[str]  # columns that a format with traces puts on events
     has_traces: bool
     separators: dict[str, frozenset[str | None]]  # those of the files in which each attribute has values
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
 
     @classmethod
-    def decide(cls, outlines: Iterable[Outline], options: ReadOptions) -> Self:
-        by_file: dict[str, Outline] = {}
-        for outline in outlines:
-            by_file[outline.file] = by_file[outline.file] + outline if outline.file in by_file else outline
-        if not (files := [outline for outline in by_file.values() if not outline.is_empty]):
+    def decide(cls, surveys: Iterable[ColumnSurvey], options: ReadOptions, earlier: Mapping) -> Self:
+        by_file: dict[str, ColumnSurvey] = {}
+        for survey in surveys:
+            by_file[survey.file] = by_file[survey.file] + survey if survey.file in by_file else survey
+        if not (files := [survey for survey in by_file.values() if not survey.is_empty]):
             raise _no_events(list(by_file.values()))
-        known = list(dict.fromkeys(name for outline in files for name in outline.samples))
-        roles = {outline.file: find_roles(outline, options, known) for outline in files}
+        known = list(dict.fromkeys(name for survey in files for name in survey.samples))
+        roles = {survey.file: find_roles(survey, options, known, earlier) for survey in files}
         further = sorted(
             {
                 name
-                for outline in files
-                for name, samples in outline.samples.items()
-                if samples and not any(name in columns for columns in roles[outline.file].values())
+                for survey in files
+                for name, samples in survey.samples.items()
+                if samples and not any(name in columns for columns in roles[survey.file].values())
             }
         )
-        chosen = _chosen(options.attributes, further, known)
+        chosen = _chosen(
+            options.attributes, [name for name in further if name not in earlier.unlifted], known
+        )
         conditions: dict[str, list[str]] = {}
         for name, _, value in (condition.partition("=") for condition in options.where):
             conditions.setdefault(_column("--where", name.strip(), known), []).append(value.strip())
-        dropped = ", ".join(repr(name) for name in further if name not in chosen)
-        notes = [f"These columns were not lifted: {dropped}."] if dropped else []
+        unlifted = tuple(name for name in further if name not in chosen)
+        notes = [f"These columns were not lifted: {', '.join(map(repr, unlifted))}."] if unlifted else []
+        if not all(survey.is_ordered for survey in files):
+            if not any("timestamp" in of_file for of_file in roles.values()):
+                raise InputError(
+                    "The events that --select gives have no order. Add ?timestamp, or an ORDER BY."
+                )
+            notes.append(
+                "The query has no ORDER BY, so events with equal times are in the order of their other "
+                "values."
+            )
         notes += [
             f"Events with equal times keep the order of their rows, whatever {name!r} says: sort by it first."
             for name in further
             if plain(name) == SORTING
         ]
-        of_xes = (name for outline in files if outline.is_xes for name in outline.samples)
+        of_traced = (name for survey in files if survey.has_traces for name in survey.samples)
         return cls(
             options=options,
             roles=roles,
             attributes=tuple(name for name in further if name in chosen),
-            lists=frozenset().union(*(outline.lists for outline in files)),
-            declared_text=frozenset().union(*(outline.declared_text for outline in files)),
-            event_level=frozenset(name for name in of_xes if not name.startswith(TRACE_PREFIX)),
-            has_traces=any(outline.is_xes for outline in files),
+            unlifted=unlifted,
+            lists=frozenset().union(*(survey.lists for survey in files)),
+            datatypes=joint_datatypes(*(survey.datatypes for survey in files)),
+            event_level=frozenset(name for name in of_traced if not name.startswith(TRACE_PREFIX)),
+            has_traces=any(survey.has_traces for survey in files),
             separators={
-                name: frozenset(outline.separator for outline in files if outline.samples.get(name))
+                name: frozenset(survey.separator for survey in files if survey.samples.get(name))
                 for name in further
             },
             conditions=conditions,
@@ -80,19 +94,30 @@ class Layout:
     def has(self, role: Role) -> bool:
         return any(role in roles for roles in self.roles.values())
 
-    def columns(self) -> dict[str, str]:
-        """The columns behind each role, in words."""
-        used: dict[str, dict[str, None]] = {}
-        for roles in self.roles.values():
-            for role, columns in roles.items():
-                used.setdefault(role, {})[" + ".join(columns)] = None
-        return {role: ", ".join(names) for role, names in used.items()}
+    def choices(self) -> dict[str, list[list[str]]]:
+        """For each role, the different columns that give it in the files; none if it is turned off."""
+        found = {
+            role: dict.fromkeys(roles[role] for roles in self.roles.values() if role in roles)
+            for role in NAMES
+        }
+        return {
+            role: list(map(list, choices)) or [[]]
+            for role, choices in found.items()
+            if choices or getattr(self.options, role)
+        }
+
+    def in_words(self) -> dict[str, str]:
+        return {
+            role: ", ".join(map(" + ".join, choices))
+            for role, choices in self.choices().items()
+            if choices[0]
+        }
 
     def text(self, raw: Raw, role: Role) -> Column:
         """A role's values: null where a row lacks one of its columns or has several values in one."""
         names = self.roles.get(raw.file, {}).get(role, ())
         parts = [_single(raw, name) for name in names]
-        if role in ("case", "originator") and not raw.declared_numbers.isdisjoint(names):
+        if role in ("case", "originator") and any(raw.datatypes.get(name) == "number" for name in names):
             # The numbers 11 and 11.0 are one id. As text they would be two.
             return arrays.recoded(parts[0], lambda ids: pc.replace_substring_regex(ids, r"\.0+$", ""))
         if len(parts) <= 1:
@@ -100,9 +125,9 @@ class Layout:
         parts = [arrays.recoded(part, arrays.trimmed).dictionary_decode() for part in parts]
         if role != "activity":
             clock = pc.replace_substring_regex(parts.pop(), r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3")  # SAP's
-            return pc.binary_join_element_wise(*parts, clock, arrays.string(" "))
+            return pc.binary_join_element_wise(*parts, clock, " ")
         # XES joins a classifier's values with "+", and counts a missing one as empty.
-        joined = pc.binary_join_element_wise(*parts, arrays.string("+"), null_handling="replace")
+        joined = pc.binary_join_element_wise(*parts, "+", null_handling="replace")
         return arrays.only(joined, arrays.present(pc.coalesce(*parts)))
 
     def crowded(self, raw: Raw, role: Role) -> Mask:
@@ -120,7 +145,7 @@ def _single(raw: Raw, name: str) -> Column:
     if not pa.types.is_list(column.type):
         return column
     counts = arrays.numpy(pc.list_value_length(column))
-    return pc.list_flatten(column).take(arrays.arrow(np.cumsum(counts) - 1, counts == 1))
+    return pc.list_flatten(column).take(arrays.masked(np.cumsum(counts) - 1, counts == 1))
 
 
 def _chosen(asked: Sequence[str], further: Sequence[str], known: Sequence[str]) -> set[str]:
@@ -139,10 +164,10 @@ def _column(flag: str, name: str, known: Sequence[str]) -> str:
     return column
 
 
-def _no_events(outlines: list[Outline]) -> InputError:
-    for bad in filter(None, (outline.first_bad_row for outline in outlines)):
+def _no_events(surveys: list[ColumnSurvey]) -> InputError:
+    for bad in filter(None, (survey.first_bad_row for survey in surveys)):
         return InputError(
             f"{bad.file}, line {bad.line}: {bad.reason}. No other row can be read either: check that this is "
             "an event log, and pass --separator or --encoding if it is an unusual one."
         )
-    return InputError(f"There are no events in {outlines[0].file}. Export the log again, with its rows.")
+    return InputError(f"There are no events in {surveys[0].file}. Export the log again, with its rows.")

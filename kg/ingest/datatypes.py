@@ -56,7 +56,7 @@ class Evidence:
             fitting.update(_orders(values))
         if "double" in fitting:
             return cls(frozenset(fitting), True, None)
-        others = values.filter(arrays.arrow(~arrays.matches(values, _PATTERNS["double"])))
+        others = values.filter(~arrays.matches(values, _PATTERNS["double"]))
         return cls(frozenset(fitting), len(others) < len(values), pc.min(others).as_py())
 
     def __add__(self, other: Self) -> Self:
@@ -85,17 +85,23 @@ class Reading:
         cls,
         evidence: Evidence,
         *,
-        declared_text: bool,
+        declared: str | None,
+        earlier: str | None,
         separators: frozenset[str | None],
         order: DateOrder | None,
     ) -> Self:
+        """`declared` is the datatype that the format states, and `earlier` an earlier build's reading."""
         fitting = evidence.fitting
+        # A store spells the decimal 2.0 as 2, and next month's amounts may all happen to be whole.
+        for known in (declared if declared in ("decimal", "double") else None, earlier):
+            if known in fitting or (known == "text" and declared in (None, "string")):
+                return cls(str(known))
         if "date" in fitting or order in fitting:
             return cls("date" if "date" in fitting else str(order))
         if orders := sorted(fitting & _ORDERS.keys()):
             doubt = "its dates fit several orders, so pass --date-order to have them typed"
             return cls(orders[0]) if len(orders) == 1 else cls(doubt=doubt)
-        if declared_text:
+        if declared == "string":
             return cls()
         semicolons = ";" in separators  # between which numbers may have decimal commas
         is_number = not fitting.isdisjoint({"double", "1,234.5", "1.234,5"})

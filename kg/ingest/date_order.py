@@ -8,7 +8,7 @@ import numpy as np
 from kg.arrays import Column
 from kg.errors import InputError
 from kg.ingest import times
-from kg.ingest.columns import Layout
+from kg.ingest.columns import Columns
 from kg.ingest.options import DateOrder
 from kg.sources.raw import Raw
 
@@ -88,8 +88,8 @@ class DateSurvey:
     files: dict[str, _Dates]
 
     @classmethod
-    def of(cls, raw: Raw, layout: Layout) -> Self:
-        texts = (layout.text(raw, role) for role in ("timestamp", "start_timestamp"))
+    def of(cls, raw: Raw, columns: Columns) -> Self:
+        texts = (columns.text(raw, role) for role in ("timestamp", "start_timestamp"))
         found = (
             _Dates.of(shape, raw, text)
             for text in texts

@@ -1,12 +1,12 @@
 """The options that say how a log is read and which of its cases are kept."""
 
-import codecs
 import dataclasses
 import re
 from typing import Literal
 
 from kg.errors import InputError
 from kg.options import OptionGroup, option
+from kg.sources.options import SourceOptions
 
 NONE = "none"  # in place of a column's name: do without
 
@@ -15,7 +15,7 @@ TimeUnit = Literal["s", "ms", "us", "ns", "excel"]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class ReadOptions(OptionGroup):
+class ColumnOptions(OptionGroup):
     """Columns that are not given are found by their names."""
 
     case: str | None = option(None, "The column of case ids.", metavar="COLUMN")
@@ -41,13 +41,11 @@ class ReadOptions(OptionGroup):
     timezone: str | None = option(
         None, "The zone of times that name none, such as Europe/Paris.", metavar="ZONE"
     )
-    encoding: str | None = option(None, "The text encoding; detected by default.", metavar="NAME")
-    separator: str | None = option(
-        None, "The character between a CSV file's fields, or 'tab'; detected by default.", metavar="CHAR"
-    )
-    sheet: str | None = option(None, "The worksheet that holds the log.", metavar="NAME")
     skip_bad_rows: bool = option(False, "Set rows that cannot be read aside, with reasons, and go on.")
 
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class FilterOptions(OptionGroup):
     since: str | None = option(None, "Keep the cases that begin at or after this time.", metavar="DATE")
     until: str | None = option(None, "Keep the cases that end by this time or day.", metavar="DATE")
     where: tuple[str, ...] = option(
@@ -62,19 +60,14 @@ class ReadOptions(OptionGroup):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.separator in ("tab", r"\t"):
-            object.__setattr__(self, "separator", "\t")
-        if (mark := self.separator) is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
-            raise InputError(f"--separator must be one ASCII character or 'tab', not {mark!r}.")
         for condition in self.where:
             if not re.match(r"[^=]*[^=!<>~^\s]\s*=(?!=)", condition):
                 raise InputError(
                     f"--where must have the form NAME=VALUE, not {condition!r}. It tests only for equal "
                     "text: repeat it for each value to keep."
                 )
-        if self.encoding is not None:
-            try:
-                "a".encode(self.encoding)  # unlike a look-up, this refuses codecs that are not for text
-            except (LookupError, ValueError):
-                raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or cp1252.") from None
-            object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ReadOptions(FilterOptions, SourceOptions, ColumnOptions):
+    """All that it takes to read a log."""

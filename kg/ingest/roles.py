@@ -1,18 +1,20 @@
 """Which column holds the case, the activity, the times, the originator and the lifecycle."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from kg import arrays
 from kg.errors import InputError
 from kg.ingest import times, zones
-from kg.ingest.column_survey import Outline
+from kg.ingest.column_survey import ColumnSurvey
+from kg.ingest.mapping import Mapping
 from kg.ingest.options import NONE, ReadOptions
-from kg.ingest.usual_names import DAYS, ENDS, NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role, plain
+from kg.ingest.usual_names import DAYS, ENDS, NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role
 from kg.options import suggestion
-from kg.sources.raw import TRACE_PREFIX
+from kg.sources.header import Header
+from kg.sources.raw import TRACE_PREFIX, plain
 
-Roles = dict[Role, tuple[str, ...]]  # the columns that together give each role that is filled
+Roles = dict[str, tuple[str, ...]]  # the columns that together give each role that is filled
 
 _CLOCK = r"\d\d?:\d\d"
 _SAP_CLOCK = r"([01]\d|2[0-3])[0-5]\d[0-5]\d$"
@@ -28,34 +30,39 @@ _LIKE_A_TIME = "|".join(
 )
 
 
-def is_header(row: Sequence[str], options: ReadOptions) -> bool:
-    """Whether a row names both a case and an activity column."""
-    cells = set(map(plain, row))
-    roles: tuple[Role, ...] = ("case", "activity")
-    wanted = (map(plain, _given(role, options)) if _given(role, options) else _names(role) for role in roles)
-    return not any(map(cells.isdisjoint, wanted))
+def header_of(options: ReadOptions, earlier: Mapping) -> Header:
+    def names(role: Role) -> frozenset[str]:
+        before = (name for columns in earlier.roles.get(role, ()) for name in columns)
+        return frozenset(map(plain, _given(role, options) or [*before, *_names(role)]))
+
+    return Header(names("case"), names("activity"))
 
 
-def find_roles(outline: Outline, options: ReadOptions, known: Collection[str]) -> Roles:
-    """The roles in one file. A column that an option names must be `known` from some file of the log."""
-    if any(name.startswith("ocel:") for name in outline.samples) and not options.case:
+def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str], earlier: Mapping) -> Roles:
+    """The roles in one file: as the options say, else its format, else an earlier build, else its names.
+
+    A column that an option names must be `known` from some file of the log.
+    """
+    if any(name.startswith("ocel:") for name in survey.samples) and not options.case:
         raise InputError(
-            f"{outline.file} is an object-centric log (OCEL), which is not supported. "
+            f"{survey.file} is an object-centric log (OCEL), which is not supported. "
             "Flatten it on one object type, and name that type's column with --case."
         )
-    given = {role: _asked_for(role, outline, options, known) for role in NAMES if _given(role, options)}
+    asked: Roles = {role: _asked_for(role, survey, options, known) for role in NAMES if _given(role, options)}
+    given = (survey.roles or _as_before(survey, earlier, asked)) | asked
+    spoken_for = {*earlier.readings, *earlier.unlifted}
     roles: Roles = {}
     for role in NAMES:
-        taken = {name for names in [*given.values(), *roles.values()] for name in names}
-        free = [name for name, samples in outline.samples.items() if samples and name not in taken]
-        if columns := given[role] if role in given else _by_name(role, free, roles, outline):
+        taken = {name for names in [spoken_for, *given.values(), *roles.values()] for name in names}
+        free = [name for name, samples in survey.samples.items() if samples and name not in taken]
+        if columns := given[role] if role in given else _by_name(role, free, roles, survey):
             roles[role] = columns
         elif role in ("case", "activity"):
-            raise _refusal(outline, f"no column with values has a usual name for the {role}", role)
+            raise _refusal(survey, f"no column with values has a usual name for the {role}", role)
         if role == "timestamp" and role not in given:
-            _check_no_better_times(outline, columns, [name for name in free if name not in columns])
+            _check_no_better_times(survey, columns, [name for name in free if name not in columns])
     if roles["case"] == roles["activity"]:
-        raise _refusal(outline, f"{roles['case'][0]!r} cannot be both the case and the activity", "case")
+        raise _refusal(survey, f"{roles['case'][0]!r} cannot be both the case and the activity", "case")
     return roles
 
 
@@ -90,22 +97,35 @@ def _given(role: Role, options: ReadOptions) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value or ()
 
 
-def _asked_for(role: Role, outline: Outline, options: ReadOptions, known: Collection[str]) -> tuple[str, ...]:
+def _as_before(survey: ColumnSurvey, earlier: Mapping, asked: Roles) -> dict[str, tuple[str, ...]]:
+    """The roles whose columns in an earlier build are in this file too, and are not asked for otherwise."""
+    free = survey.samples.keys() - {name for names in asked.values() for name in names}
+    found: dict[str, tuple[str, ...]] = {}
+    for role, choices in earlier.roles.items():
+        for names in choices:
+            if len(columns := tuple(filter(None, (spelling(name, free) for name in names)))) == len(names):
+                found.setdefault(role, columns)
+    return found
+
+
+def _asked_for(
+    role: Role, survey: ColumnSurvey, options: ReadOptions, known: Collection[str]
+) -> tuple[str, ...]:
     names = _given(role, options)
     if names == (NONE,) and role not in ("case", "activity"):
         return ()
-    if role == "activity" and len(names) == 1 and names[0] not in outline.samples:
-        names = outline.classifiers.get(spelling(names[0], outline.classifiers) or names[0], names)
+    if role == "activity" and len(names) == 1 and names[0] not in survey.samples:
+        names = survey.classifiers.get(spelling(names[0], survey.classifiers) or names[0], names)
     columns = []
     for name in names:
-        if (column := spelling(name, outline.samples) or spelling(name, known)) is None:
-            near = suggestion(name, [*outline.samples, *outline.classifiers])
-            raise _refusal(outline, f"there is no column {name!r}", role, near)
+        if (column := spelling(name, survey.samples) or spelling(name, known)) is None:
+            near = suggestion(name, [*survey.samples, *survey.classifiers])
+            raise _refusal(survey, f"there is no column {name!r}", role, near)
         columns.append(column)
     return tuple(columns)
 
 
-def _by_name(role: Role, free: list[str], roles: Roles, outline: Outline) -> tuple[str, ...]:
+def _by_name(role: Role, free: list[str], roles: Roles, survey: ColumnSurvey) -> tuple[str, ...]:
     ranks = NAMES[role]
     if role == "start_timestamp":
         if "timestamp" not in roles:
@@ -115,17 +135,17 @@ def _by_name(role: Role, free: list[str], roles: Roles, outline: Outline) -> tup
             ranks = ranks[:1]
     for rank in ranks:
         fitting = _named(rank, free)
-        if any(_holds(outline, column, _CLOCK) for column in fitting):  # then a date is no rival
+        if any(_holds(survey, column, _CLOCK) for column in fitting):  # then a date is no rival
             fitting = [column for column in fitting if not _named(DAYS, [column])] or fitting
         if len(fitting) > 1:
-            raise _refusal(outline, f"{' and '.join(map(repr, fitting))} fit equally well", role)
-        if fitting and role.endswith("timestamp") and _holds(outline, fitting[0], f"{_CLOCK}|{_SAP_CLOCK}"):
-            return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], outline)
+            raise _refusal(survey, f"{' and '.join(map(repr, fitting))} fit equally well", role)
+        if fitting and role.endswith("timestamp") and _holds(survey, fitting[0], f"{_CLOCK}|{_SAP_CLOCK}"):
+            return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], survey)
         if fitting:
             return tuple(fitting)
     if role == "lifecycle":
         for column in _named(VAGUE_LIFECYCLES, free):
-            if {(column, "start"), (column, "complete")} <= outline.transitions:
+            if {(column, "start"), (column, "complete")} <= survey.transitions:
                 return (column,)
     return ()
 
@@ -134,55 +154,55 @@ def _named(names: str, columns: Iterable[str]) -> list[str]:
     return [column for column in columns if plain(column) in names.split()]
 
 
-def _holds(outline: Outline, column: str, pattern: str) -> bool:
-    return any(re.match(pattern, sample) for sample in outline.samples[column])
+def _holds(survey: ColumnSurvey, column: str, pattern: str) -> bool:
+    return any(re.match(pattern, sample) for sample in survey.samples[column])
 
 
-def _has_time_of_day(outline: Outline, column: str) -> bool:
-    samples = arrays.strings(outline.samples[column])
+def _has_time_of_day(survey: ColumnSurvey, column: str) -> bool:
+    samples = arrays.strings(survey.samples[column])
     found = times.parse(samples, "dmy"), times.parse(samples, "mdy")
     return any((read.valid & (read.seconds % zones.DAY > 0)).any() for read in found)
 
 
-def _looks_like_times(outline: Outline, column: str) -> bool:
-    samples = arrays.strings(outline.samples[column])
+def _looks_like_times(survey: ColumnSurvey, column: str) -> bool:
+    samples = arrays.strings(survey.samples[column])
     readable = times.parse(samples, "dmy").valid | times.parse(samples, "mdy").valid
     is_count = arrays.matches(samples, r"\d{1,9}")
     return bool((readable & ~is_count | arrays.matches(samples, _LIKE_A_TIME)).mean() > 0.5)
 
 
-def _with_day(role: Role, clock: str, columns: list[str], outline: Outline) -> tuple[str, ...]:
+def _with_day(role: Role, clock: str, columns: list[str], survey: ColumnSurvey) -> tuple[str, ...]:
     """A column of clock times, after the column of their days."""
-    others = [column for column in columns if column != clock and not _has_time_of_day(outline, column)]
+    others = [column for column in columns if column != clock and not _has_time_of_day(survey, column)]
     if len(day := _named(plain(clock).replace("time", "date"), others) or _named(DAYS, others)) == 1:
         return (*day, clock)
-    if not _holds(outline, clock, _CLOCK):  # six digits with no day beside them are a count
+    if not _holds(survey, clock, _CLOCK):  # six digits with no day beside them are a count
         return (clock,)
     advice = f" To join it to a column of days, give {flag(role)} twice, the days first."
-    raise _refusal(outline, f"{clock!r} holds times of day without a date", role, advice)
+    raise _refusal(survey, f"{clock!r} holds times of day without a date", role, advice)
 
 
-def _check_no_better_times(outline: Outline, chosen: tuple[str, ...], free: list[str]) -> None:
+def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: list[str]) -> None:
     """Where times are missing or equal, file order decides. That is wrong if another column has them."""
-    if outline.is_xes:  # a trace's attributes cannot order its events
+    if survey.has_traces:  # a trace's attributes cannot order its events
         free = [column for column in free if not column.startswith(TRACE_PREFIX)]
     if not chosen:
         for column in free:
-            if _looks_like_times(outline, column):
+            if _looks_like_times(survey, column):
                 problem = f"no column has a usual name for the time, but {column!r} seems to hold times"
-                raise _refusal(outline, problem, "timestamp")
+                raise _refusal(survey, problem, "timestamp")
     elif len(chosen) == 1 and not (
-        _holds(outline, chosen[0], f".*{_CLOCK}") or _has_time_of_day(outline, chosen[0])
+        _holds(survey, chosen[0], f".*{_CLOCK}") or _has_time_of_day(survey, chosen[0])
     ):
         for column in free:
             is_named = plain(column) in _names("timestamp")
-            if _holds(outline, column, _CLOCK) or (is_named and _has_time_of_day(outline, column)):
+            if _holds(survey, column, _CLOCK) or (is_named and _has_time_of_day(survey, column)):
                 problem = f"{chosen[0]!r} holds only days, and {column!r} has times of day"
                 advice = " To join days and clock times, give --timestamp twice, the days first."
-                raise _refusal(outline, problem, "timestamp", advice)
+                raise _refusal(survey, problem, "timestamp", advice)
 
 
-def _refusal(outline: Outline, problem: str, role: Role, advice: str = "") -> InputError:
+def _refusal(survey: ColumnSurvey, problem: str, role: Role, advice: str = "") -> InputError:
     without = "" if role in ("case", "activity") else f", or {flag(role)} {NONE}"
     remedy = f"Pass {flag(role)} with one of these{without}"
-    return InputError(f"{outline.file}: {problem}.{advice} {remedy}:\n{outline.listing()}")
+    return InputError(f"{survey.file}: {problem}.{advice} {remedy}:\n{survey.listing()}")

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays, limits
-from kg.arrays import Column, Integers, Mask
+from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
 from kg.ingest import times
-from kg.ingest.columns import Layout
+from kg.ingest.columns import Columns
 from kg.ingest.date_order import Example, earliest
 from kg.ingest.options import DateOrder
 from kg.ingest.usual_names import Role
@@ -30,8 +30,8 @@ _LISTED = 10
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Tally:
-    """What became of some rows. Tallies add up, in file order."""
+class RowSurvey:
+    """What became of some rows. Surveys add up, in file order."""
 
     rows: int
     left_out: collections.Counter[str]
@@ -56,14 +56,14 @@ class Tally:
     def zoned(self) -> bool:
         return "zoned" in self.zones
 
-    def check(self, layout: Layout) -> None:
+    def check(self, columns: Columns) -> None:
         """Stop where the whole log's rows cannot be used as they are."""
         none_left = self.rows == self.bad_count + self.left_out.total()
-        if self.bad_count and (none_left or not layout.options.skip_bad_rows):
+        if self.bad_count and (none_left or not columns.options.skip_bad_rows):
             lines = [f"  {bad.file}, line {bad.line}: {bad.reason}" for bad in self.bad_rows[:_LISTED]]
             if self.bad_count > len(lines):
                 lines.append(f"  and {self.bad_count - len(lines):,} more")
-            used = ", ".join(f"{role} {column!r}" for role, column in layout.columns().items())
+            used = ", ".join(f"{role} {column!r}" for role, column in columns.in_words().items())
             remedy = (
                 f"No row is left, so check that these are the right columns: {used}."
                 if none_left
@@ -72,7 +72,7 @@ class Tally:
             count = "1 row" if self.bad_count == 1 else f"{self.bad_count:,} rows"
             raise InputError("\n".join([f"{count} cannot be read:", *lines, remedy]))
         if none_left:
-            raise InputError(f"There are no events in {', '.join(layout.roles)}. Export the log again.")
+            raise InputError(f"There are no events in {', '.join(columns.roles)}. Export the log again.")
         if len(self.zones) > 1:
             raise InputError(
                 f"Some times have a zone, as {self.zones['zoned']} does, and some have none, as "
@@ -80,26 +80,26 @@ class Tally:
             )
 
 
-def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) -> tuple[pa.Table, Tally]:
+def interpret(raw: Raw, number: int, columns: Columns, order: DateOrder | None) -> tuple[pa.Table, RowSurvey]:
     """The events of the piece with this number, in a table whose schema all pieces share.
 
     Its rows may be regrouped at will as long as those with the same `case` stay together.
     """
-    roles = layout.roles.get(raw.file, {})
+    roles = columns.roles.get(raw.file, {})
     with_role = {name for names in roles.values() for name in names}
     for name, fault in raw.faults.items():
-        if name in with_role or name in layout.attributes:
+        if name in with_role or name in columns.attributes:
             raise InputError(fault)
-    columns = {role: arrays.recoded(layout.text(raw, role), arrays.trimmed) for role in NAMED}
-    check_activities(columns["activity"].dictionary, layout)
-    verdicts = _Verdicts(raw, layout, columns["case"], columns["activity"])
+    named = {role: arrays.recoded(columns.text(raw, role), arrays.trimmed) for role in NAMED}
+    check_activities(named["activity"].dictionary, columns)
+    verdicts = _Verdicts(raw, columns, named["case"], named["activity"])
     for role in NAMED + TIMED:
-        verdicts.reject(layout.crowded(raw, role), f"it has several values for the {role}")
-    verdicts.reject(~arrays.present(columns["case"]), "it has no case id")
-    verdicts.reject(~arrays.present(columns["activity"]), "it has no activity")
+        verdicts.reject(columns.crowded(raw, role), f"it has several values for the {role}")
+    verdicts.reject(~arrays.present(named["case"]), "it has no case id")
+    verdicts.reject(~arrays.present(named["activity"]), "it has no activity")
 
-    table: dict[str, Column] = {str(role): column for role, column in columns.items()}
-    parsed = {role: _times(raw, role, layout, order, verdicts) for role in TIMED if layout.has(role)}
+    table: dict[str, Column] = {str(role): column for role, column in named.items()}
+    parsed = {role: _times(raw, role, columns, order, verdicts) for role in TIMED if columns.has(role)}
     if set(roles.get("timestamp", ())) & set(roles.get("start_timestamp", ())):
         (_, end, fold), (_, start, _) = parsed["timestamp"], parsed["start_timestamp"]
         verdicts.reject(
@@ -108,39 +108,39 @@ def interpret(raw: Raw, number: int, layout: Layout, order: DateOrder | None) ->
         )
     zones: dict[str, Example] = {}
     for role, (text, found, fold) in parsed.items():
-        table[role] = arrays.arrow(found.instants(), found.valid)
+        table[role] = arrays.masked(found.instants(), found.valid)
         if fold is not None:
-            table[f"{role} fold"] = arrays.arrow(fold)
+            table[f"{role} fold"] = pa.array(fold)
         for kind, rows in (("zoned", found.zoned), ("unzoned", ~found.zoned)):
             for row in np.flatnonzero(rows & found.valid & verdicts.kept)[:1]:
                 zones = earliest(zones, {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py())})
 
-    table["order"] = arrays.arrow(np.arange(number << 32, (number << 32) + len(raw)))
-    if layout.has_traces:  # which stay apart even if they share a name
+    table["order"] = pa.array(np.arange(number << 32, (number << 32) + len(raw)))
+    if columns.has_traces:  # which stay apart even if they share a name
         by_trace = roles.get("case") == (TRACE_NAME,)
         traces = raw.traces if by_trace else None
-        table["trace"] = arrays.arrow(np.full(len(raw), -1) if traces is None else (number << 32) + traces)
-    limits.check_emptiness(raw.file, len(raw) * len(layout.attributes - raw.columns.keys()))
-    for name in layout.attributes:
+        table["trace"] = pa.array(np.full(len(raw), -1) if traces is None else (number << 32) + traces)
+    limits.check_emptiness(raw.file, len(raw) * len(columns.attributes - raw.columns.keys()))
+    for name in columns.attributes:
         column = None if name in with_role else raw.columns.get(name)
-        table[ATTRIBUTE + name] = _attribute(column, len(raw), as_lists=name in layout.lists)
-    for name, wanted in layout.conditions.items():
-        table[CONDITION + name] = arrays.arrow(_holds(raw.columns.get(name), wanted, len(raw)))
+        table[ATTRIBUTE + name] = _attribute(column, len(raw), as_lists=name in columns.lists)
+    for name, wanted in columns.conditions.items():
+        table[CONDITION + name] = pa.array(_holds(raw.columns.get(name), wanted, len(raw)))
 
     events = pa.table(table)
-    tally = verdicts.tally(zones, arrays.compacted(columns["originator"]).dictionary)
-    return events if verdicts.kept.all() else events.filter(arrays.arrow(verdicts.kept)), tally
+    survey = verdicts.survey(zones, arrays.distinct(named["originator"]))
+    return events if verdicts.kept.all() else events.filter(verdicts.kept), survey
 
 
-def check_activities(names: pa.StringArray, layout: Layout) -> None:
+def check_activities(names: pa.StringArray, columns: Columns) -> None:
     if len(names) > limits.ACTIVITIES:
         excess = f"more than {limits.ACTIVITIES:,} different values, which is the limit for activities"
-        raise wrong_activities(names, layout, excess)
+        raise wrong_activities(names, columns, excess)
 
 
-def wrong_activities(names: pa.StringArray, layout: Layout, excess: str) -> InputError:
+def wrong_activities(names: pa.StringArray, columns: Columns, excess: str) -> InputError:
     return InputError(
-        f"{next(iter(layout.roles))}: the column {layout.columns()['activity']!r} has {excess} "
+        f"{next(iter(columns.roles))}: the column {columns.in_words()['activity']!r} has {excess} "
         f"({', '.join(f'{name!r:.40}' for name in names[:3].to_pylist())}, ...). "
         "Pass --activity with a column that names each event's kind of step."
     )
@@ -150,18 +150,18 @@ class _Verdicts:
     """Which of a piece's rows are events, and why the others are not."""
 
     def __init__(
-        self, raw: Raw, layout: Layout, case: pa.DictionaryArray, activity: pa.DictionaryArray
+        self, raw: Raw, columns: Columns, case: pa.DictionaryArray, activity: pa.DictionaryArray
     ) -> None:
         self.raw = raw
-        self.most = None if layout.options.skip_bad_rows else _LISTED
+        self.most = None if columns.options.skip_bad_rows else _LISTED
         self.bad_rows = list(raw.bad_rows)
         self.bad_count = len(raw.bad_rows)
         empty = ~(arrays.present(case) | arrays.present(activity))
         for column in raw.columns.values():
             rows = np.flatnonzero(empty)
-            empty[rows] = _holds(column.take(arrays.arrow(rows)), [""], len(rows))
+            empty[rows] = _holds(column.take(rows), [""], len(rows))
         header = np.zeros(len(raw), np.bool_)
-        if roles := layout.roles.get(raw.file):  # as in files joined with `cat`
+        if roles := columns.roles.get(raw.file):  # as in files joined with `cat`
             header = _holds(activity, ["+".join(roles["activity"])], len(raw))
             header = header & _holds(case, list(roles["case"]), len(raw)) if header.any() else header
         self.kept = ~(empty | header)
@@ -180,8 +180,8 @@ class _Verdicts:
             why = reason if isinstance(reason, str) else reason(row)
             self.bad_rows.append(BadRow(self.raw.file, int(self.raw.lines[row]), why, spelt))
 
-    def tally(self, zones: dict[str, Example], people: pa.StringArray) -> Tally:
-        return Tally(
+    def survey(self, zones: dict[str, Example], people: pa.StringArray) -> RowSurvey:
+        return RowSurvey(
             rows=len(self.raw) + len(self.raw.bad_rows) + self.raw.left_out.total(),
             left_out=self.raw.left_out + self.left_out,
             bad_rows=tuple(sorted(self.bad_rows)[: self.most]),
@@ -193,14 +193,12 @@ class _Verdicts:
 
 
 def _times(
-    raw: Raw, role: Role, layout: Layout, order: DateOrder | None, verdicts: _Verdicts
-) -> tuple[Column, times.Times, Integers | None]:
-    text, options = layout.text(raw, role), layout.options
+    raw: Raw, role: Role, columns: Columns, order: DateOrder | None, verdicts: _Verdicts
+) -> tuple[Column, times.Times, Ints | None]:
+    text, options = columns.text(raw, role), columns.options
     found, fold = times.parse(text, order, options.time_unit), None
     absent = ~found.valid
-    absent[absent] = arrays.matches(
-        text.filter(arrays.arrow(absent)).cast(pa.string()).fill_null(arrays.string("")), NO_VALUE
-    )
+    absent[absent] = arrays.matches(text.filter(absent).cast(pa.string()).fill_null(""), NO_VALUE)
 
     def saying(problem: str) -> Callable[[int], str]:
         return lambda row: f"{text[row].as_py()!r:.60} {problem}"
@@ -248,7 +246,7 @@ def _holds(column: Column | None, wanted: list[str], length: int) -> Mask:
     return holds
 
 
-def _owners(column: Column) -> Integers:
+def _owners(column: Column) -> Ints:
     """The row of each of a column's leaves."""
     if pa.types.is_list(column.type):
         return arrays.numpy(pc.list_parent_indices(column))

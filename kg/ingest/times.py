@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kg import arrays
-from kg.arrays import Column, Integers, Mask
+from kg.arrays import Column, Ints, Mask
 from kg.ingest import zones
 from kg.ingest.options import DateOrder, TimeUnit
 from kg.ingest.zones import DAY
@@ -101,12 +101,12 @@ class Times:
 
     def lexical(self) -> pa.StringArray:
         """As xsd:dateTime."""
-        clock = arrays.arrow(self.seconds).view(pa.timestamp("s")).cast(pa.string())
-        digits = pc.utf8_lpad(arrays.arrow(self.nanoseconds).cast(pa.string()), 9, "0")
-        text = pc.binary_join_element_wise(clock, digits, arrays.string("."))
+        clock = pa.array(self.seconds).view(pa.timestamp("s")).cast(pa.string())
+        digits = pc.utf8_lpad(pa.array(self.nanoseconds).cast(pa.string()), 9, "0")
+        text = pc.binary_join_element_wise(clock, digits, ".")
         text = pc.replace_substring(pc.utf8_rtrim(pc.utf8_rtrim(text, "0"), "."), " ", "T")
-        zone = arrays.strings(["", "Z"]).take(arrays.arrow(self.zoned.view(np.int8)))
-        return pc.binary_join_element_wise(text, zone, arrays.string(""))
+        zone = arrays.strings(["", "Z"]).take(self.zoned.view(np.int8))
+        return pc.binary_join_element_wise(text, zone, "")
 
 
 def parse(text: Column, order: DateOrder | None = None, unit: TimeUnit | None = None) -> Times:
@@ -142,7 +142,7 @@ def open_dates(text: Column) -> Iterator["Shape"]:
 class Shape:
     """Values that have their fields in the same places."""
 
-    rows: Integers
+    rows: Ints
     characters: NDArray[np.uint8]  # a row for each value
     fields: re.Match[bytes]
 
@@ -183,7 +183,7 @@ class Shape:
         readable = len(self._word(names["y"])) > 1 and (order is not None or not self.has("first"))
         return days, (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (days < starts[at + 1]) & readable
 
-    def moment(self, order: DateOrder | None) -> tuple[Integers, Integers, Mask, bool]:
+    def moment(self, order: DateOrder | None) -> tuple[Ints, Ints, Mask, bool]:
         days, valid = self.days(order)
         hour, minute, second = map(self.number, ("hour", "minute", "second"))
         if self.has("half"):
@@ -198,7 +198,7 @@ class Shape:
         valid &= (seconds >= _YEARS[0]) & (seconds < _YEARS[1])
         return seconds, self._nanoseconds(), valid, self.has("sign") or self.has("zone")
 
-    def count(self, unit: TimeUnit | None) -> tuple[Integers, Integers, Mask, bool]:
+    def count(self, unit: TimeUnit | None) -> tuple[Ints, Ints, Mask, bool]:
         """Numbers as times. Their unit is plain from their size if they lie between 1973 and 2032."""
         count, fraction = self.number("count"), self._nanoseconds()
         if unit == "excel":
@@ -242,7 +242,7 @@ def _iso(values: pa.StringArray) -> pa.TimestampArray | None:
 
 def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Shape]:
     """With `numbers`, 20240305 is a count and not a date."""
-    values = pc.utf8_trim_whitespace(values.fill_null(arrays.string("")))
+    values = pc.utf8_trim_whitespace(values.fill_null(""))
     _, offsets, data = values.buffers()
     masked = pa.py_buffer(data.to_pybytes().translate(_SHAPE))
     shapes = pa.Array.from_buffers(pa.binary(), len(values), [None, offsets, masked]).dictionary_encode()
@@ -252,7 +252,7 @@ def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Sh
         if len(shape) < 80 and (
             fields := next(filter(None, (form.fullmatch(shape) for form in forms)), None)
         ):
-            characters = np.frombuffer(arrays.content(values.take(arrays.arrow(rows))), np.uint8)
+            characters = np.frombuffer(arrays.content(values.take(rows)), np.uint8)
             yield Shape(start + rows, characters.reshape(len(rows), -1), fields)
 
 

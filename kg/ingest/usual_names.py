@@ -1,7 +1,5 @@
 """The names that exports give their columns."""
 
-import re
-import unicodedata
 from typing import Literal
 
 Role = Literal["case", "activity", "timestamp", "start_timestamp", "originator", "lifecycle"]
@@ -49,8 +47,3 @@ NAMES: dict[Role, tuple[str, ...]] = {
 }
 VAGUE_LIFECYCLES = "eventtype transition status registrationtype"
 SORTING = "sorting"  # how Celonis orders events with equal times
-
-
-def plain(name: str) -> str:
-    name = re.sub(r" \(\d+\)$", "", name)  # a repeated header fits as well as the first
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name

@@ -1,44 +1,49 @@
 """`kg build`: the steps from a log to a build folder, joined."""
 
+import dataclasses
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.analyses.clusters.kmeans import KMeans, kmeans
-from kg.analyses.study import mine
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kg import progress
+from kg.analyses.registry import ANALYSES
+from kg.analyses.study import Study
+from kg.analyses.tables import Rows
 from kg.errors import InputError
+from kg.execution.placement import placed
+from kg.folder import manifest as names
 from kg.folder.folder import Folder
-from kg.folder.manifest import ALWAYS_WRITTEN
-from kg.folder.staging import staging
-from kg.ingest.read import Source
-from kg.jobs.lift import Lifter
+from kg.folder.staging import Staging, staging
 from kg.jobs.options import BuildOptions
-from kg.jobs.placement import in_process, on_cluster
-from kg.jobs.reading import home_of
-from kg.jobs.results import Results
-from kg.jobs.writing import write_events, write_parts
+from kg.jobs.provenance import Provenance
+from kg.jobs.reading import Intake
+from kg.jobs.writing import write_events
 from kg.ontology import rules
 from kg.ontology.curation import Curation
 from kg.ontology.learn import Learner
+from kg.rdf.document import Document
+from kg.rdf.nodes import Nodes, Turtle
 from kg.rdf.parsing import quads
+from kg.rdf.terms import lexical
+from kg.rdf.vocabulary import KG
+from kg.sources.registry import Given, classify
 from kg.validation.columns import tables_of
 from kg.validation.findings import Validation
 from kg.validation.shapes import Shapes
+from kg.web.page import report_html
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
-def build(
-    source: Source,
-    output: Path,
-    options: BuildOptions,
-    *,
-    client: "Client | None" = None,
-    fit: KMeans = kmeans,
-) -> Folder:
+def build(given: Given, output: Path, options: BuildOptions, *, client: "Client | None" = None) -> Folder:
     """Write the build folder. If anything fails, whatever was there stays as it was."""
     in_parts = options.wants_cluster(has_client=client is not None)
-    home = home_of(source, options)
+    sources = classify(given, options)
     learner = Learner(
         options=options,
         paper=options.paper,
@@ -46,18 +51,67 @@ def build(
         own_rules=rules.users(options.rules),
     )
     with staging(output) as stage:
-        stage.claim(ALWAYS_WRITTEN)
-        placed = (
-            on_cluster(source, options, client, stage.scratch) if in_parts else in_process(source, options)
-        )
-        with placed as (log, account):
-            lifter = Lifter.of(log, account, home, options)
-            findings = (write_parts if in_parts else write_events)(log, lifter, stage)
-            model = mine(log, options, fit=fit)
-            results = Results.of(model, log.sample, account, lifter=lifter, learner=learner, options=options)
-            manifest = results.write(stage, Validation(findings | results.check()))
-        stage.commit(manifest)
+        stage.claim(names.ALWAYS_WRITTEN)
+        with placed(options, client, stage.scratch) as site:
+            intake = Intake.of(sources, options, site)
+            rules.refuse_events(learner.own_rules, intake.lifting.attribute_terms)
+            findings = write_events(intake, stage, in_parts=in_parts)
+            study = Study(intake.log).run(ANALYSES, options)
+
+        results = [rows.under(intake.pseudonyms) if intake.pseudonyms else rows for rows in study.tables]
+        model, ontology = _graph(intake, study, results, learner, options)
+        with progress.step("Validating the model and the ontology"):
+            findings |= Shapes.packaged("model", "ontology").check([*model, *tables_of(ontology.triples)])
+        validation = Validation(findings)
+        _write(stage, intake, results, model, ontology, validation)
+
+        home, conforms = intake.lifting.home, validation.conforms
+        with progress.step("Drawing the report"):
+            stage.write(
+                names.REPORT, [report_html(Folder(stage.path, stage.manifest(home, conforms=conforms)))]
+            )
+        stage.commit(manifest := stage.manifest(home, conforms=conforms))
     return Folder(output, manifest)
+
+
+def _graph(
+    intake: Intake, study: Study, results: Sequence[Rows], learner: Learner, options: BuildOptions
+) -> tuple[list[Nodes], Document]:
+    """The model as tables of triples, and the ontology that the rules learn from it."""
+    lifting, account, settings = intake.lifting, intake.account, options.recorded()
+    if pseudonyms := intake.pseudonyms:
+        settings |= {flag: list(map(pseudonyms.in_text, settings[flag])) for flag in ("where", "select")}
+    provenance = Provenance(lifting, account, settings)
+    tables = [*provenance.tables(), *lifting.names, *(rows.nodes(lifting) for rows in results)]
+    learned = learner.learn(study, tables, lifting.home, made_from=(account.digest, settings))
+    notes = [
+        *account.notes,
+        *(note for result in study.results.values() for note in result.notes),
+        *learned.notes,
+    ]
+    return [*tables, *learned.premises, provenance.each(KG.note, lexical(notes))], learned.document
+
+
+def _write(
+    stage: Staging,
+    intake: Intake,
+    results: Sequence[Rows],
+    model: Sequence[Nodes],
+    ontology: Document,
+    validation: Validation,
+) -> None:
+    turtle = Turtle(model)
+    stage.write_turtle(names.MODEL, turtle.header, map(turtle.passage, filter(len, model)))
+    stage.write(names.ONTOLOGY, [ontology.turtle()])
+    stage.write(names.ONTOLOGY_XML, [ontology.rdf_xml()])
+    stage.write(names.VALIDATION, [validation.turtle()])
+    stage.write(names.MAPPING, [json.dumps(dataclasses.asdict(intake.mapping), indent=1).encode(), b"\n"])
+    for rows in results:
+        sink = pa.BufferOutputStream()
+        pq.write_table(rows.named(intake.lifting), sink, compression="zstd")
+        stage.write(names.result_file(rows.table.name), [sink.getvalue()])
+    if intake.account.bad_rows.num_rows:
+        stage.write(names.BAD_ROWS, intake.account.bad_rows_csv())
 
 
 def _curation(path: Path | None) -> Curation:

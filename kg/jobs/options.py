@@ -2,31 +2,40 @@
 
 import dataclasses
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from kg.analyses.options import MiningOptions
-from kg.execution.options import ClusterOptions
+from kg.analyses.protocol import Method
+from kg.analyses.registry import ANALYSES
+from kg.execution.options import ExecutionOptions
 from kg.ingest.options import ReadOptions
 from kg.ontology.options import OntologyOptions
 from kg.options import option
-from kg.rdf.vocabulary import DEFAULT_BASE
-from kg.remote.options import SourceOptions
+from kg.rdf.vocabulary import DEFAULT_BASE, Home
+
+if TYPE_CHECKING:
+    AnalysisOptions = Method
+else:  # those of all analyses, which a dataclass lists from its last base to its first
+    _own = [analysis.options for analysis in reversed(ANALYSES) if analysis.options is not Method]
+    AnalysisOptions = dataclasses.make_dataclass("AnalysisOptions", [], bases=(*_own, Method), frozen=True)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class LiftOptions(SourceOptions, ReadOptions):
-    name: str | None = option(None, "The log's name in IRIs and graph names; by default the file's stem.")
+class LiftOptions(ReadOptions):
     base: str = option(DEFAULT_BASE, "The log's IRIs start with this, and then its name.", metavar="IRI")
     pseudonymize: bool = option(False, "Replace originators with hashes, keyed by $KG_PSEUDONYM_KEY.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Home.of(self.name or "log", self.base)  # so that a wrong one is refused before any work is done
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class BuildOptions(ClusterOptions, OntologyOptions, MiningOptions, LiftOptions):
+class BuildOptions(ExecutionOptions, OntologyOptions, AnalysisOptions, LiftOptions):
     def recorded(self) -> dict[str, list[str]]:
         """Each setting that shapes the graph, for the provenance: by flag, as text, and with no folder."""
-
-        settled, unrecorded = self.settled(), ClusterOptions.declared()
+        unrecorded = ExecutionOptions.declared()
         values = {
-            declared.flag.removeprefix("--"): getattr(settled, declared.name)
+            declared.flag.removeprefix("--"): getattr(self, declared.name)
             for declared in self.declared()
             if declared not in unrecorded
         }

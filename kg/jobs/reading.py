@@ -1,52 +1,95 @@
-"""Where a job's events come from: a log in one of the usual formats, or RDF."""
+"""A job's log, read and ready to lift; and a further log, read as a build read its own."""
 
-import os
-from pathlib import Path
-from typing import Any
+import dataclasses
+from collections.abc import Sequence
+from typing import Self
 
-from kg.errors import InputError
-from kg.folder.manifest import MANIFEST
+import pyarrow as pa
+
+from kg.execution.sites import Parts, Site
+from kg.folder.folder import Folder
 from kg.ingest.account import Account
-from kg.ingest.read import Source, default_name, read
+from kg.ingest.mapping import Mapping
+from kg.ingest.options import ReadOptions
+from kg.ingest.read import Ingested, read, read_whole
 from kg.jobs.options import LiftOptions
 from kg.log.eventlog import EventLog
-from kg.rdf.parsing import FORMATS, suffix_of
-from kg.rdf.vocabulary import Home
-from kg.remote.options import is_url
+from kg.log.lifting import Lifting
+from kg.log.pseudonyms import Pseudonyms, as_in_build, fingerprint
+from kg.rdf.vocabulary import DEFAULT_BASE, Home
+from kg.sources.built import Built
+from kg.sources.protocol import Source
+from kg.sources.rdf.selection import Selection
+from kg.sources.registry import Given, default_name
 
 
-def home_of(source: Source, options: LiftOptions) -> Home:
-    if given := rdf_in(source, options):
-        from kg.jobs import rdf_source
+@dataclasses.dataclass(frozen=True)
+class Intake:
+    """The log has its real names, which mining needs. All else is under pseudonyms if they are asked for."""
 
-        return rdf_source.home_of(given, options)
-    return Home.of(options.name or default_name(source), options.base)
+    log: Parts[EventLog]
+    account: Account
+    mapping: Mapping
+    lifting: Lifting
+    pseudonyms: Pseudonyms | None
+
+    @classmethod
+    def of(cls, sources: Sequence[Source], options: LiftOptions, site: Site) -> Self:
+        ingested = read(sources, options, site)
+        home, notes = _home(ingested.home, default_name(sources), options)
+        log, account = (
+            ingested.log,
+            dataclasses.replace(ingested.account, notes=(*ingested.account.notes, *notes)),
+        )
+        mapping = _to_save(ingested, sources[0], options)
+        if not options.pseudonymize:
+            return cls(log, account, mapping, Lifting(home, log.first), None)
+        pseudonyms = Pseudonyms.of(log, account.people)
+        mapping = dataclasses.replace(
+            mapping,
+            formats={
+                format: {
+                    name: pseudonyms.in_text(value) if name == "select" else value
+                    for name, value in given.items()
+                }
+                for format, given in mapping.formats.items()
+            },
+            # No one key leads from the real names to the pseudonyms of pseudonyms.
+            pseudonym_key=fingerprint(pseudonyms.key) if mapping.pseudonym_key is None else "",
+        )
+        lifting = Lifting(home, pseudonyms.in_log(next(log.first.split(1))))
+        return cls(log, account.under(pseudonyms), mapping, lifting, pseudonyms)
 
 
-def read_log(source: Source, options: LiftOptions) -> tuple[EventLog, Account]:
-    if given := rdf_in(source, options):
-        from kg.jobs import rdf_source
-
-        return rdf_source.read_log(given, options)
-    return read(source, options)
-
-
-def rdf_in(source: Source, options: LiftOptions) -> list[str | os.PathLike[str]]:
-    """The RDF files, build folders or endpoint that the source names; none if it is an ordinary log."""
-    given: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
-    rdf = list(filter(_is_rdf, given))
-    if len(given) > 1 and any(map(is_url, given)):
-        raise InputError("An endpoint must be the only source of a log. Give one URL and nothing else.")
-    if rdf and len(rdf) < len(given):
-        raise InputError("RDF and other formats cannot be read as one log. Lift the others first: kg lift.")
-    if options.select and not rdf:
-        raise InputError(f"--select needs an endpoint, or a file that ends in one of {', '.join(FORMATS)}.")
-    return rdf
+def further_log(folder: Folder, given: Given, options: ReadOptions, *, people: pa.Array) -> EventLog:
+    """Read by the build's mapping wherever the options are silent. `people` are the build's originators."""
+    mapping = Mapping(**folder.mapping())
+    log, _ = read_whole(given, options, mapping)
+    if mapping.pseudonym_key is None:
+        return log
+    names = as_in_build(log.originator.names, of_key=mapping.pseudonym_key, known=people)
+    return dataclasses.replace(log, originator=dataclasses.replace(log.originator, names=names))
 
 
-def _is_rdf(given: object) -> bool:
-    return isinstance(given, str | os.PathLike) and (
-        is_url(given)
-        or suffix_of(Path(given)) in FORMATS
-        or os.path.isfile(os.path.expanduser(Path(given, MANIFEST)))  # noqa: PTH111, PTH113 (these never raise)
-    )
+def _home(before: Home | None, stem: str, options: LiftOptions) -> tuple[Home, list[str]]:
+    """A log that log2kg made keeps its name and its base, unless the options give others."""
+    if before is None:
+        return Home.of(options.name or stem, options.base), []
+    base = before.base if options.base == DEFAULT_BASE else options.base
+    if not options.name or before.is_called(options.name):
+        return Home.of(before.name, base), []
+    return Home.of(options.name, base), [f"The events are those of the source's only log, {before.name!r}."]
+
+
+def _to_save(ingested: Ingested, source: Source, options: LiftOptions) -> Mapping:
+    """The next file will be like the one that the events first came from, wherever they were read now."""
+    mapping = ingested.mapping
+    if options.select:  # its file may be gone by then
+        return dataclasses.replace(
+            mapping, formats={source.format: {"select": Selection.of(options.select).query.text}}
+        )
+    if not isinstance(source, Built):
+        return mapping
+    first = Mapping(**source.folder.mapping())
+    changed = {role: choices for role, choices in mapping.roles.items() if getattr(options, role)}
+    return dataclasses.replace(first, roles=first.roles | changed)

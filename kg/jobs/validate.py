@@ -34,7 +34,11 @@ def validate(data: Sequence[Path], *, shapes: Sequence[Path], reasoner: bool) ->
         )
 
     # The ontology in RDF/XML is the one that Protégé saves. It is an alternative to the Turtle one.
-    edited = [folder.path / ONTOLOGY_XML for folder in folders.values() if folder.is_edited(ONTOLOGY_XML)]
+    edited = [
+        folder.path / ONTOLOGY_XML
+        for folder in folders.values()
+        if folder.is_edited(folder.path / ONTOLOGY_XML)
+    ]
     with progress.step("Validating"):
         findings = set().union(*(check.check(tables) for check in checks))
         for file in edited:
@@ -60,9 +64,7 @@ def _separable(folder: Folder) -> tuple[list[Nodes], list[Path]]:
     As built, a part holds whole cases and no other file adds to them. After an edit, either may be untrue.
     """
     head, *parts = folder.layer("events")
-    if not parts or any(
-        folder.is_edited(file.relative_to(folder.path).as_posix()) for file in folder.graph_files
-    ):
+    if not parts or any(map(folder.is_edited, folder.graph_files)):
         return [], []
     return list(tables_of(quads(head))), parts
 

@@ -7,7 +7,10 @@ from typing import Literal, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from kg import arrays
 
 Datatype = Literal["string", "integer", "decimal", "double", "boolean", "dateTime"]
 
@@ -18,6 +21,16 @@ class Coded:
 
     codes: NDArray[np.int32]  # -1 where the event has none
     names: pa.StringArray
+
+    @classmethod
+    def of(cls, text: arrays.Column, names: pa.StringArray) -> Self:
+        own = arrays.encoded(text)
+        places = arrays.numpy(pc.index_in(own.dictionary, names), -1)
+        return cls(np.append(places, np.int32(-1))[arrays.numpy(own.indices, -1)], names)
+
+    @property
+    def text(self) -> pa.DictionaryArray:
+        return pa.DictionaryArray.from_arrays(arrays.codes(self.codes), self.names)
 
     def __getitem__(self, rows: slice) -> Self:
         return dataclasses.replace(self, codes=self.codes[rows])
@@ -68,9 +81,9 @@ class EventLog:
         """Each event's place in its case, from 1."""
         return np.arange(1, len(self) + 1) - self.offsets[self.case]
 
-    def split(self, events: int) -> Iterator["EventLog"]:
-        """Partitions of about so many events that share this log's memory."""
-        cuts = np.searchsorted(self.offsets, np.arange(0, len(self), events))
+    def split(self, events: int | None) -> Iterator["EventLog"]:
+        """Partitions of about so many events, or one of all, that share this log's memory."""
+        cuts = np.searchsorted(self.offsets, np.arange(0, len(self), events or len(self) or 1))
         bounds = np.unique(np.append(cuts, len(self.case_ids)))
         for first, last in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
             cases, rows = slice(first, last), slice(int(self.offsets[first]), int(self.offsets[last]))

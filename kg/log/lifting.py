@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg.log.eventlog import Attribute, EventLog
-from kg.rdf.nodes import Nodes
+from kg.rdf.nodes import Nodes, Turtle
 from kg.rdf.terms import TEXT, Terms, concatenate, iris, lexical, literals
-from kg.rdf.vocabulary import KG, OWL, RDFS, XSD, Home, Namespace
+from kg.rdf.vocabulary import KG, OWL, RDFS, XSD, Home
 
 _ARROW = " → "
 _LONGEST_VARIANT = 1 << 16  # bytes; parsers limit the length of a literal
@@ -25,6 +25,7 @@ class Lifting:
 
     def __init__(self, home: Home, sample: EventLog) -> None:
         self.home = home
+        self.activity_names, self.originator_names = sample.activity.names, sample.originator.names
         self.activities = iris(home.namespace("activity"), sample.activity.names)
         self.originators = iris(home.namespace("originator"), sample.originator.names)
         self.attributes = home.namespace("attribute")
@@ -35,15 +36,21 @@ class Lifting:
             Nodes(self.activities, KG.Activity, {RDFS.label: literals(sample.activity.names)}),
             Nodes(self.originators, KG.Originator, {RDFS.label: literals(sample.originator.names)}),
         ]
-        self.declarations = Nodes(
+        declarations = Nodes(
             iris(self.attributes, [self._properties[column] for column in columns]),
             OWL.DatatypeProperty,
             {KG.columnName: lexical(columns)},
         )
+        self.head = [*self.names, declarations]  # what events refer to
+        self.turtle = Turtle(self.names, home.namespace("case"), home.namespace("event"), self.attributes)
 
     @property
-    def namespaces(self) -> list[Namespace]:
-        return [self.home.namespace(kind) for kind in ("case", "event")] + [self.attributes]
+    def attribute_terms(self) -> list[str]:
+        return [self.attributes.iri + name for name in self._properties.values()]
+
+    @property
+    def run(self) -> Terms:
+        return iris(self.home.own, ["run"])
 
     def lift(self, log: EventLog) -> list[Nodes]:
         cases = self.cases(log.case_ids, log.case_copies)

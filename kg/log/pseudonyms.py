@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import hashlib
 import hmac
 import operator
 import os
@@ -16,10 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kg.analyses.study import Model
+from kg import arrays
 from kg.errors import InputError
-from kg.execution.sites import Partitions
-from kg.ingest.account import Account
+from kg.execution.sites import Parts
 from kg.log.eventlog import Attribute, Coded, EventLog
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
@@ -43,6 +43,27 @@ def key_from_environment() -> bytes | None:
     return os.fsencode(os.environ.get(KEY_VARIABLE, "")) or None
 
 
+def fingerprint(key: bytes) -> str:
+    """Tells whether a key is a build's. It is slow to compute, so that it is no help in guessing the key."""
+    return hashlib.scrypt(key, salt=b"log2kg pseudonyms", n=1 << 14, r=8, p=1, dklen=8).hex()
+
+
+def as_in_build(names: pa.Array, *, of_key: str, known: pa.Array) -> pa.Array:
+    """A further log's originators, under the pseudonyms of a build that has the `known` ones.
+
+    `of_key` is the fingerprint of the build's key. Without one, some name must give a known pseudonym.
+    """
+    if (are_hidden := arrays.matches(names, "p-[0-9a-f]{16}")).all():
+        return names
+    remedy = f"Set {KEY_VARIABLE} to the key that it was built with, or pass --originator none."
+    if (key := key_from_environment()) is None:
+        raise InputError(f"The build has pseudonyms. {remedy}")
+    hidden = pc.if_else(are_hidden, names, pseudonyms_of(names, key))
+    if not (fingerprint(key) == of_key if of_key else pc.any(pc.is_in(hidden, known)).as_py()):
+        raise InputError(f"{KEY_VARIABLE} does not give the build's pseudonyms. {remedy}")
+    return hidden
+
+
 @dataclasses.dataclass(frozen=True)
 class Pseudonyms:
     key: bytes = dataclasses.field(repr=False)
@@ -53,8 +74,8 @@ class Pseudonyms:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, log: Partitions, people: pa.Array) -> Self:
-        attributes = log.sample.event_attributes + log.sample.case_attributes
+    def of(cls, log: Parts[EventLog], people: pa.Array) -> Self:
+        attributes = log.first.event_attributes + log.first.case_attributes
         if not len(people) and attributes:
             raise InputError(
                 "--pseudonymize finds no originators, so any names in the other columns would stay. "
@@ -62,7 +83,7 @@ class Pseudonyms:
             )
         given = key_from_environment()
         key = given or secrets.token_bytes(32)
-        hashed = pseudonyms_of(log.sample.originator.names, key)
+        hashed = pseudonyms_of(log.first.originator.names, key)
         order = pc.sort_indices(hashed).to_numpy()
         codes = np.append(np.argsort(order), -1).astype(np.int32)
 
@@ -83,41 +104,10 @@ class Pseudonyms:
     def in_log(self, log: EventLog) -> EventLog:
         return dataclasses.replace(
             log,
-            case_ids=self._in_case_ids(log.case_ids),
+            case_ids=self.in_case_ids(log.case_ids),
             originator=Coded(self.codes[log.originator.codes], self.names),
             event_attributes=tuple(map(self._in_attribute, log.event_attributes)),
             case_attributes=tuple(map(self._in_attribute, log.case_attributes)),
-        )
-
-    def in_model(self, model: Model) -> Model:
-        """Events and precedents keep their order. The other tables were in that of the real names."""
-
-        def recoded(table: pa.Table, *columns: str, sort: bool = True) -> pa.Table:
-            for column in columns:
-                table = _with(
-                    table, column, pa.array(self.codes[table[column].to_numpy()], table[column].type)
-                )
-            return table.sort_by([(column, "ascending") for column in columns]) if sort else table
-
-        unusual = _with(model.unusual, "case_id", self._in_case_ids(model.unusual["case_id"]))
-        return dataclasses.replace(
-            model,
-            originators=recoded(model.originators, "originator"),
-            profiles=recoded(model.profiles, "originator"),
-            suggestions=recoded(model.suggestions, "originator"),
-            handovers=recoded(model.handovers, "from_originator", "to_originator"),
-            unusual=recoded(unusual, "originator", sort=False),
-            predictor=recoded(model.predictor, "originator", sort=False),
-        )
-
-    def in_account(self, account: Account) -> Account:
-        """A bad row could not be read, so there is no telling which of its text is a name."""
-        return dataclasses.replace(
-            account,
-            files=tuple(map(self.in_text, account.files)),
-            notes=(*map(self.in_text, account.notes), *self.notes),
-            people=self.names,
-            bad_rows=account.bad_rows.select(["file", "line"]),
         )
 
     def in_text(self, text: str) -> str:
@@ -147,7 +137,7 @@ class Pseudonyms:
                 names[parts[0]].append((name, parts))
         return names
 
-    def _in_case_ids(self, ids: pa.Array) -> pa.Array:
+    def in_case_ids(self, ids: pa.Array) -> pa.Array:
         if _CASE_IDS in self.columns:
             return pseudonyms_of(ids, self.key)
         # A few numbers that are both a case id and an originator are a coincidence.
@@ -170,10 +160,6 @@ class Pseudonyms:
         value = value.strip()
         name = self._by_spelling.get(value.casefold()) or re.sub(_WHOLE_NUMBER, r"\1", value)
         return _pseudonym(name, self.key)
-
-
-def _with(table: pa.Table, name: str, column: pa.Array) -> pa.Table:
-    return table.set_column(table.column_names.index(name), name, column)
 
 
 def _pseudonym(name: str, key: bytes) -> str:

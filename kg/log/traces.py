@@ -1,40 +1,27 @@
 """The traces of a partition: the events that take part in mining, and when each of them began."""
 
-import dataclasses
-from typing import Self
+import functools
 
 import numpy as np
 import pyarrow as pa
 
-from kg.analyses.tally import Ints, Mask, places, run_starts
-from kg.arrays import numpy
+from kg.arrays import Ints, Mask, changes, numpy, places
 from kg.log.eventlog import EventLog
 
 NONE = -1  # no activity, no originator or no cluster
 UNKNOWN = np.iinfo(np.int64).min  # no instant
 
 
-@dataclasses.dataclass(frozen=True)
 class Traces:
     """Columns with a row per mined event. Instants are in nanoseconds, and None in a log without times."""
 
-    log: EventLog
-    rows: Ints  # where the events stand in the log
-    case: Ints
-    opens: Mask  # the first mined event of its case
-    activity: Ints
-    originator: Ints
-    end: Ints | None
-    start: Ints | None  # UNKNOWN where the log does not say
-
-    @classmethod
-    def of(cls, log: EventLog) -> Self:
-        rows = np.flatnonzero(log.mined)
-        case = log.case[rows]
-        opens = np.zeros(len(rows), np.bool_)
-        opens[run_starts(case)] = True
-        end, start = (None, None) if log.time is None else (instants(log.time)[rows], _starts(log)[rows])
-        return cls(log, rows, case, opens, log.activity.codes[rows], log.originator.codes[rows], end, start)
+    def __init__(self, log: EventLog) -> None:
+        self.log = log
+        self.rows = np.flatnonzero(log.mined)  # where the events stand in the log
+        self.case = self._mined(log.case)
+        self.opens = changes(self.case)  # the first mined event of its case
+        self.activity = self._mined(log.activity.codes)
+        self.originator = self._mined(log.originator.codes)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,9 +30,21 @@ class Traces:
     def closes(self) -> Mask:
         return np.roll(self.opens, -1)
 
+    @functools.cached_property
+    def end(self) -> Ints | None:
+        return None if self.log.time is None else self._mined(instants(self.log.time))
+
+    @functools.cached_property
+    def start(self) -> Ints | None:
+        """UNKNOWN where the log does not say."""
+        return None if self.log.time is None else self._mined(_starts(self.log))
+
     def previous(self, column: Ints) -> Ints:
         """The column's value at the event before, and NONE at a case's first."""
         return np.where(self.opens, NONE, np.roll(column, 1))
+
+    def _mined(self, column: Ints) -> Ints:
+        return column if len(self.rows) == len(column) else column[self.rows]
 
 
 def instants(times: pa.TimestampArray) -> Ints:
@@ -75,8 +74,9 @@ def _paired(log: EventLog) -> tuple[Ints, Ints]:
     order = np.argsort(queue, stable=True)
     rows, queue, effect = rows[order], queue[order], effect[rows[order]]
 
-    # A complete event finds its queue empty just when it takes the balance to a new low. Sinking each
-    # queue below all earlier ones lets one running minimum serve them all.
+    # Count +1 for a start and -1 for a complete. A complete that takes the sum to a new low has no start to
+    # pair with: in "start, complete, complete" the sums are 1, 0, -1. Each queue's sums are shifted below all
+    # those before it, so that the lowest sum so far is always that of its own queue.
     balance = np.cumsum(effect) - np.cumsum(places(queue) == 0) * (len(rows) + 1)
     lowest_before = np.minimum.accumulate(balance - effect)
     served = (effect < 0) & (balance >= lowest_before)

@@ -2,15 +2,15 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyoxigraph as ox
 
 from kg import __version__, progress
-from kg.analyses.study import Model
-from kg.jobs.provenance import Provenance
-from kg.log.eventlog import EventLog
+from kg.analyses.clusters.mine import MEMBERSHIPS
+from kg.analyses.counts.mine import TOTALS
+from kg.analyses.study import Study
 from kg.ontology import popularity
 from kg.ontology.curation import Corrections, Curation
 from kg.ontology.labels.split import split_labels
@@ -20,7 +20,7 @@ from kg.ontology.rules import Rule, RuleStore, built_in
 from kg.rdf.document import Document
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import Terms, iris, lexical, literals
-from kg.rdf.vocabulary import DCTERMS, KG, OWL, RDF, RDFS
+from kg.rdf.vocabulary import DCTERMS, KG, OWL, RDF, RDFS, Home
 
 _NAMESPACES = (
     *("activity", "cluster", "concept", "object", "relation"),
@@ -45,19 +45,23 @@ class Learner:
     own_rules: Sequence[Rule]
 
     def learn(
-        self, model: Model, tables: Sequence[Nodes], names: EventLog, provenance: Provenance
+        self, study: Study, tables: Sequence[Nodes], home: Home, *, made_from: Sequence[object]
     ) -> Learned:
-        """`tables` are the model's triples; `names` is any part of the log, with its real names."""
-        home, labels = provenance.home, names.activity.names.to_pylist()
+        """`tables` are the model's triples. The ontology's version depends on what it is `made_from`."""
+        labels, run, [totals] = (
+            study.activities.to_pylist(),
+            iris(home.own, ["run"]),
+            study[TOTALS].to_pylist(),
+        )
         activities = iris(home.namespace("activity"), labels)
         root = iris(home.own, ["BusinessProcess"])
         corrections = Corrections(self.curation, labels, split_labels(labels, first_word=self.paper))
-        members = dict(
-            zip(names.originator.names.to_pylist(), model.originators["cluster"].to_pylist(), strict=True)
+        members = study.originators.take(study[MEMBERSHIPS]["originator"]).to_pylist()
+        named = corrections.cluster_names(
+            dict(zip(members, study[MEMBERSHIPS]["cluster"].to_pylist(), strict=True))
         )
-        named = corrections.cluster_names(members)
         premises = [
-            Nodes(provenance.run, None, {KG.rootConcept: root, KG.followsPaper: literals([self.paper])}),
+            Nodes(run, None, {KG.rootConcept: root, KG.followsPaper: literals([self.paper])}),
             *naming(home, activities, labels, corrections.splits),
             *_curated(corrections, activities, root),
             Nodes(
@@ -72,7 +76,7 @@ class Learner:
         with progress.step("Learning the ontology", len(rules) + len(self.own_rules)) as advance:
             store.add([*tables, *premises])
             store.run(degree)
-            premises.append(self._popularity(store, model, provenance))
+            premises.append(self._popularity(store, run, totals["mined_cases"]))
             store.add(premises[-1:])
             for rule in (*rules, *self.own_rules):
                 store.run(rule)
@@ -80,40 +84,33 @@ class Learner:
         _report_overruled(store, corrections)
 
         prefixes = {space.prefix: space.iri for space in (home.own, *map(home.namespace, _NAMESPACES))}
-        document = Document.of(store.constructed | set(self._header(model, provenance)), prefixes)
+        document = Document.of(store.constructed | set(self._header(home, totals, made_from)), prefixes)
         return Learned(document, premises, corrections.notes)
 
-    def _popularity(self, store: RuleStore, model: Model, provenance: Provenance) -> Nodes:
+    def _popularity(self, store: RuleStore, run: Terms, mined_cases: int) -> Nodes:
         share = 0 if self.paper else popularity.MINIMUM_CASE_SHARE
         threshold = self.options.popularity
         if threshold is None:
             rows = store.select(
                 "SELECT ?degree ?cases WHERE { ?activity kg:degree ?degree ; kg:caseCount ?cases }"
             )
-            degrees = [
-                int(degree.value) for degree, cases in rows if int(cases.value) >= share * model.mined_cases
-            ]
+            degrees = [int(degree.value) for degree, cases in rows if int(cases.value) >= share * mined_cases]
             threshold = popularity.default_threshold(degrees, activities=len(rows))
         about = {KG.popularityThreshold: literals([threshold]), KG.minimumCaseShare: literals([float(share)])}
-        return Nodes(provenance.run, None, about)
+        return Nodes(run, None, about)
 
-    def _header(self, model: Model, provenance: Provenance) -> Iterator[ox.Triple]:
-        home = provenance.home
-        made_from = (
-            __version__,
-            provenance.account.digest,
-            provenance.settings,
-            self.curation.entries,
-            [rule.text for rule in self.own_rules],
-        )
-        version = hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
+    def _header(
+        self, home: Home, totals: Mapping[str, int], made_from: Sequence[object]
+    ) -> Iterator[ox.Triple]:
+        own = self.curation.entries, [rule.text for rule in self.own_rules]
+        version = hashlib.sha256(repr((__version__, *made_from, *own)).encode()).hexdigest()[:16]
         title = f"The business logic of {readable(home.name)}"
         about: dict[str, ox.NamedNode | ox.Literal] = {
             RDFS.label: ox.Literal(title),
             DCTERMS.title: ox.Literal(title),
             DCTERMS.description: ox.Literal(
                 f"The activities, business objects and roles of a process, learned by log2kg {__version__} "
-                f"from {model.events:,} events in {model.cases:,} cases."
+                f"from {totals['events']:,} events in {totals['cases']:,} cases."
             ),
             OWL.versionIRI: ox.NamedNode(f"{home.own.ontology}-{version}"),
         }

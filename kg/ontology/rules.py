@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
-from kg.rdf.vocabulary import PREFIXES, is_about_events, mentioned
+from kg.rdf.vocabulary import PREFIXES, event_terms, mentioned
 from kg.resources import RULES
 from kg.sparql.matching import terms_matched
 from kg.sparql.service import refuse_service
@@ -46,14 +46,18 @@ def users(paths: Iterable[Path]) -> list[Rule]:
                 raise InputError(f"{path} is not valid SPARQL in UTF-8: {error}") from None
             if not constructs:
                 raise InputError(f"{path} is not a CONSTRUCT query, which a rule must be.")
-            terms = terms_matched(text)
-            if absent := sorted(filter(is_about_events, terms or ())):
-                raise InputError(
-                    f"{path} reads <{absent[0]}>, but rules see the model and the ontology, not the events. "
-                    "Run it on the finished build with kg query."
-                )
-            rules.append(Rule(path, text, terms))
+            rules.append(Rule(path, text, terms_matched(text)))
     return rules
+
+
+def refuse_events(rules: Iterable[Rule], attributes: Iterable[str]) -> None:
+    """A rule that reads the events would find nothing, and say nothing of it."""
+    for rule in rules:
+        for absent in sorted({*event_terms(), *attributes}.intersection(rule.terms or ())):
+            raise InputError(
+                f"{rule.path} reads <{absent}>, but rules see the model and the ontology, not the events. "
+                "Run it on the finished build with kg query."
+            )
 
 
 class RuleStore:

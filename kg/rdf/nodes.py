@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyoxigraph as ox
 
-from kg.rdf.terms import ANYWHERE, Terms, concatenate, contents, escaped
+from kg import arrays
+from kg.rdf.terms import ANYWHERE, Terms, concatenate, escaped
 from kg.rdf.vocabulary import PREFIXES, RDF, XSD, Namespace
 
 _ROWS_AT_ONCE = 1 << 13  # their text stays in the processor's cache
@@ -46,12 +47,21 @@ class Nodes:
 
     @property
     def triples(self) -> int:
-        values = sum(int((terms.indices() >= 0).sum()) for terms in self.properties.values())
+        values = sum(terms.count for terms in self.properties.values())
         return values + len(self) * (self.type is not None)
 
     def only(self, terms: Collection[str]) -> Self:
         kept = {predicate: column for predicate, column in self.properties.items() if predicate in terms}
         return dataclasses.replace(self, type=self.type if self.type in terms else None, properties=kept)
+
+
+@dataclasses.dataclass(frozen=True)
+class Passage:
+    """Some tables as text, and what it holds."""
+
+    text: Iterable[pa.Buffer]
+    terms: set[str]
+    triples: int
 
 
 class Syntax(abc.ABC):
@@ -63,7 +73,11 @@ class Syntax(abc.ABC):
         for nodes in tables:
             for first in range(0, len(nodes) if nodes.terms else 0, _ROWS_AT_ONCE):
                 pieces = _merged(self._rows(nodes[first : first + _ROWS_AT_ONCE]))
-                yield contents(concatenate(pieces, nulls="replace"))
+                yield arrays.content(concatenate(pieces, nulls="replace"))
+
+    def passage(self, *tables: Nodes) -> Passage:
+        terms = set().union(*(nodes.terms for nodes in tables))
+        return Passage(list(self.write(*tables)), terms, sum(nodes.triples for nodes in tables))
 
     @abc.abstractmethod
     def _rows(self, nodes: Nodes) -> _Pieces:

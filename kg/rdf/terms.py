@@ -38,6 +38,13 @@ class Terms:
             return dataclasses.replace(self, texts=self.texts[rows])
         return dataclasses.replace(self, rows=self.rows[rows])
 
+    @property
+    def count(self) -> int:
+        """How many rows have a term."""
+        return (
+            len(self) - self.texts.null_count if self.rows is None else int(np.count_nonzero(self.rows >= 0))
+        )
+
     def at(self, rows: Any) -> Self:
         """The terms at these indices, where -1 or null stands for none. Shares the texts."""
         if isinstance(rows, pa.Array | pa.ChunkedArray):
@@ -56,7 +63,7 @@ class Terms:
     def spread(self, per_text: pa.Array | None = None) -> pa.Array:
         """A value for each text (by default, the text), as a value or null for each row."""
         values = self.texts if per_text is None else per_text
-        return values if self.rows is None else values.take(arrays.arrow(self.rows, self.rows >= 0))
+        return values if self.rows is None else values.take(arrays.masked(self.rows, self.rows >= 0))
 
 
 def iris(namespace: Namespace, *parts: Any) -> Terms:
@@ -111,18 +118,8 @@ def concatenate(
     return pc.binary_join_element_wise(*columns, null_handling=nulls)
 
 
-def contents(texts: pa.Array) -> pa.Buffer:
-    """All the texts' bytes, end to end, without a copy."""
-    offsets = _offsets(texts)
-    return (texts.buffers()[2] or pa.py_buffer(b""))[offsets[0] : offsets[-1]]
-
-
 def _array(values: Any) -> pa.Array:
     return arrays.whole(values) if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values)
-
-
-def _offsets(texts: pa.Array) -> NDArray[np.int64]:
-    return np.frombuffer(texts.buffers()[1], np.int64)[texts.offset : texts.offset + len(texts) + 1]
 
 
 class _Escapes:
@@ -138,10 +135,10 @@ class _Escapes:
         return pa.array([spelt.get(byte, bytes([byte])) for byte in range(256)], pa.large_binary())
 
     def apply(self, texts: pa.Array) -> pa.Array:
-        if not len(texts) or not (data := contents(texts).to_pybytes()).translate(None, self._harmless):
+        if not len(texts) or not (data := arrays.content(texts).to_pybytes()).translate(None, self._harmless):
             return texts
         pieces = self._table.take(np.frombuffer(data, np.uint8))
-        ends = _offsets(pieces)[_offsets(texts) - _offsets(texts)[0]]
+        ends = arrays.offsets(pieces)[arrays.offsets(texts) - arrays.offsets(texts)[0]]
         replaced = pa.Array.from_buffers(TEXT, len(texts), [None, pa.py_buffer(ends), pieces.buffers()[2]])
         return pc.if_else(texts.is_valid(), replaced, None) if texts.null_count else replaced
 
@@ -172,7 +169,7 @@ def _decimals(values: pa.Array, places: int) -> pa.Array:
     units = units.astype(np.int64) + carry
     sign = pa.array(["", "-"], TEXT).take(((numbers < 0) & (units + digits > 0)).astype(np.int8))
     tail = pc.ascii_rtrim(pc.ascii_lpad(pa.array(digits).cast(TEXT), places, "0"), "0")
-    head = arrays.arrow(units, arrays.present(values)).cast(TEXT)
+    head = arrays.masked(units, arrays.present(values)).cast(TEXT)
     return concatenate([sign, head, ".", pc.ascii_rpad(tail, 1, "0")])
 
 

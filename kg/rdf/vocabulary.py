@@ -66,17 +66,12 @@ def _declared() -> frozenset[str]:
 
 @functools.cache
 def event_terms() -> frozenset[str]:
-    """The classes and properties that only cases and events have."""
+    """The classes and properties of the vocabulary that only cases and events have."""
     classes = {ox.NamedNode(KG.Event), ox.NamedNode(KG.Case)}
     properties = {
         t.subject for t in definitions() if t.predicate.value == RDFS.domain and t.object in classes
     }
     return frozenset(term.value for term in classes | properties if isinstance(term, ox.NamedNode))
-
-
-def is_about_events(term: str) -> bool:
-    """Whether triples with this class or property can be among a log's cases and events."""
-    return term in event_terms() or "/attribute/" in term
 
 
 def is_common(term: str) -> bool:
@@ -116,6 +111,14 @@ class Home:
                 f"--base must be an IRI such as https://example.org/, not {base!r}: {error}"
             ) from None
         return cls(name, iri)
+
+    @property
+    def base(self) -> str:
+        return self.iri.removesuffix(urllib.parse.quote(self.name, safe="") + "/")
+
+    def is_called(self, name: str | None) -> bool:
+        """Logs of one name under different bases go by their IRIs."""
+        return name in (self.name, self.iri)
 
     def namespace(self, kind: str) -> Namespace:
         """Each kind of thing has its own namespace, so things of two kinds never share an IRI."""

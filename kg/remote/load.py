@@ -115,24 +115,21 @@ class _Store:
 
     def write(
         self, graph: str, batches: Iterable[Batch], advance: progress.Advance = lambda size: None
-    ) -> int:
-        """Make these the graph's triples, and return how many were sent.
+    ) -> None:
+        """Make these the graph's triples.
 
         Any request can be repeated: a PUT starts afresh, and only the first batch has blank nodes.
         """
-        sent = 0
-        for batch in batches:
+        for number, batch in enumerate(batches):
             self._connection.send(
-                "POST" if sent else "PUT",
+                "POST" if number else "PUT",
                 self.addresses.graph_store,
                 params={"graph": graph},
                 headers={"Content-Type": "text/turtle"},
                 content=batch.turtle,
                 repeat="after any failure",
             )
-            sent += batch.count
             advance(len(batch.statements))
-        return sent
 
     def delete(self, *graphs: str) -> None:
         for graph in graphs:
@@ -191,7 +188,7 @@ class _Job:
 
     def _load(self) -> dict[str, int]:
         mark, graphs = self.home.graph(void.UNFINISHED), list(map(self.home.graph, _GRAPHS))
-        self.store.write(mark, [void.unfinished(self.home)])
+        self.store.write(mark, [Batch.of(void.unfinished(self.home))])
         if not self.store.count(mark):  # so it is not known that the graphs are empty
             with contextlib.suppress(StoreError):
                 self.store.delete(mark)
@@ -249,7 +246,7 @@ class _Job:
                 raise
             # Virtuoso has undone a transaction that outgrew its log, and must commit row by row.
             # It then lets the steps of one request overlap, which loses triples, so each has its own.
-            self.store.write(self.home.graph(void.UNFINISHED), [void.unfinished(self.home)])
+            self.store.write(self.home.graph(void.UNFINISHED), [Batch.of(void.unfinished(self.home))])
             for graph, move in moves.items():
                 self.store.delete(graph)
                 self.store.update(f"DEFINE sql:log-enable 3 {move}")
@@ -258,8 +255,8 @@ class _Job:
         counts = {}
         with progress.step("Uploading", self.size) as advance:
             for layer in self.layers:
-                graph = graph_of(layer.name)
-                sent = self.store.write(graph, layer.batches(self.request_size), advance)
+                graph, sent = graph_of(layer.name), layer.triples
+                self.store.write(graph, layer.batches(self.request_size), advance)
                 counts[layer.name] = arrived = self.store.count(graph)
                 if arrived != sent and not self._distinct_values(layer) <= arrived < sent:
                     raise StoreError(
@@ -267,7 +264,9 @@ class _Job:
                         f"counts {arrived:,}, so the load is given up. See the store's log, and check that "
                         "nothing else was loading this log."
                     )
-        self.store.write(graph_of(void.DESCRIPTION), [void.describe(self.home, self.layers.digest, counts)])
+        self.store.write(
+            graph_of(void.DESCRIPTION), [Batch.of(void.describe(self.home, self.layers.digest, counts))]
+        )
         return counts
 
     def _distinct_values(self, layer: Layer) -> int:

@@ -3,11 +3,8 @@
 import dataclasses
 import os
 import re
-from typing import Literal
 
 from kg.options import OptionGroup, option
-
-ExportFormat = Literal["turtle", "ntriples", "nquads", "trig", "jsonld", "rdfxml", "owl"]
 
 TIMEOUT = 600.0  # seconds; a store copies a whole graph to move it
 
@@ -20,26 +17,6 @@ def is_url(given: object) -> bool:
     # A Path has made one slash of the two.
     pattern = r"\s*\w{2,}://" if isinstance(given, str) else r"(?i)https?:[/\\]"
     return isinstance(given, str | os.PathLike) and bool(re.match(pattern, os.fspath(given)))
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class SourceOptions(OptionGroup):
-    """How to find the events in a log that is RDF already."""
-
-    select: str | None = option(
-        None, "For RDF in another vocabulary: a SELECT, or its file, that gives the events.", metavar="QUERY"
-    )
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class ExportOptions(OptionGroup):
-    format: ExportFormat | None = option(None, "By default, that of the file's extension.")
-    cases: int | None = option(
-        None,
-        "Write one OWL 2 DL document with only so many cases; 100 for a .owl file.",
-        metavar="N",
-        least=0,
-    )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

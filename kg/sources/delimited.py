@@ -18,12 +18,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from kg import arrays, limits
-from kg.arrays import Column, Integers
+from kg.arrays import Column, Ints
 from kg.errors import InputError
 from kg.files import LINE_END, File, Span, count_lines, line_end
-from kg.ingest.options import ReadOptions
 from kg.sources import header
-from kg.sources.raw import ABOVE_HEADER, EMPTY_ROWS, BadRow, Piece, Raw, column_names
+from kg.sources.in_file import InFile
+from kg.sources.protocol import Match, Piece, Request
+from kg.sources.raw import ABOVE_HEADER, EMPTY_ROWS, BadRow, Raw, column_names
 
 _SEPARATORS = ",;\t|"
 _SAMPLE = 131_000  # characters: fewer than the csv module allows in one field
@@ -76,14 +77,22 @@ class Dialect:
         return found.end() if found else stop
 
 
-def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
-    encoding = options.encoding or file.encoding()
-    sample = file.head().decode(encoding, "replace").removeprefix("\ufeff")[:_SAMPLE]
-    dialect = _dialect(sample, options)
-    limits.check_columns(file.name, len(dialect.names))
-    # The search for cuts does not know a quote behind a space for an opening one.
-    spans = file.spans(encoding, None if dialect.spaced else size, dialect.record_end)
-    return [functools.partial(read, span, dialect) for span in spans]
+class Delimited(InFile):
+    format = "CSV"
+    suffixes = (".csv", ".tsv", ".tab", ".txt")
+
+    @classmethod
+    def match(cls, given: object) -> Match:
+        return super().match(given) or (Match.LAST_RESORT if isinstance(given, File) else Match.NO)
+
+    def pieces(self, request: Request) -> list[Piece]:
+        file = self.unpacked(request)
+        encoding = request.options.encoding or file.encoding()
+        dialect = _dialect(file.head.decode(encoding, "replace").removeprefix("\ufeff")[:_SAMPLE], request)
+        limits.check_columns(file.name, len(dialect.names))
+        # The search for cuts does not know a quote behind a space for an opening one.
+        spans = file.spans(encoding, None if dialect.spaced else request.size, dialect.record_end)
+        return [functools.partial(read, span, dialect) for span in spans]
 
 
 def read(span: Span, dialect: Dialect) -> Raw:
@@ -111,7 +120,7 @@ def read(span: Span, dialect: Dialect) -> Raw:
     bad_rows = [BadRow(name, int(lines[row]), _STRAY_QUOTE, text) for row, text in swallowing.items()]
     if swallowing:
         sound = np.delete(np.arange(len(table)), list(swallowing))
-        table, lines = table.take(arrays.arrow(sound)), lines[sound]
+        table, lines = table.take(sound), lines[sound]
     for line, row in zip(ragged_lines.tolist(), ragged, strict=True):
         if original := broken.get(line + count_lines(row.text.encode())):
             bad_rows.append(BadRow(name, line, _BROKEN_QUOTE, original))
@@ -132,21 +141,21 @@ def read(span: Span, dialect: Dialect) -> Raw:
     )
 
 
-def _dialect(sample: str, options: ReadOptions) -> Dialect:
+def _dialect(sample: str, request: Request) -> Dialect:
     """The separator under which a row names the columns, or else that which splits most rows alike."""
     told = re.match(r"sep=([ -~\t])\s*?[\r\n]", sample)  # Excel's hint
-    separators = options.separator or (told[1] if told else _SEPARATORS)
+    separators = request.options.separator or (told[1] if told else _SEPARATORS)
     tables = {separator: _rows(sample, separator) for separator in separators}
 
     def merit(separator: str) -> tuple[bool, int, int]:
         rows = tables[separator][0]
         widths = [len(row) for row in rows if len(row) > 1] or [0]
         usual = statistics.mode(widths)
-        return header.named_header(rows, options) is not None, widths.count(usual) * bool(usual), usual
+        return request.header.named(rows) is not None, widths.count(usual) * bool(usual), usual
 
     separator = max(separators, key=merit)
     rows, ends = tables[separator]
-    at = header.header(rows, options)
+    at = request.header.find(rows)
     lines = range(ends[at], ends[at + 1])
     text = "".join(itertools.islice(io.StringIO(sample, newline=""), lines.start, lines.stop))
     spaced = text.count(separator) == text.count(separator + " ") > 0
@@ -220,8 +229,8 @@ def _parse(data: pa.Buffer, dialect: Dialect) -> tuple[pa.Table, list[pa.csv.Inv
 
 
 def _lines(
-    table: pa.Table, ragged: list[pa.csv.InvalidRow], first: int, inside: list[Integers | int]
-) -> tuple[Integers, Integers]:
+    table: pa.Table, ragged: list[pa.csv.InvalidRow], first: int, inside: list[Ints | int]
+) -> tuple[Ints, Ints]:
     """The line on which each parsed row, and each ragged one, begins, given the breaks in each column."""
     parsed = np.ones(len(table) + len(ragged), np.bool_)
     parsed[[row.number - 1 for row in ragged]] = False
@@ -234,22 +243,20 @@ def _lines(
     return lines[parsed] if ragged else lines, lines[~parsed]
 
 
-def _line_breaks(column: Column) -> Integers | int:
+def _line_breaks(column: Column) -> Ints | int:
     contents = (arrays.content(chunk).to_pybytes() for chunk in column.chunks)
     if any(b"\n" in content or b"\r" in content for content in contents):
         return arrays.numpy(pc.count_substring_regex(column, LINE_END.pattern.decode()))
     return 0
 
 
-def _swallowing_rows(
-    table: pa.Table, breaks: list[Integers | int], separator: str
-) -> Iterator[tuple[int, str]]:
+def _swallowing_rows(table: pa.Table, breaks: list[Ints | int], separator: str) -> Iterator[tuple[int, str]]:
     """The number and text of each row whose first and last lines, but for two quotes, are like rows."""
     width = table.num_columns
     for at in (at for at, counts in enumerate(breaks) if np.any(counts)):
         marks = arrays.numpy(pc.count_substring(table.column(at), separator))
         rows = np.flatnonzero((breaks[at] > 0) & (marks >= width - 1))
-        records = zip(*(column.to_pylist() for column in table.take(arrays.arrow(rows)).columns), strict=True)
+        records = zip(*(column.to_pylist() for column in table.take(rows).columns), strict=True)
         for row, record in zip(rows.tolist(), records, strict=True):
             cells = [cell or "" for cell in record]
             top, *_, bottom = re.split(r"[\r\n]", cells[at])

@@ -17,28 +17,39 @@ from python_calamine import CalamineError, CalamineWorkbook
 from kg import arrays, limits
 from kg.errors import InputError
 from kg.files import File
-from kg.ingest.options import ReadOptions
 from kg.sources import header
-from kg.sources.raw import ABOVE_HEADER, Piece, Raw, column_names
+from kg.sources.in_file import InFile
+from kg.sources.protocol import Match, Piece, Request
+from kg.sources.raw import ABOVE_HEADER, Raw, column_names
 
 _CELLS = 100_000_000  # calamine holds a sheet's whole rectangle, at 32 bytes a cell
 
 
-def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
-    return [functools.partial(read, file, options)]
+class Workbook(InFile):
+    format = "xlsx"
+    suffixes = (".xlsx", ".xlsm")
+    signature = rb"PK\x03\x04"
+
+    @classmethod
+    def match(cls, given: object) -> Match:
+        """Any zip archive has the signature."""
+        return super().match(given) if isinstance(given, File) and given.suffix in cls.suffixes else Match.NO
+
+    def pieces(self, request: Request) -> list[Piece]:
+        return [functools.partial(read, self.file, request)]
 
 
-def read(file: File, options: ReadOptions) -> Raw:
+def read(file: File, request: Request) -> Raw:
     try:
         errors = _inspect(file)
         with CalamineWorkbook.from_path(file.path) as book:
-            sheet = _sheet(file, book, options)
+            sheet = _sheet(file, book, request)
             rows = _rows(book, sheet) or [[]]
             several = len(book.sheet_names) > 1
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(f"{file.name} is not a sound xlsx workbook ({error}). Save it again.") from None
     top = _top(rows)
-    at = header.header(top, options)
+    at = request.header.find(top)
     cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
     columns, faults = {}, {}
     for name, values in zip(column_names(top[at]), cells, strict=False):
@@ -87,14 +98,14 @@ def _column_number(letters: bytes) -> int:
     return functools.reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 
 
-def _sheet(file: File, book: CalamineWorkbook, options: ReadOptions) -> str:
+def _sheet(file: File, book: CalamineWorkbook, request: Request) -> str:
     """The sheet that was asked for, or the only one that looks like a log, or the only one with content."""
-    names = book.sheet_names
+    names, options = book.sheet_names, request.options
     if options.sheet in names or (options.sheet is None and len(names) == 1):
         return options.sheet or names[0]
     if options.sheet is None and names:
         tops = {name: _top(_rows(book, name, header.ROWS)) for name in names}
-        logs = [name for name in names if header.named_header(tops[name], options) is not None]
+        logs = [name for name in names if request.header.named(tops[name]) is not None]
         if len(fitting := logs or [name for name in names if tops[name]] or names[:1]) == 1:
             return fitting[0]
     problem = (

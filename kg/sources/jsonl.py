@@ -13,11 +13,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from kg import arrays, limits, progress
-from kg.arrays import Integers
+from kg.arrays import Ints
 from kg.errors import InputError
 from kg.files import BLOCK, File, Span, line_end
-from kg.ingest.options import ReadOptions
-from kg.sources.raw import EMPTY_ROWS, BadRow, Paths, Piece, Raw, spread
+from kg.sources.in_file import InFile
+from kg.sources.protocol import Match, Piece, Request
+from kg.sources.raw import EMPTY_ROWS, BadRow, Paths, Raw, spread
 from kg.sources.table import positional
 
 # Numbers are parsed to bytes, which keeps their digits and tells them from strings.
@@ -31,15 +32,26 @@ _PIECE = 16 << 20  # on their way to columns, cells take several times the room 
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
-def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
-    if re.match(rb"(\xef\xbb\xbf)?\s*(\[\s*\{|\{\s*[\r\n])", file.head()):
-        raise InputError(
-            f"{file.name} is one JSON document, not JSON Lines. Put each event on a line of its own, "
-            "as `jq -c '.[]'` does."
-        )
-    encoding = options.encoding or file.encoding()
-    spans = file.spans(encoding, min(size or _PIECE, _PIECE), lambda data, _, at: line_end(data, at))
-    return [functools.partial(read, span) for span in spans]
+class JsonLines(InFile):
+    format = "JSON Lines"
+    suffixes = (".jsonl", ".ndjson", ".json")
+    signature = rb'\s*(\[\s*)?\{\s*"'
+
+    @classmethod
+    def match(cls, given: object) -> Match:
+        is_below_a_banner = isinstance(given, File) and re.search(rb'\n\{\s*"[^"]', given.head)
+        return super().match(given) or (Match.POSSIBLE if is_below_a_banner else Match.NO)
+
+    def pieces(self, request: Request) -> list[Piece]:
+        if re.match(rb"\s*(\[\s*\{|\{\s*[\r\n])", self.file.head):
+            raise InputError(
+                f"{self.file.name} is one JSON document, not JSON Lines. Put each event on a line of its "
+                "own, as `jq -c '.[]'` does."
+            )
+        file, size = self.unpacked(request), min(request.size or _PIECE, _PIECE)
+        encoding = request.options.encoding or file.encoding()
+        spans = file.spans(encoding, size, lambda data, _, at: line_end(data, at))
+        return [functools.partial(read, span) for span in spans]
 
 
 def read(span: Span) -> Raw:
@@ -65,7 +77,6 @@ def read(span: Span) -> Raw:
     lines = np.concatenate(kept)
     rows = np.searchsorted(lines, np.concatenate(cells.lines))
     names, values = cells.paths.names, pa.concat_arrays(cells.values)
-    text = frozenset(names[code] for code in cells.text)
     return Raw(
         file=span.file.name,
         columns=spread(span.file.name, names, np.concatenate(cells.keys), rows, values, len(lines)),
@@ -73,8 +84,7 @@ def read(span: Span) -> Raw:
         bad_rows=tuple(bad_rows),
         left_out=collections.Counter({EMPTY_ROWS: line - span.line - len(lines) - len(bad_rows)}),
         notes=span.notes,
-        declared_text=text,
-        declared_numbers=frozenset(names) - text,
+        datatypes={name: "string" if code in cells.text else "number" for code, name in enumerate(names)},
     )
 
 
@@ -118,11 +128,11 @@ class _Cells:
         self.file = file
         self.paths = Paths(file)
         self.text: set[int] = set()
-        self.keys: list[Integers] = [np.arange(0)]
-        self.lines: list[Integers] = [np.arange(0)]
+        self.keys: list[Ints] = [np.arange(0)]
+        self.lines: list[Ints] = [np.arange(0)]
         self.values = [arrays.strings([])]
 
-    def add(self, objects: list[Any], lines: Integers) -> None:
+    def add(self, objects: list[Any], lines: Ints) -> None:
         """Take the objects apart a level at a time, so that no Python code runs for each of them."""
         level = [self._members(objects, np.zeros(len(objects), np.int64), lines)]
         for _ in range(limits.NESTING):
@@ -142,28 +152,26 @@ class _Cells:
                 return
         raise limits.nested_too_deeply(self.file, lines[at[0]] if len(at) else lines[0])
 
-    def _keep(self, kind: object, values: list[Any], paths: Integers, lines: Integers) -> None:
+    def _keep(self, kind: object, values: list[Any], paths: Ints, lines: Ints) -> None:
         if kind is str:
             text = arrays.strings(values)
             self.text.update(np.flatnonzero(np.bincount(paths)).tolist())
         elif kind is bytes:
             text = positional(arrays.strings(list(map(bytes.decode, values))))
         else:
-            text = arrays.arrow(np.array(values)).cast(pa.string())
+            text = pa.array(np.array(values)).cast(pa.string())
         self.values.append(text)
         self.keys.append(paths)
         self.lines.append(lines)
 
-    def _members(
-        self, objects: list[Any], paths: Integers, lines: Integers
-    ) -> tuple[NDArray[Any], Integers, Integers]:
+    def _members(self, objects: list[Any], paths: Ints, lines: Ints) -> tuple[NDArray[Any], Ints, Ints]:
         values, outer, lines = _items(list(map(dict.values, objects)), paths, lines)
         keys = arrays.strings(list(itertools.chain.from_iterable(objects))).dictionary_encode()
         names = [name.strip() or "unnamed" for name in keys.dictionary.to_pylist()]
         return values, self.paths.extended(outer, arrays.numpy(keys.indices), names), lines
 
 
-def _items(lists: list[Any], paths: Integers, lines: Integers) -> tuple[NDArray[Any], Integers, Integers]:
+def _items(lists: list[Any], paths: Ints, lines: Ints) -> tuple[NDArray[Any], Ints, Ints]:
     sizes = np.fromiter(map(len, lists), np.int64, len(lists))
     values = np.fromiter(itertools.chain.from_iterable(lists), object, int(sizes.sum()))
     return values, np.repeat(paths, sizes), np.repeat(lines, sizes)

@@ -14,30 +14,32 @@ import pyarrow.parquet as pq
 from kg import arrays, limits
 from kg.errors import InputError
 from kg.files import File
-from kg.ingest.options import ReadOptions
 from kg.sources import table
-from kg.sources.raw import Piece, Raw
+from kg.sources.in_file import InFile
+from kg.sources.protocol import Piece, Request
+from kg.sources.raw import Raw
 
 
-def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
-    with _opened(file) as parquet:
-        groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
-    limits.check_inflation(file.name, file.path.stat().st_size, sum(g.total_byte_size for g in groups))
-    pieces: list[Piece] = []
-    first, first_line, rows, filled = 0, 1, 0, 0
-    for stop, group in enumerate(groups, 1):
-        # Dictionary pages make stored sizes a poor guide to the memory that rows take as text.
-        filled += max(group.total_byte_size, 16 * group.num_rows * group.num_columns)
-        rows += group.num_rows
-        if size is not None and filled >= size and stop < len(groups):
-            pieces.append(functools.partial(read, file, range(first, stop), first_line))
-            first, first_line, filled = stop, rows + 1, 0
-    return [*pieces, functools.partial(read, file, range(first, len(groups)), first_line)]
+class Parquet(InFile):
+    format = "Parquet"
+    suffixes = (".parquet", ".pq")
+    signature = rb"PAR1\x15"
 
-
-def row_count(file: File) -> int:
-    with _opened(file) as parquet:
-        return int(parquet.metadata.num_rows)
+    def pieces(self, request: Request) -> list[Piece]:
+        file, size = self.file, request.size
+        with _opened(file) as parquet:
+            groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
+        limits.check_inflation(file.name, file.path.stat().st_size, sum(g.total_byte_size for g in groups))
+        pieces: list[Piece] = []
+        first, first_line, rows, filled = 0, 1, 0, 0
+        for stop, group in enumerate(groups, 1):
+            # Dictionary pages make stored sizes a poor guide to the memory that rows take as text.
+            filled += max(group.total_byte_size, 16 * group.num_rows * group.num_columns)
+            rows += group.num_rows
+            if size is not None and filled >= size and stop < len(groups):
+                pieces.append(functools.partial(read, file, range(first, stop), first_line))
+                first, first_line, filled = stop, rows + 1, 0
+        return [*pieces, functools.partial(read, file, range(first, len(groups)), first_line)]
 
 
 def read(file: File, row_groups: range, first_line: int) -> Raw:
@@ -45,7 +47,7 @@ def read(file: File, row_groups: range, first_line: int) -> Raw:
         rows = parquet.read_row_groups(row_groups)
         rows.validate(full=True)  # the reader does not check that strings are UTF-8
     raw = table.read(rows, file.name, first_line)
-    every_row = arrays.arrow(np.zeros(len(raw), np.int32))
+    every_row = pa.array(np.zeros(len(raw), np.int32))
     partition = {name: arrays.strings([value]).take(every_row) for name, value in _partition(file)}
     return dataclasses.replace(raw, columns=partition | raw.columns)
 

@@ -3,9 +3,12 @@
 import collections
 import csv
 import dataclasses
+import hashlib
 import io
 import json
-from collections.abc import Callable, Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays, limits
-from kg.arrays import Column, Integers
+from kg.arrays import Column, Ints
 
 EMPTY_ROWS = "empty rows"
 ABOVE_HEADER = "rows above the header"
@@ -34,15 +37,17 @@ class Raw:
 
     file: str
     columns: dict[str, Column]  # of strings, dictionary-encoded strings or lists of strings
-    lines: Integers  # where each row begins
+    lines: Ints  # where each row begins
     bad_rows: tuple[BadRow, ...] = ()  # rows that did not parse, and so are in no column
     left_out: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     notes: tuple[str, ...] = ()
-    declared_text: frozenset[str] = frozenset()  # columns that a format with types says are strings
-    declared_numbers: frozenset[str] = frozenset()  # and those that hold no string, but keep their spelling
+    # What a format with types says of a column: "string", "number", or the XSD datatype of all its values.
+    datatypes: dict[str, str] = dataclasses.field(default_factory=dict)
+    roles: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # if the format settles them
     faults: dict[str, str] = dataclasses.field(default_factory=dict)  # why a column must not be used
+    is_ordered: bool = True  # false where the order of the rows says nothing
     separator: str | None = None
-    traces: Integers | None = None  # XES: the number of each row's trace
+    traces: Ints | None = None  # the number of each row's trace, in a format that has traces
     classifiers: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -54,10 +59,22 @@ class Raw:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def spelt(self, rows: Integers) -> list[str]:
+    def spelt(self, rows: Ints) -> list[str]:
         """These rows as text: in the file's own CSV form, or else as JSON objects."""
-        picked = [column.take(arrays.arrow(rows)).to_pylist() for column in self.columns.values()]
+        picked = [column.take(rows).to_pylist() for column in self.columns.values()]
         return [self._spelt(values) for values in zip(*picked, strict=True)]
+
+    def digest(self) -> str:
+        """The SHA-256 of the names and values, however they lie in memory."""
+        sha = hashlib.sha256()
+        for name, column in self.columns.items():
+            values = arrays.whole(arrays.leaves(column)).cast(pa.string())
+            sha.update(repr((name, len(column), self.datatypes.get(name) == "string")).encode())
+            if pa.types.is_list(column.type):
+                sha.update(arrays.numpy(pc.list_value_length(column)).data)
+            sha.update(arrays.numpy(pc.binary_length(values)).data)
+            sha.update(arrays.content(values.drop_null()))
+        return sha.hexdigest()
 
     def _spelt(self, values: Sequence[object]) -> str:
         if self.separator is None:
@@ -79,7 +96,10 @@ class Raw:
             raise limits.field_too_long(self.file, self.lines[row])
 
 
-Piece = Callable[[], Raw]  # picklable, and free to run again
+def plain(name: str) -> str:
+    """A column's name without letter case, spaces or punctuation."""
+    name = re.sub(r" \(\d+\)$", "", name)  # a repeated header fits as well as the first
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold())) or name
 
 
 def column_names(header: Iterable[str]) -> list[str]:
@@ -110,9 +130,9 @@ class Paths:
     def names(self) -> list[str]:
         return list(self._codes)
 
-    def extended(self, paths: Integers, keys: Integers, key_names: Sequence[str]) -> Integers:
+    def extended(self, paths: Ints, keys: Ints, key_names: Sequence[str]) -> Ints:
         """Each path, followed by its key."""
-        steps = arrays.arrow(paths.astype(np.int64) * len(key_names) + keys).dictionary_encode()
+        steps = pa.array(paths.astype(np.int64) * len(key_names) + keys).dictionary_encode()
         known, codes = self.names, []
         for step in steps.dictionary.to_pylist():
             path, key = divmod(step, len(key_names))
@@ -123,7 +143,7 @@ class Paths:
 
 
 def spread(
-    file: str, names: Sequence[str], keys: Integers, rows: Integers, values: pa.StringArray, length: int
+    file: str, names: Sequence[str], keys: Ints, rows: Ints, values: pa.StringArray, length: int
 ) -> dict[str, Column]:
     """Cells (key, row, value) as columns. A key that some row has twice becomes a column of lists."""
     limits.check_emptiness(file, len(names) * length - len(values))
@@ -132,11 +152,11 @@ def spread(
         cells = cells[np.argsort(rows[cells], kind="stable")]
         if not len(cells):
             continue
-        own = values.take(arrays.arrow(cells))
+        own = values.take(cells)
         if (np.diff(rows[cells]) == 0).any():
             columns[name] = arrays.lists(rows[cells], own, length)
         else:
             place = np.full(length, -1, np.int32)
             place[rows[cells]] = np.arange(len(cells))
-            columns[name] = own.dictionary_encode().take(arrays.arrow(place, place >= 0))
+            columns[name] = own.dictionary_encode().take(arrays.masked(place, place >= 0))
     return columns

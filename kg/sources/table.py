@@ -1,26 +1,38 @@
 """Tables with typed columns: pandas frames, Arrow tables and what Parquet files hold."""
 
 import decimal
-import hashlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
 from kg.arrays import Column
 from kg.errors import InputError
+from kg.sources.protocol import Contents, Match, Request, Source
 from kg.sources.raw import Raw, column_names
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _UNNAMED_INDEX = "__index_level_"  # as pandas stores one in Parquet
 
 
-def read(table: "pa.Table | pd.DataFrame", file: str = "the table", first_line: int = 1) -> Raw:
+class Frame(Source):
+    format = "DataFrame"
+
+    def __init__(self, table: pa.Table | pd.DataFrame) -> None:
+        self._table = table
+
+    @classmethod
+    def match(cls, given: object) -> Match:
+        return Match.CERTAIN if isinstance(given, pa.Table | pd.DataFrame | pd.Series) else Match.NO
+
+    def divide(self, request: Request) -> Contents:
+        return Contents.of(read(self._table))
+
+
+def read(table: pa.Table | pd.DataFrame, file: str = "the table", first_line: int = 1) -> Raw:
     length = len(table)
     if not isinstance(table, pa.Table):
         table = _from_frame(table)
@@ -30,7 +42,7 @@ def read(table: "pa.Table | pd.DataFrame", file: str = "the table", first_line: 
         if is_index and not pa.types.is_temporal(column.type):  # row numbers
             continue
         try:
-            found += list(_as_text("index" if is_index else name, arrays.whole(column)))
+            found += list(_flattened("index" if is_index else name, arrays.whole(column)))
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             notes.append(f"The column {name!r} is not lifted: its {column.type} values are not text.")
     names = column_names(name for name, _, _ in found)
@@ -39,21 +51,8 @@ def read(table: "pa.Table | pd.DataFrame", file: str = "the table", first_line: 
         columns={name: column for name, (_, column, _) in zip(names, found, strict=True)},
         lines=np.arange(first_line, first_line + length),
         notes=tuple(notes),
-        declared_text=frozenset(name for name, (_, _, text) in zip(names, found, strict=True) if text),
+        datatypes={name: "string" for name, (_, _, text) in zip(names, found, strict=True) if text},
     )
-
-
-def digest(raw: Raw) -> str:
-    """The SHA-256 of a table's names and values, however they lie in memory."""
-    sha = hashlib.sha256()
-    for name, column in raw.columns.items():
-        values = arrays.whole(arrays.leaves(column)).cast(pa.string())
-        sha.update(repr((name, len(column), name in raw.declared_text)).encode())
-        if pa.types.is_list(column.type):
-            sha.update(arrays.numpy(pc.list_value_length(column)).data)
-        sha.update(arrays.numpy(pc.binary_length(values)).data)
-        sha.update(arrays.content(values.drop_null()))
-    return sha.hexdigest()
 
 
 def positional(numbers: pa.StringArray) -> pa.StringArray:
@@ -65,52 +64,50 @@ def positional(numbers: pa.StringArray) -> pa.StringArray:
     scientific = arrays.matches(numbers, r"-?[\d.]+[eE][+-]?0*1?\d")
     if not scientific.any():
         return numbers
-    distinct = numbers.filter(arrays.arrow(scientific)).dictionary_encode()
+    distinct = numbers.filter(scientific).dictionary_encode()
     plain = arrays.strings([f"{decimal.Decimal(number):f}" for number in distinct.dictionary.to_pylist()])
-    return pc.replace_with_mask(numbers, arrays.arrow(scientific), plain.take(distinct.indices))
+    return pc.replace_with_mask(numbers, pa.array(scientific), plain.take(distinct.indices))
 
 
-def _as_text(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]]:
+def _flattened(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]]:
     """A column's name, its text, and whether it was text already; one such for each field of a struct."""
     kind = column.type
     if pa.types.is_dictionary(kind):
-        yield from _as_text(name, column.dictionary_decode())
+        yield from _flattened(name, column.dictionary_decode())
     elif pa.types.is_struct(kind):
         for field, inner in zip(kind, column.flatten(), strict=True):
-            yield from _as_text(f"{name}.{field.name}", inner)
+            yield from _flattened(f"{name}.{field.name}", inner)
     elif pa.types.is_map(kind):
-        yield from _as_text(name, column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
+        yield from _flattened(name, column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
     elif pa.types.is_nested(kind):
         rows = arrays.numpy(pc.list_parent_indices(column))
-        for path, items, text in _as_text(name, pc.list_flatten(column)):
+        for path, items, text in _flattened(name, pc.list_flatten(column)):
             owners = (
                 rows[arrays.numpy(pc.list_parent_indices(items))] if pa.types.is_list(items.type) else rows
             )
             yield path, arrays.lists(owners, arrays.leaves(items), len(column)), text
     else:
-        yield name, _scalars(column), kind in (pa.string(), pa.large_string(), pa.string_view())
+        yield name, as_text(column), kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
-def _scalars(column: pa.Array) -> pa.StringArray:
+def as_text(column: pa.Array) -> pa.StringArray:
     kind = column.type
     if pa.types.is_timestamp(kind) and kind.tz:
         utc = column.view(pa.timestamp(kind.unit)).cast(pa.string())
-        return pc.binary_join_element_wise(utc, arrays.string("Z"), arrays.string(""))
+        return pc.binary_join_element_wise(utc, "Z", "")
     if pa.types.is_floating(kind):  # pandas marks a gap with NaN, and makes 11 into 11.0 for its sake
         text = arrays.only(column, ~arrays.numpy(pc.is_nan(column))).cast(pa.string())
         return positional(text)
     if pa.types.is_decimal(kind):
         return positional(column.cast(pa.string()))
     if pa.types.is_duration(kind):
-        return pc.binary_join_element_wise(
-            column.cast(pa.string()), arrays.string(kind.unit), arrays.string(" ")
-        )
+        return pc.binary_join_element_wise(column.cast(pa.string()), kind.unit, " ")
     if isinstance(kind, pa.BaseExtensionType):  # UUIDs, and pandas' periods and intervals
         return arrays.strings(["" if value is None else str(value) for value in column.to_pylist()])
     return column.cast(pa.string())
 
 
-def _from_frame(frame: "pd.DataFrame") -> pa.Table:
+def _from_frame(frame: pd.DataFrame) -> pa.Table:
     if frame.ndim != 2:
         raise InputError("A log is a DataFrame with a row for each event, not a Series.")
     levels = [

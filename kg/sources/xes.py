@@ -13,16 +13,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays, limits, progress
-from kg.arrays import Column, Integers, Mask
+from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
 from kg.files import BLOCK, File, Span
-from kg.ingest.options import ReadOptions
-from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Piece, Raw, spread
+from kg.sources.in_file import InFile
+from kg.sources.protocol import Piece, Request
+from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Raw, spread
 from kg.sources.table import positional
 
 
-def divide(file: File, options: ReadOptions, size: int | None) -> list[Piece]:
-    return [functools.partial(read, file, options.encoding)]
+class Xes(InFile):
+    format = "XES"
+    suffixes = (".xes", ".xml")
+    signature = rb"\s*<(\?xml|!|html|log\b)"
+
+    def pieces(self, request: Request) -> list[Piece]:
+        return [functools.partial(read, self.file, request.options.encoding)]
 
 
 def read(file: File, encoding: str | None) -> Raw:
@@ -46,7 +52,7 @@ def read(file: File, encoding: str | None) -> Raw:
         # An event's own "case:..." key, as tools that flatten logs leave it, yields its name to the trace's.
         if name in columns:
             columns[f"{name} (event)"] = columns[name]
-        columns[name] = column.take(arrays.arrow(traces, traces >= 0))
+        columns[name] = column.take(arrays.masked(traces, traces >= 0))
 
     empty = int(is_trace.sum()) - np.count_nonzero(np.bincount(traces[traces >= 0]))
     notes = {
@@ -58,7 +64,7 @@ def read(file: File, encoding: str | None) -> Raw:
         columns=columns,
         lines=elements.line(events),
         notes=tuple(note for note, count in notes.items() if count),
-        declared_text=frozenset(text | trace_text),
+        datatypes=dict.fromkeys(text | trace_text, "string"),
         traces=traces,
         classifiers={name: _keys(keys, columns) for name, keys in elements.classifiers.items()},
     )
@@ -71,12 +77,12 @@ class _Elements:
     tag: pa.DictionaryArray
     key: pa.DictionaryArray
     value: pa.StringArray
-    depth: Integers
-    landmarks: Integers  # the events, the traces and whatever else is not a plain attribute,
-    landmark_lines: Integers  # and their lines
+    depth: Ints
+    landmarks: Ints  # the events, the traces and whatever else is not a plain attribute,
+    landmark_lines: Ints  # and their lines
     classifiers: dict[str, str]
 
-    def named(self, *tags: str, among: Integers | slice = slice(None)) -> Mask:
+    def named(self, *tags: str, among: Ints | slice = slice(None)) -> Mask:
         wanted = [tag.rpartition(":")[2] in tags for tag in self.tag.dictionary.to_pylist()]
         return np.take(wanted, arrays.numpy(self.tag.indices)[among])
 
@@ -84,14 +90,14 @@ class _Elements:
     def has_value(self) -> Mask:
         return arrays.numpy(pc.binary_length(self.value)) > 0
 
-    def line(self, at: Integers) -> Integers:
+    def line(self, at: Ints) -> Ints:
         return self.landmark_lines[np.searchsorted(self.landmarks, at, "right") - 1]
 
     @functools.cached_property
-    def levels(self) -> list[Integers]:
+    def levels(self) -> list[Ints]:
         return arrays.groups(self.depth, int(self.depth.max()) + 1)
 
-    def parents(self) -> Integers:
+    def parents(self) -> Ints:
         parent = np.zeros(len(self.depth), np.int32)
         for above, level in itertools.pairwise(self.levels):
             children = np.diff(np.searchsorted(level, above), append=len(level))
@@ -211,7 +217,7 @@ def _text(values: list[str]) -> pa.StringArray:
 
 
 def _attributes(
-    file: File, elements: _Elements, parent: Integers, is_owner: Mask, prefix: str
+    file: File, elements: _Elements, parent: Ints, is_owner: Mask, prefix: str
 ) -> tuple[dict[str, Column], set[str]]:
     """The attributes of the events or the traces, nested ones by dotted path, and which are strings."""
     keys, key_names = arrays.numpy(elements.key.indices), elements.key.dictionary.to_pylist()
@@ -236,7 +242,7 @@ def _attributes(
     return spread(file.name, names, path, row[cells], values, len(owners)), {names[code] for code in text}
 
 
-def _plainly(elements: _Elements, cells: Integers) -> pa.StringArray:
+def _plainly(elements: _Elements, cells: Ints) -> pa.StringArray:
     """These attributes' values, respelt where only the tag shows their type. NaN is pm4py's gap, so null."""
 
     def numbers(text: pa.StringArray) -> pa.StringArray:
@@ -247,10 +253,10 @@ def _plainly(elements: _Elements, cells: Integers) -> pa.StringArray:
     def booleans(text: pa.StringArray) -> pa.StringArray:
         return pc.replace_substring_regex(pc.replace_substring_regex(text, "^1$", "true"), "^0$", "false")
 
-    values = elements.value.take(arrays.arrow(cells))
+    values = elements.value.take(cells)
     for tags, respell in ((("int", "float"), numbers), (("boolean",), booleans)):
         if (typed := elements.named(*tags, among=cells)).any():
-            mask = arrays.arrow(typed)
+            mask = pa.array(typed)
             respelt = arrays.recoded(values.filter(mask), respell).dictionary_decode()
             values = pc.replace_with_mask(values, mask, respelt)
     return values
@@ -261,8 +267,8 @@ def _trace_names(given: Column | None, count: int) -> tuple[Column, int]:
     if given is not None and pa.types.is_list(given.type):
         return given, 0
     names = pa.nulls(count, pa.string()) if given is None else arrays.trimmed(given.cast(pa.string()))
-    numbers = arrays.arrow(np.arange(1, count + 1)).cast(pa.string())
-    numbered = pc.binary_join_element_wise(arrays.string("trace"), numbers, arrays.string(" "))
+    numbers = pa.array(np.arange(1, count + 1)).cast(pa.string())
+    numbered = pc.binary_join_element_wise("trace", numbers, " ")
     return pc.coalesce(names, numbered).dictionary_encode(), names.null_count
 
 

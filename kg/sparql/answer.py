@@ -101,7 +101,7 @@ def is_number(term: Term | None) -> bool:
 
 
 def _column(values: list[Any]) -> "pd.Series[Any]":
-    """Integers and booleans with gaps get pandas' nullable types, rather than floats and objects."""
+    """Ints and booleans with gaps get pandas' nullable types, rather than floats and objects."""
     import pandas as pd
 
     kinds = set(map(type, values))

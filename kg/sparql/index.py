@@ -15,7 +15,7 @@ from kg import progress
 from kg.folder.folder import Folder
 from kg.folder.manifest import INDEX, MODEL, Section
 from kg.rdf.parsing import load
-from kg.rdf.vocabulary import RDF, event_terms, is_common
+from kg.rdf.vocabulary import KG, OWL, RDF, event_terms, is_common
 from kg.sparql import engine
 from kg.sparql.answer import Answer
 from kg.sparql.query import Query, prefixes_of
@@ -80,7 +80,7 @@ class Index:
     def _may_be_of_events(self, term: str) -> bool:
         """A term of no common vocabulary is an attribute, unless a user's rule put it in the ontology."""
         if is_common(term):
-            return term in event_terms()
+            return term in event_terms() or term in (KG.columnName, OWL.DatatypeProperty)
         return not any(self._without_events.quads_for_pattern(None, ox.NamedNode(term), None))
 
     @functools.cached_property

@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from kg.analyses.options import MiningOptions
-from kg.analyses.study import mine
-from kg.execution.sites import InMemory
+from kg.analyses.registry import ANALYSES
+from kg.analyses.study import Study
+from kg.execution.sites import SLICE, InMemory
+from kg.jobs.options import BuildOptions
 from kg.log.eventlog import Attribute, Coded, EventLog
+from kg.log.lifting import Lifting
+from kg.rdf.vocabulary import Home
 
 SECOND = 10**9
-ACTIVITY_COLUMNS = {"activity", "source", "target", "split", "first", "second"}
-ORIGINATOR_COLUMNS = {"originator", "from_originator", "to_originator"}
 
 
 def reference(name):
@@ -85,37 +86,33 @@ def random_traces(seed, *, cases=30, activities="abcde", originators=("ann", "bo
 
 
 class Mined:
-    """A log with its model, whose fields it passes on."""
+    """A log with every analysis run on it. `mined["follows"]` is that table, with names in place of codes."""
 
     def __init__(self, log, **options):
         self.log = log if isinstance(log, EventLog) else log_of(log)
-        self.model = mine(InMemory(self.log), MiningOptions(**options))
+        self.study = Study(InMemory(self.log.split(SLICE))).run(ANALYSES, BuildOptions(**options))
+        self.notes = tuple(note for result in self.study.results.values() for note in result.notes)
+        lifting = Lifting(Home.of("log"), self.log)
+        self.tables = {rows.table.name: rows.named(lifting) for rows in self.study.tables}
+        [self.totals] = self["totals"].to_pylist()
 
-    def __getattr__(self, name):
-        return getattr(self.model, name)
+    def __getitem__(self, table):
+        return self.tables[table]
 
     def rows(self, table, *columns):
-        """Tuples of the columns, with activities and originators by name."""
-        table = getattr(self.model, table)
-        return list(zip(*(self._named(column, table[column]).to_pylist() for column in columns), strict=True))
+        return list(zip(*(self[table][column].to_pylist() for column in columns), strict=True))
 
     def members(self):
         """The originators of each cluster, in the clusters' order."""
-        rows = self.rows("originators", "originator", "cluster")
-        return [{name for name, cluster in rows if cluster == n + 1} for n in range(len(self.model.clusters))]
+        rows = self.rows("membership", "originator", "cluster")
+        return [{name for name, cluster in rows if cluster == n + 1} for n in range(len(self["cluster"]))]
 
     def fuzzy_graph(self):
         """The fuzzy model's nodes and edges, with a node as the tuple of its members' names."""
-        names = self.log.activity.names.to_pylist()
-        nodes = self.model.fuzzy.nodes.to_pylist()
-        members = {node["node"]: tuple(names[code] for code in node["members"]) for node in nodes}
-        edges = self.model.fuzzy.edges.to_pylist()
+        members = {}
+        for node, member in self.rows("fuzzy-member", "node", "member"):
+            members[node] = (*members.get(node, ()), member)
         return (
-            {members[node["node"]]: node for node in nodes},
-            {(members[edge["source"]], members[edge["target"]]): edge for edge in edges},
+            {members[node["node"]]: node for node in self["fuzzy-node"].to_pylist()},
+            {(members[e["source"]], members[e["target"]]): e for e in self["fuzzy-edge"].to_pylist()},
         )
-
-    def _named(self, column, values):
-        if column in ACTIVITY_COLUMNS:
-            return self.log.activity.names.take(values)
-        return self.log.originator.names.take(values) if column in ORIGINATOR_COLUMNS else values

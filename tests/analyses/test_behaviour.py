@@ -12,10 +12,7 @@ ROUTINE = [by(f"open:s{n % 3}", f"check:s{n % 3}", f"pay:t{n % 3}", f"file:t{n %
 
 
 def predicted(model, running, top=1):
-    names = model.log.activity.names, model.log.originator.names
-    table = prediction.predict(
-        model.predictor, *names, model.originators["cluster"], log_of(running), top=top
-    )
+    table = prediction.predict(model["precedent"], model["membership"], log_of(running), top=top)
     return table.to_pylist()
 
 
@@ -26,7 +23,7 @@ def likeliest(model, running):
 def test_suggestions_are_what_most_mates_do_and_stop_at_three():
     repertoires = {"ann": "a", "amy": "abcde", "abe": "abcd", "ava": "abd", "zed": "yz", "zoe": "yz"}
     traces = [by(f"{a}:{name}") for name, activities in repertoires.items() for a in activities]
-    rows = Mined(traces, clusters=2).rows("suggestions", "originator", "rank", "activity", "score")
+    rows = Mined(traces, clusters=2).rows("suggestion", "originator", "rank", "activity", "score")
     assert [(*row[:3], round(row[3], 2)) for row in rows] == [
         ("abe", 1, "e", 0.33),
         ("ann", 1, "b", 1),
@@ -40,19 +37,19 @@ def test_suggestions_are_what_most_mates_do_and_stop_at_three():
 def test_people_split_off_for_lacking_an_activity_are_still_offered_it():
     model = Mined(ROUTINE + [by("open:new1", "open:new2")] * 40)
     assert {"new1", "new2"} in model.members()
-    assert model.rows("suggestions", "originator", "activity") == [("new1", "check"), ("new2", "check")]
+    assert model.rows("suggestion", "originator", "activity") == [("new1", "check"), ("new2", "check")]
 
 
 def test_routine_work_is_not_unusual_even_where_it_is_rare():
-    assert len(Mined([*ROUTINE, by("audit:t0")]).unusual) == 0
+    assert len(Mined([*ROUTINE, by("audit:t0")])["unusual"]) == 0
 
 
 def test_work_of_another_role_is_flagged_at_its_place_in_the_case():
     started = {"activity": "open", "originator": "s0", "lifecycle": "start"}
     model = Mined([*ROUTINE, [started, *by("open:s0", "check:s0", "pay:s0", "file:t0")]])
-    assert model.rows("unusual", *model.unusual.column_names) == [
+    assert model.rows("unusual", *model["unusual"].column_names[1:]) == [
         (
-            *("case 120", 0, 4, "pay", "s0"),
+            *("case 120", 4, "pay", "s0"),
             pytest.approx(6.918863),
             "Cluster 1 performs only 1 of the 121 “pay” events.",
         )
@@ -71,7 +68,7 @@ def test_a_rare_step_is_flagged_below_work_of_another_role():
 def test_unusual_events_are_cut_to_a_limit_with_a_note(monkeypatch):
     monkeypatch.setattr(flagging, "MOST_UNUSUAL", 2)
     model = Mined([*ROUTINE, by("pay:s0"), by("pay:s1"), by("file:s2")])
-    assert model.unusual["case_id"].to_pylist() == ["case 122", "case 120"]
+    assert model["unusual"]["case_id"].to_pylist() == ["case 122", "case 120"]
     assert model.notes == ("3 events are unusual for their cluster; the 2 most unusual are kept.",)
 
 
@@ -132,7 +129,7 @@ def test_a_cases_prediction_does_not_depend_on_the_other_running_cases(monkeypat
 def test_the_predictor_is_bounded_and_a_case_cut_short_has_no_end(monkeypatch):
     monkeypatch.setattr(precedents, "MOST_EVENTS", 10)
     model = Mined(["ab" * 50])
-    assert len(model.predictor) == 10
+    assert len(model["precedent"]) == 10
     assert [row["activity"] for row in predicted(model, ["ab" * 5], top=9)] == ["a", "b"]
 
 

@@ -29,15 +29,16 @@ def two_teams():
 def test_silhouette_and_affinities_agree_with_dense_scaling(seed):
     model = Mined(random_traces(seed, cases=200, originators=PEOPLE), max_clusters=4)
     counts = np.zeros((12, 5))
-    counts[model.profiles["originator"], model.profiles["activity"]] = model.profiles["count"]
-    points, cluster = normalize(minmax_scale(counts)), model.originators["cluster"].to_numpy()
+    profiles = model.study.tally(clusters.PROFILES)
+    counts[profiles.keys] = profiles.counts
+    points, cluster = normalize(minmax_scale(counts)), model["membership"]["cluster"].to_numpy()
 
-    fits = model.silhouettes.to_pylist()
+    fits = model["clustering"].to_pylist()
     best = max(fits, key=lambda fit: round(fit["silhouette"], 3))
     assert [(fit["k"], fit["chosen"]) for fit in fits] == [(k, k == best["k"]) for k in (2, 3, 4)]
     assert best["silhouette"] == pytest.approx(silhouette_score(points, cluster), abs=1e-6)
     ranked = collections.defaultdict(list)
-    for row in model.cluster_activities.to_pylist():
+    for row in model.study[clusters.AFFINITIES].to_pylist():
         members, activity = cluster == row["cluster"], row["activity"]
         assert row["count"] == counts[members, activity].sum()
         assert row["affinity"] == pytest.approx(points[members, activity].mean() - points[:, activity].mean())
@@ -49,27 +50,27 @@ def test_silhouette_and_affinities_agree_with_dense_scaling(seed):
 def test_clusters_are_numbered_by_size_and_then_by_first_member():
     model = Mined(specialists(2, 3, 2))
     assert [min(members) for members in model.members()] == ["g1-0", "g0-0", "g2-0"]
-    assert model.rows("clusters", "cluster", "size", "events") == [(1, 3, 3), (2, 2, 2), (3, 2, 2)]
-    assert model.silhouettes["k"].to_pylist() == [2, 3]
+    assert model.rows("cluster", "cluster", "size", "events") == [(1, 3, 3), (2, 2, 2), (3, 2, 2)]
+    assert model["clustering"]["k"].to_pylist() == [2, 3]
     assert not model.notes
 
 
 def test_two_originators_are_one_cluster_unless_two_are_asked_for():
-    assert len(Mined(specialists(1, 1)).clusters) == 1
-    assert Mined(specialists(1, 1), clusters=2).rows("silhouettes", "k", "silhouette", "chosen") == [
+    assert len(Mined(specialists(1, 1))["cluster"]) == 1
+    assert Mined(specialists(1, 1), clusters=2).rows("clustering", "k", "silhouette", "chosen") == [
         (2, None, True)
     ]
 
 
 def test_asking_for_more_clusters_than_profiles_gives_what_there_is_and_says_so():
     model = Mined(specialists(3, 3), clusters=5)
-    assert len(model.clusters) == 2
+    assert len(model["cluster"]) == 2
     assert model.notes == ("5 clusters were asked for, but the originators' profiles allow only 2.",)
 
 
 def test_the_papers_method_stops_at_four_clusters_and_says_so():
     model = Mined(specialists(*[3] * 6), paper=True)
-    assert len(model.clusters) == 4
+    assert len(model["cluster"]) == 4
     assert any("the most that was tried" in note for note in model.notes)
 
 
@@ -80,7 +81,7 @@ def test_weak_clusters_are_called_weak():
 def test_beyond_the_limit_a_sample_is_fitted_that_includes_the_busiest(monkeypatch):
     monkeypatch.setattr(clusters, "MOST_FITTED", 12)
     model = Mined(specialists(200, 100) + [by("z:clerk", "z:boss")] * 5)
-    assert model.clusters["size"].to_pylist() == [200, 100, 2]
+    assert model["cluster"]["size"].to_pylist() == [200, 100, 2]
     assert "on 12 of the 302 originators" in model.notes[-1]
 
 
@@ -95,7 +96,7 @@ def test_sparse_profiles_cluster_as_dense_ones_do(monkeypatch):
 @pytest.mark.parametrize("view", ["handovers", "both"])
 def test_handovers_tell_apart_teams_that_do_the_same_work(view):
     traces, teams = two_teams()
-    assert len(Mined(traces).clusters) == 1
+    assert len(Mined(traces)["cluster"]) == 1
     assert Mined(traces, cluster_by=view).members() == list(map(set, teams))
 
 
@@ -103,9 +104,9 @@ def test_each_cluster_has_its_own_model_and_handovers_join_them():
     traces = [by("a:ann", "b:amy", "c:bo", "d:bob"), by("a:amy", "b:ann", "c:bob", "d:bo", "a", "b:ann")]
     model = Mined([*traces, by("b:amy", "a:ann"), by("a:amy")], clusters=2)
     assert model.members() == [{"amy", "ann"}, {"bo", "bob"}]
-    assert model.rows("cluster_follows", "cluster", "source", "target", "count", "dependency") == [
+    assert model.rows("cluster-follows", "cluster", "source", "target", "count", "dependency") == [
         (1, "a", "b", 2, 1 / 4),
         (1, "b", "a", 1, -1 / 4),
         (2, "c", "d", 2, 2 / 3),
     ]
-    assert model.rows("cluster_handovers", *model.cluster_handovers.column_names) == [(1, 2, "b", "c", 2)]
+    assert model.rows("cluster-handover", *model["cluster-handover"].column_names) == [(1, 2, "b", "c", 2)]

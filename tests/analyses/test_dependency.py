@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from kg.analyses.dependency import mine as dependency
+from kg.analyses.dependency import parallel
 from tests.analyses.logs import Mined, reference
 
 PM4PY = reference("heuristics")["cases"]
@@ -46,7 +46,9 @@ def test_counts_and_measures_equal_pm4pys(case):
         found = {(a, b): value for a, b, value in model.rows("follows", "source", "target", column)}
         assert found == pytest.approx(dict.fromkeys(found, 0) | flat(case[name]), abs=1e-12)
     for column, name in [("starts", "start"), ("ends", "end")]:
-        assert {a: count for a, count in model.rows("activities", "activity", column) if count} == case[name]
+        assert {a: count for a, count in model.rows("mined-activity", "activity", column) if count} == case[
+            name
+        ]
 
 
 def test_an_edge_must_be_strictly_above_the_threshold():
@@ -72,18 +74,18 @@ def test_a_minimum_count_drops_rare_edges_of_either_rule():
 
 def test_concepts_can_be_read_from_the_dependency_graph():
     model = Mined(["abc", "acb"], model="dependency")
-    assert model.rows("transitions", "source", "target") == [("a", "b"), ("a", "c")]
+    assert model.rows("transition", "source", "target") == [("a", "b"), ("a", "c")]
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_parallel_marks_agree_with_a_plain_search(seed):
     model = Mined(tangle(seed), dependency_threshold=0)
     assert model.rows("parallel", "split", "first", "second", "measure") == sorted(plain_parallel(model))
-    assert len(model.parallel) > 0 and not model.notes
+    assert len(model["parallel"]) > 0 and not model.notes
 
 
 def test_too_many_parallel_marks_are_cut_to_the_most_frequent_with_a_note(monkeypatch):
-    monkeypatch.setattr(dependency, "MOST_PARALLEL", 3)
+    monkeypatch.setattr(parallel, "MOST_PARALLEL", 3)
     model = Mined(tangle(0), dependency_threshold=0)
     every = plain_parallel(model)
     kept = sorted(every, key=lambda mark: (-every[mark], mark))[:3]

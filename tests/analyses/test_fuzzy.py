@@ -2,13 +2,14 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from kg.analyses.counts.mine import Counts
+from kg.analyses import counts
 from kg.analyses.fuzzy import aggregation, similarity
 from kg.analyses.fuzzy.graph import Edges
-from kg.analyses.fuzzy.metrics import score
-from kg.analyses.fuzzy.observations import Observer
-from kg.analyses.options import MiningOptions
+from kg.analyses.fuzzy.mine import scored_graph
+from kg.analyses.fuzzy.options import FuzzyOptions
+from kg.analyses.study import Study
 from kg.errors import InputError
+from kg.execution.sites import InMemory
 from tests.analyses.logs import Mined, by, log_of, random_traces, reference
 
 PROM = reference("fuzzy")["logs"]
@@ -39,13 +40,8 @@ def prom_options(run, settings=()):
 
 
 def scored(log, **options):
-    options = MiningOptions(**options)
-    observer = Observer.of(log, options)
-    counts = Counts.of(log, observer=observer)
-    labels = log.activity.names
-    return score(
-        counts.mined_events, counts.observations, measured=observer.metrics, labels=labels, options=options
-    )
+    options = FuzzyOptions(**options)
+    return scored_graph(Study(InMemory([log])).run([counts.ANALYSIS], options), options)
 
 
 def matrix(graph, values):
@@ -120,8 +116,11 @@ def test_an_edge_carries_its_directly_follows_count():
 def test_other_columns_shape_the_model_only_when_asked_to():
     traces = random_traces(1)
     bare = [[{**event, "data": None} for event in trace] for trace in traces]
-    assert Mined(traces, clusters=1).fuzzy == Mined(bare, clusters=1).fuzzy
-    assert Mined(traces, clusters=1, paper=True).fuzzy != Mined(bare, clusters=1, paper=True).fuzzy
+    assert Mined(traces, clusters=1).fuzzy_graph() == Mined(bare, clusters=1).fuzzy_graph()
+    assert (
+        Mined(traces, clusters=1, paper=True).fuzzy_graph()
+        != Mined(bare, clusters=1, paper=True).fuzzy_graph()
+    )
 
 
 def test_list_attributes_are_compared_as_their_joined_text():
@@ -129,18 +128,18 @@ def test_list_attributes_are_compared_as_their_joined_text():
         return [[{"activity": a, "data": {"tags": value(a)}} for a in trace] for trace in ("abc", "aab")]
 
     as_lists, as_text = traces(lambda a: ["x", a]), traces(lambda a: f"x, {a}")
-    assert Mined(as_lists, paper=True).fuzzy == Mined(as_text, paper=True).fuzzy
+    assert Mined(as_lists, paper=True).fuzzy_graph() == Mined(as_text, paper=True).fuzzy_graph()
 
 
 def test_an_aggregate_has_its_members_mean_significance_and_their_counts():
     rare = [by("a:ann", "x1:ann", "x2:ann", "d:ann"), by("a:ann", "x2:ann", "d:ann")]
     mined = Mined([by("a:ann", "d:ann")] * 9 + rare, node_cutoff=0.5, edge_cutoff=1)
     nodes, found = mined.fuzzy_graph()
-    significance = dict(mined.rows("activities", "activity", "significance"))
-    assert [members for members, node in nodes.items() if node["aggregate"]] == [("x1", "x2")]
+    significance = dict(mined.rows("significance", "activity", "significance"))
+    assert [members for members in nodes if len(members) > 1] == [("x1", "x2")]
     assert nodes["x1", "x2"]["significance"] == pytest.approx((significance["x1"] + significance["x2"]) / 2)
     assert found[("a",), ("x1", "x2")]["count"] == 2
-    assert ("x1", "x2") in mined.rows("transitions", "source", "target")
+    assert ("x1", "x2") in mined.rows("transition", "source", "target")
 
 
 def test_every_bridge_over_a_dissolved_activity_gets_the_mean_of_its_two_edges():
@@ -182,4 +181,4 @@ def test_many_names_compare_as_few_do(monkeypatch):
 )
 def test_settings_that_leave_nothing_to_score_are_refused(settings, flag):
     with pytest.raises(InputError, match=flag):
-        MiningOptions(**settings)
+        FuzzyOptions(**settings)

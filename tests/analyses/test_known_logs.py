@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import behaviour, synthetic
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import read
+from kg.ingest.read import read_whole
 from tests.analyses.logs import Mined
 from tests.public import LOGS, public
 
@@ -16,12 +16,12 @@ XES_LOGS = [name for name in LOGS if ".xes" in name]
 
 @functools.cache
 def insurance():
-    return read(synthetic.insurance_log(), ReadOptions())[0]
+    return read_whole(synthetic.insurance_log(), ReadOptions())[0]
 
 
 @functools.cache
 def public_log(name):
-    return read(public(f"logs/{name}"), ReadOptions())[0]
+    return read_whole(public(f"logs/{name}"), ReadOptions())[0]
 
 
 def test_the_example_is_the_generators_default_output(tmp_path, pytestconfig):
@@ -40,7 +40,7 @@ def test_the_generator_makes_exactly_the_events_asked_for_in_chunks_of_disjoint_
 
 def test_the_examples_size_and_planted_roles_are_found():
     model = Mined(insurance())
-    assert (model.cases, len(model.activities), len(model.originators)) == (670, 24, 459)
+    assert tuple(model.totals[name] for name in ("cases", "activities", "originators")) == (670, 24, 459)
     assert model.members() == [
         {name for name in synthetic.ROLES if synthetic.ROLES[name] == role} for role in synthetic.HEADCOUNT
     ]
@@ -48,7 +48,7 @@ def test_the_examples_size_and_planted_roles_are_found():
 
 @pytest.mark.parametrize("kind", ["fuzzy", "dependency"])
 def test_both_models_show_the_examples_retry_loop_and_its_one_independent_activity(kind):
-    transitions = Mined(insurance(), model=kind, clusters=1).rows("transitions", "source", "target")
+    transitions = Mined(insurance(), model=kind, clusters=1).rows("transition", "source", "target")
     connected = {end for edge in transitions if edge[0] != edge[1] for end in edge}
     assert set(synthetic.ACTIVITIES) - connected == {synthetic.INDEPENDENT}
     assert {synthetic.RETRY_LOOP, synthetic.RETRY_LOOP[::-1]} <= set(transitions)
@@ -75,7 +75,7 @@ def test_the_four_roles_of_the_repair_log_are_found():
     model = Mined(public_log("repair_example.xes.gz"))
     roles = [{name.rstrip("0123456789") for name in members} for members in model.members()]
     assert roles == [{"Tester"}, {"SolverC"}, {"SolverS"}, {"System"}]
-    assert max(model.silhouettes["silhouette"].to_pylist()) == pytest.approx(0.904, abs=5e-4)
+    assert max(model["clustering"]["silhouette"].to_pylist()) == pytest.approx(0.904, abs=5e-4)
 
 
 @pytest.mark.parametrize(

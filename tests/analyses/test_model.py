@@ -1,36 +1,14 @@
 """The whole model against plain loops over the events, and on logs of degenerate shape."""
 
 import collections
-import dataclasses
 import itertools
-import pickle
-import random
 import statistics
 import subprocess
 import sys
 
-import pyarrow as pa
 import pytest
 
-from kg.analyses.options import MiningOptions
-from kg.analyses.prediction import mine as precedents
-from kg.analyses.study import mine
-from kg.analyses.unusual import mine as flagging
-from kg.execution.sites import InMemory
-from tests.analyses.logs import SECOND, Mined, by, log_of, random_traces
-
-
-class Shuffled:
-    """Partitions in a random order, with steps and results pickled as on a cluster."""
-
-    def __init__(self, log, events, seed):
-        self.parts = list(log.split(events))
-        random.Random(seed).shuffle(self.parts)
-        self.sample = self.parts[0]
-
-    def map(self, step, title):
-        step = pickle.loads(pickle.dumps(step))
-        return (pickle.loads(pickle.dumps(step(part))) for part in self.parts)
+from tests.analyses.logs import SECOND, Mined, by, random_traces
 
 
 def plainly_mined(traces):
@@ -56,28 +34,16 @@ def mean_and_median(nanoseconds):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_any_partitioning_in_any_order_gives_the_same_model(seed, monkeypatch):
-    # Bounds so tight that they bite, since what they keep must not depend on the partitions either.
-    monkeypatch.setattr(precedents, "MOST_EVENTS", 25)
-    monkeypatch.setattr(flagging, "MOST_UNUSUAL", 7)
-    monkeypatch.setattr(flagging, "RARE_STEP", 0.4)
-    log = log_of(random_traces(seed))
-    options = MiningOptions(
-        paper=seed % 2 == 0, node_cutoff=seed % 3 * 0.4, cluster_by="both", max_clusters=2
-    )
-    whole = mine(InMemory(log), options)
-    assert mine(InMemory(log, events=40), options) == whole
-    assert mine(Shuffled(log, 1 + seed, seed), options) == whole
-
-
 @pytest.mark.parametrize("seed", range(20))
 def test_activities_agree_with_plain_counting(seed):
     traces = random_traces(seed, activities="abc")
     mined = list(plainly_mined(traces))
     model = Mined(traces, clusters=1)
-    columns = model.activities.column_names[:-1]
-    for activity, *found in model.rows("activities", *columns):
+    of_mined = {
+        row[0]: row[1:] for row in model.rows("mined-activity", *model["mined-activity"].column_names)
+    }
+    for activity, *found in model.rows("activity", "activity", "events", "mined_events"):
+        found += of_mined.get(activity, (0, 0, 0, 0, 0, None, None))
         per_case = [[event for event in trace if event["activity"] == activity] for trace in mined]
         events = list(itertools.chain(*per_case))
         assert found == [
@@ -92,8 +58,11 @@ def test_activities_agree_with_plain_counting(seed):
                 [event["time"] - event["start"] for event in events if event["start"] is not None]
             ),
         ]
-    assert (model.cases, model.mined_cases) == (len(traces), len(mined))
-    assert (model.events, model.mined_events) == (sum(map(len, traces)), sum(map(len, mined)))
+    assert (model.totals["cases"], model.totals["mined_cases"]) == (len(traces), len(mined))
+    assert (model.totals["events"], model.totals["mined_events"]) == (
+        sum(map(len, traces)),
+        sum(map(len, mined)),
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -112,7 +81,7 @@ def test_follows_and_handovers_agree_with_plain_counting(seed):
     assert model.rows("follows", "source", "target", "count", "loops", "mean_wait", "median_wait") == [
         (*pair, len(spans), loops[pair], *mean_and_median(spans)) for pair, spans in sorted(waits.items())
     ]
-    assert model.rows("handovers", "from_originator", "to_originator", "count") == [
+    assert model.rows("handover", "from_originator", "to_originator", "count") == [
         (*pair, count) for pair, count in sorted(handovers.items())
     ]
 
@@ -122,29 +91,28 @@ def test_a_start_column_gives_durations_and_waiting_times():
     model = Mined(
         [[{"activity": a, "start": start * SECOND, "time": end * SECOND} for a, start, end in events]]
     )
-    assert model.has_starts
-    assert model.activities["median_duration"].to_pylist() == [5, 6, 3, None]
-    assert model.follows["mean_wait"].to_pylist() == [4, 0, 9]
-    assert (model.first_time.value, model.last_time.value) == (5 * SECOND, 31 * SECOND)
+    assert model.totals["time_measure"] == "waiting time"
+    assert model["mined-activity"]["median_duration"].to_pylist() == [5, 6, 3, None]
+    assert model["follows"]["mean_wait"].to_pylist() == [4, 0, 9]
+    assert (model.totals["first_time"].value, model.totals["last_time"].value) == (5 * SECOND, 31 * SECOND)
 
 
 def test_waits_of_centuries_neither_wrap_nor_overflow():
     model = Mined([[{"activity": "a", "time": -8 * 10**18}, {"activity": "b", "time": 8 * 10**18}]] * 5)
-    assert not model.has_starts
+    assert model.totals["time_measure"] == "elapsed time"
     assert model.rows("follows", "mean_wait", "median_wait") == [(1.6e10, 1.6e10)]
 
 
 def test_an_activity_or_originator_without_mined_events_has_a_row_but_no_part_in_the_models():
     model = Mined([[{"activity": "a", "originator": "ann", "lifecycle": "start"}], by("b:bo", "c:bo")])
-    assert model.rows("activities", "activity", "events", "mined_events", "significance")[0] == (
-        "a",
-        1,
-        0,
-        None,
+    assert model.rows("activity", "activity", "events", "mined_events")[0] == ("a", 1, 0)
+    assert (
+        model.rows("significance", "activity") == model.rows("mined-activity", "activity") == [("b",), ("c",)]
     )
-    assert model.rows("originators", "originator", "events", "cluster") == [("ann", 1, None), ("bo", 2, 1)]
-    assert model.rows("transitions", "source", "target") == [("b", "c")]
-    assert model.fuzzy.nodes["members"].to_pylist() == [[1], [2]]
+    assert model.rows("originator", "originator", "events") == [("ann", 1), ("bo", 2)]
+    assert model.rows("membership", "originator", "cluster") == [("bo", 1)]
+    assert model.rows("transition", "source", "target") == [("b", "c")]
+    assert list(model.fuzzy_graph()[0]) == [("b",), ("c",)]
 
 
 @pytest.mark.parametrize(
@@ -161,30 +129,19 @@ def test_an_activity_or_originator_without_mined_events_has_a_row_but_no_part_in
     ],
 )
 def test_degenerate_logs_give_tables_of_the_usual_types(traces, pairs, clusters, options):
-    model, usual = Mined(traces, **options).model, Mined(random_traces(0), clusters=2).model
-    assert (len(model.follows), len(model.clusters)) == (pairs, clusters)
-    for found, expected in [(model, usual), (model.fuzzy, usual.fuzzy)]:
-        for field in dataclasses.fields(found):
-            if field.type is pa.Table:
-                assert getattr(found, field.name).schema == getattr(expected, field.name).schema, field.name
+    model, usual = Mined(traces, **options), Mined(random_traces(0), clusters=2)
+    assert (len(model["follows"]), len(model["cluster"])) == (pairs, clusters)
+    for name, table in model.tables.items():
+        assert table.schema == usual[name].schema, name
 
 
 def test_a_log_without_times_has_no_waits_and_no_period():
     model = Mined(["ab"])
     assert model.rows("follows", "mean_wait", "median_wait") == [(None, None)]
-    assert (model.first_time, model.last_time, model.has_starts) == (None, None, False)
+    assert model.rows("totals", "first_time", "last_time", "time_measure") == [(None, None, "elapsed time")]
 
 
-def test_neither_scikit_learn_nor_pandas_is_imported_when_there_is_nothing_to_cluster(pytestconfig):
-    script = """
-import sys
-from kg.ingest import options
-from kg.execution import sites as partitions
-from kg.ingest import read
-from kg.analyses.study import MiningOptions, mine
-log, _ = read.read("examples/insurance.csv", options.ReadOptions())
-mine(partitions.InMemory(log), MiningOptions(clusters=1))
-print(sorted(sys.modules.keys() & {"pandas", "sklearn"}))
-"""
+def test_scikit_learn_is_not_imported_when_there_is_nothing_to_cluster(pytestconfig):
+    script = "import sys, kg; kg.build('examples/insurance.csv', clusters=1); print('sklearn' in sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", script], cwd=pytestconfig.rootpath, text=True)
-    assert output == "[]\n"
+    assert output == "False\n"

@@ -59,4 +59,8 @@ def _lines(folder):
 
 
 def _others(folder):
-    return {name: digest for name, digest in folder.manifest.files.items() if not name.startswith("events")}
+    return {
+        name: digest
+        for name, digest in folder.manifest.files.items()
+        if not name.startswith(("events", "log/"))
+    }

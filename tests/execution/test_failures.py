@@ -19,7 +19,7 @@ from distributed import Client, LocalCluster
 from kg.errors import InputError
 from kg.execution.dask import tasks
 from kg.execution.dask.connect import connect
-from kg.execution.options import ClusterOptions
+from kg.execution.options import ExecutionOptions
 from tests.execution.running import EXAMPLE, assert_same_graph, build, contents, worker
 from tests.servers import free_ports
 
@@ -45,17 +45,17 @@ def patched(client, target, replacement):
         client.run(unpatch)
 
 
-def die_while_writing(path, pieces):
-    path.write_bytes(next(pieces) + b"event:torn a")
+def die_while_writing(path, header, passages):
+    path.write_bytes(header + next(passages).text[0].to_pybytes() + b"event:torn a")
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def die_after_dealing(events, partitions, path):
+def die_after_dealing(events, by, partitions, path):
     path.write_bytes(b"a file whose task never reported")
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def fill_the_disk(path, pieces):
+def fill_the_disk(path, header, passages):
     raise OSError(28, "No space left on device")
 
 
@@ -79,7 +79,7 @@ def hoard(size):
     ("target", "death"),
     [
         ("kg.execution.dask.shuffle.deal", die_after_dealing),
-        ("kg.jobs.writing.write_file", die_while_writing),
+        ("kg.jobs.writing.Draft.of_turtle", die_while_writing),
     ],
 )
 def test_killing_one_of_two_workers_in_mid_run_loses_and_repeats_nothing(
@@ -96,7 +96,7 @@ def test_killing_one_of_two_workers_in_mid_run_loses_and_repeats_nothing(
 def test_a_failure_on_a_worker_leaves_the_earlier_build_whole_and_nothing_else(client, parted, tmp_path):
     before = contents(folder := shutil.copytree(parted, tmp_path / "out"))
     with (
-        patched(client, "kg.jobs.writing.write_file", fill_the_disk),
+        patched(client, "kg.jobs.writing.Draft.of_turtle", fill_the_disk),
         pytest.raises(OSError, match="No space"),
     ):
         build(EXAMPLE, folder, client, partitions=5)
@@ -110,7 +110,7 @@ def test_a_failure_is_reported_only_when_no_task_is_running(tmp_path):
     ):
         with (
             pytest.raises(InputError, match="first task"),
-            connect(ClusterOptions(), client, tmp_path) as cluster,
+            connect(ExecutionOptions(), client, tmp_path) as cluster,
         ):
             list(cluster.map(functools.partial(write_slowly, folder=tmp_path), range(2), "Writing"))
         assert (tmp_path / "ended").exists()
@@ -120,7 +120,7 @@ def test_ctrl_c_stops_the_local_workers_and_leaves_the_earlier_build_whole(parte
     before = contents(folder := shutil.copytree(parted, tmp_path / "out"))
     command = [sys.executable, "-m", "kg", "build", EXAMPLE, "-o", folder, "--workers=2", "--partitions=200"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        while process.poll() is None and not any(folder.glob(".staging-*/scratch/raw-*")):
+        while process.poll() is None and not any(folder.glob(".staging-*/scratch/part-*.9")):
             time.sleep(0.02)
         family = psutil.Process(process.pid).children(recursive=True)
         listening = [c.laddr.ip for p in [psutil.Process(process.pid), *family] for c in p.net_connections()]
@@ -133,7 +133,7 @@ def test_ctrl_c_stops_the_local_workers_and_leaves_the_earlier_build_whole(parte
 
 
 def test_a_worker_that_keeps_running_out_of_memory_is_explained(tmp_path):
-    options = ClusterOptions(workers=1, memory_limit="300MB")
+    options = ExecutionOptions(workers=1, memory_limit="300MB")
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 1}),
         pytest.raises(InputError, match=r"kept dying while hoarding.*--memory-limit"),
@@ -176,10 +176,16 @@ def test_a_scheduler_without_workers_says_how_to_start_one(tmp_path, monkeypatch
 
 def test_a_scheduler_that_goes_away_in_mid_run_is_reported(tmp_path):
     with LocalCluster(n_workers=1, processes=False, **QUIET) as local:
-        options = ClusterOptions(scheduler=local.scheduler_address)
+        options = ExecutionOptions(scheduler=local.scheduler_address)
         with (
             pytest.raises(InputError, match="scheduler was lost"),
             connect(options, None, tmp_path) as cluster,
         ):
             for _ in cluster.map(abs, range(1000), "Counting"):
                 local.close()
+
+
+def test_running_out_of_memory_in_one_process_names_the_workers(monkeypatch, tmp_path):
+    monkeypatch.setattr("kg.jobs.build.Study.run", lambda *arguments: bytearray(2**62))
+    with pytest.raises(InputError, match=r"ran out of memory.*--workers"):
+        build(EXAMPLE, tmp_path / "out")

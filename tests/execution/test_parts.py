@@ -6,8 +6,9 @@ import httpx
 import pytest
 
 import kg
+from kg.files import digest
 from kg.folder.folder import Folder
-from kg.folder.manifest import Manifest, digest
+from kg.folder.manifest import Manifest
 from kg.jobs import validate
 from tests import servers
 from tests.support import LAYERS, run, triples

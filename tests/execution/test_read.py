@@ -11,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kg.errors import InputError
-from kg.execution.dask.scratch import Shelf
-from kg.execution.dask.tasks import Cluster
-from kg.ingest.on_dask import read
+from kg.execution.dask import scratch
+from kg.execution.dask.parts import OnDask
+from kg.execution.dask.tasks import Workers
 from kg.ingest.options import ReadOptions
-from kg.sources.registry import files
+from kg.ingest.read import read
+from kg.sources.registry import classify
 from tests.execution.running import EXAMPLE
 from tests.ingest.plain import CASES, keywords, load
 from tests.ingest.test_read import by_case, logs, saved
@@ -24,11 +25,12 @@ KNOWN = json.loads((CASES / "cases.json").read_text())
 
 
 def on_cluster(client, source, partitions, **options):
-    with tempfile.TemporaryDirectory() as scratch:
-        cluster = Cluster(client, Path(scratch))
+    options = ReadOptions(**options)
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = Workers(client, Path(folder))
         try:
-            log, account = read(files(source), ReadOptions(**options), cluster, partitions=partitions)
-            return *log.map(by_case, "Listing"), account
+            ingested = read(classify(source, options), options, OnDask(cluster, partitions))
+            return *ingested.log.map(by_case, "Listing"), ingested.account
         finally:
             cluster.stop()
 
@@ -77,16 +79,16 @@ def test_one_date_in_the_last_piece_decides_the_order_for_all(client, tmp_path):
 
 def test_the_unpacked_size_of_a_gzipped_file_decides_how_it_is_divided(client, tmp_path):
     (tmp_path / "log.csv.gz").write_bytes(gzip.compress(EXAMPLE.read_bytes()))
-    cluster = Cluster(client, tmp_path)
+    cluster = Workers(client, tmp_path)
     cluster.share = EXAMPLE.stat().st_size // 4
-    log, _ = read(files(tmp_path / "log.csv.gz"), ReadOptions(), cluster, partitions=None)
+    log = read(classify(tmp_path / "log.csv.gz", ReadOptions()), ReadOptions(), OnDask(cluster, None)).log
     sizes = list(log.map(len, "Counting"))
     assert sum(sizes) == 8221 and max(sizes) < 8221 / 4
-    assert {path.name.split("-")[0] for path in tmp_path.glob("*-*")} == {"log", "step"}
+    assert {path.name.split("-")[0] for path in tmp_path.glob("*-*")} == {"part", "step"}
+    assert len(list(tmp_path.glob("part-*"))) == len(sizes)
 
 
 def test_a_slice_is_shelved_without_the_rest_of_its_array(tmp_path):
-    shelf, ids = Shelf(tmp_path, "ids"), pa.array(map(str, range(100_000)))
-    shelf.put(0, ids[500:503])
-    assert shelf.get(0).to_pylist() == ["500", "501", "502"]
-    assert shelf.path(0).stat().st_size < 1000
+    path = scratch.put(tmp_path / "ids", pa.array(map(str, range(100_000)))[500:503])
+    assert scratch.get(path).to_pylist() == ["500", "501", "502"]
+    assert path.stat().st_size < 1000

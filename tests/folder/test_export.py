@@ -11,9 +11,9 @@ import kg
 from kg.folder.export import export
 from kg.folder.folder import Folder
 from kg.folder.layers import Layers
+from kg.folder.options import ExportOptions
 from kg.rdf.parsing import FORMATS, quads
 from kg.rdf.vocabulary import KG, RDF, VOID, Home
-from kg.remote.options import ExportOptions
 from tests.remote.moving import edited, graph_of, in_parts
 from tests.support import DATA, run
 
@@ -76,8 +76,8 @@ def test_triples_are_counted_rightly_whatever_the_literals_hold(tmp_path):
     (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     kg.build(log, tmp_path / "out")
     for layer in Layers.of(Folder.open(tmp_path / "out")):
-        for batch in layer.batches(1500):
-            assert batch.count == len(list(ox.parse(batch.turtle, ox.RdfFormat.TURTLE)))
+        parsed = (ox.parse(batch.turtle, ox.RdfFormat.TURTLE) for batch in layer.batches(1500))
+        assert layer.triples == sum(len(list(triples)) for triples in parsed)
 
 
 @pytest.mark.parametrize("suffix", [".ttl", ".nq"])

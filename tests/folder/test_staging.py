@@ -91,7 +91,7 @@ def test_an_edited_output_stops_a_build_and_a_save(folder, name):
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("name", ["model.ttl", "predictor.parquet", "build.json"])
+@pytest.mark.parametrize("name", ["model.ttl", "mapping.json", "build.json"])
 def test_a_users_file_with_an_outputs_name_stops_a_build(tmp_path, name):
     (tmp_path / name).write_text("{}")
     with pytest.raises(kg.InputError, match=name):

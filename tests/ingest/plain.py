@@ -8,14 +8,14 @@ import pytest
 
 from kg.errors import InputError
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import read
+from kg.ingest.read import read_whole
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 
 
 def load(source, **options):
     """Read a log, and check that every row is accounted for."""
-    log, account = read(source, ReadOptions(**options))
+    log, account = read_whole(source, ReadOptions(**options))
     assert account.rows == len(log) + sum(account.left_out.values())
     return log, account
 

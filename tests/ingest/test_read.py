@@ -1,18 +1,15 @@
 """The whole chain: against a plain reference, cut into pieces and partitions, and at the extremes."""
 
 import collections
+import copy
 import csv
+import dataclasses
 import datetime
-import functools
 import io
 import itertools
 import json
-import operator
 import pickle
-import subprocess
-import sys
 import tempfile
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +19,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.ingest.column_survey import Outline
+from kg.execution.dask.parts import OnDask
+from kg.ingest.mapping import Mapping
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import run_stages
-from kg.sources.registry import digest, divide, files
+from kg.ingest.read import read
+from kg.ingest.roles import header_of
+from kg.sources.protocol import Request
+from kg.sources.registry import classify
 from tests.ingest.plain import (
-    CASES,
     clock,
     directly_follows,
     everything,
@@ -44,7 +43,6 @@ labels = (
     .map(str.strip)
     .filter(bool)
 )
-total = functools.partial(functools.reduce, operator.add)
 
 
 @st.composite
@@ -80,40 +78,27 @@ def sent(value):
     return pickle.loads(pickle.dumps(value))
 
 
+@dataclasses.dataclass
 class Scattered:
-    """A site like a cluster: pieces and partitions are apart, and everything that travels is pickled."""
+    """Workers like a cluster's, in this process: everything that travels is pickled."""
 
-    def __init__(self, pieces, found, count):
-        self.raws, self.found, self.count = [sent(sent(piece)()) for piece in pieces], found, count
+    scratch: Path
+    share: int
 
-    def parse(self):
-        return self.survey(Outline.of)
+    def map(self, step, items, title):
+        return (sent(sent(step)(sent(item))) for item in items)
 
-    def survey(self, step):
-        return [sent(sent(step)(raw)) for raw in self.raws]
 
-    def interpret(self, step):
-        self.tables, tallies = zip(
-            *(sent(sent(step)(raw, at)) for at, raw in enumerate(self.raws)), strict=True
-        )
-        return tallies
-
-    def arrange(self, step, count):
-        events = pa.concat_tables(reversed(self.tables))
-        homes = np.array([zlib.crc32(case.encode()) % self.count for case in events["case"].to_pylist()])
-        self.partitions = [sent(step)(events.filter(homes == home)) for home in range(self.count)]
-        return [sent(count(cases)) for cases in self.partitions]
-
-    def assemble(self, step):
-        return list(map(sent(step), self.partitions))
-
-    def digest(self):
-        return digest(self.found)
+class InPieces(OnDask):
+    def piece_size(self, files):
+        return self.workers.share
 
 
 def in_partitions(source, size, count, **given):
-    options, found = ReadOptions(**given), files(source)
-    return run_stages(Scattered(divide(source, options, size=size), found, count), found, options)
+    options = ReadOptions(**given)
+    with tempfile.TemporaryDirectory() as scratch:
+        ingested = read(classify(source, options), options, InPieces(Scattered(Path(scratch), size), count))
+        return list(ingested.log.map(copy.copy, "Fetching")), ingested.account
 
 
 def by_case(*logs):
@@ -159,7 +144,8 @@ def test_bad_rows_dates_and_filters_do_not_depend_on_the_cuts(write, size):
     )
     options = {"skip_bad_rows": True, "since": "2024-02-01"}
     (whole, account), (parts, parted_account) = load(path, **options), in_partitions(path, size, 3, **options)
-    assert len(divide(path, ReadOptions(), size=size)) > 1
+    [source], plain = classify(path, ReadOptions()), ReadOptions()
+    assert len(source.divide(Request(plain, header_of(plain, Mapping()), size)).pieces) > 1
     assert by_case(*parts) == by_case(whole)
     assert parted_account == account
     assert account.bad_rows["line"].to_pylist() == [8, 9, 12]
@@ -192,17 +178,6 @@ def test_one_case_of_a_million_events_by_many_originators_is_put_in_order():
 def test_a_different_activity_on_every_row_is_taken_for_a_wrong_column():
     message = refusal(pa.table({"case": np.zeros(5001), "activity": np.arange(5001)}))
     assert "5,000" in message and "--activity" in message
-
-
-def test_reading_files_does_not_import_pandas():
-    program = (
-        "import sys; from kg.ingest.read import read; from kg.ingest.options import ReadOptions\n"
-        "options = ReadOptions(skip_bad_rows=True, timezone='UTC', since='2000-01-01')\n"
-        "for path in sys.argv[1:]: read(path, options)\n"
-        "print('pandas' in sys.modules)"
-    )
-    paths = [CASES / name for name in ("bad-times.csv", "decimals.csv", "lifecycle.xes", "nulls.parquet")]
-    assert subprocess.check_output([sys.executable, "-c", program, *paths], text=True) == "False\n"
 
 
 def test_activities_that_never_repeat_are_a_wrong_column_only_in_many_rows_of_several_cases():

@@ -70,7 +70,7 @@ def test_two_runs_under_different_hash_seeds_write_the_same_bytes(tmp_path):
             env={"PYTHONHASHSEED": seed},
             check=True,
         )
-    one, two = ({path.name: path.read_bytes() for path in (tmp_path / seed).iterdir()} for seed in "12")
+    one, two = ({path.name: path.read_bytes() for path in (tmp_path / seed).rglob("*.*")} for seed in "12")
     assert one == two
     assert str(tmp_path).encode() not in b"".join(one.values())
 

@@ -1,6 +1,7 @@
 import re
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import kg
@@ -16,7 +17,10 @@ def key(monkeypatch):
 
 
 def everything(folder):
-    return b"".join(path.read_bytes() for path in folder.iterdir()).decode(errors="ignore").lower()
+    """All the text of its files, the compressed ones too."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    stored = [str(pq.read_table(path).to_pylist()) for path in files if path.suffix == ".parquet"]
+    return "".join([*stored, *(path.read_bytes().decode(errors="ignore") for path in files)]).lower()
 
 
 def test_the_model_and_the_clusters_stay_and_no_name_does(example, tmp_path):

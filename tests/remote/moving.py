@@ -60,6 +60,7 @@ def in_parts(folder, target):
         "events/1.ttl": prefixes + lines[first + 2 : middle],
     }
     manifest = json.loads((target / "build.json").read_bytes())
+    del manifest["sections"]["events.ttl"]
     (target / "events").mkdir()
     for name, content in files.items():
         (target / name).write_bytes(b"".join(content))

@@ -4,7 +4,8 @@ import hashlib
 import pandas as pd
 import pytest
 
-from kg.ingest.read import default_name
+from kg.ingest.options import ReadOptions
+from kg.sources.registry import classify, default_name
 from tests.ingest.plain import load, refusal, step, traces, xes
 
 
@@ -47,11 +48,11 @@ def test_the_digest_is_that_of_the_content(write):
     ],
 )
 def test_the_default_name_is_what_the_stems_share(write, files, name):
-    assert default_name([write("", file) for file in files]) == name
+    assert default_name(classify([write("", file) for file in files], ReadOptions())) == name
 
 
 def test_a_frame_is_called_log():
-    assert default_name(pd.DataFrame()) == "log"
+    assert default_name(classify(pd.DataFrame(), ReadOptions())) == "log"
 
 
 @pytest.mark.parametrize(

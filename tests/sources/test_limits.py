@@ -18,9 +18,9 @@ resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 from kg.errors import InputError
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import read
+from kg.ingest.read import read_whole
 try:
-    read(sys.argv[1], ReadOptions())
+    read_whole(sys.argv[1], ReadOptions())
 except InputError as error:
     print(error)
 """

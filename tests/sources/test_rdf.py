@@ -7,8 +7,8 @@ import pytest
 import kg
 from kg.folder.export import export
 from kg.folder.folder import Folder
+from kg.folder.options import ExportOptions
 from kg.rdf.parsing import FORMATS
-from kg.remote.options import ExportOptions
 from tests.public import public
 from tests.remote.moving import ROW_LIMIT, load
 from tests.remote.relay import relay
@@ -229,11 +229,11 @@ def test_no_secret_of_an_endpoint_reaches_the_build(oxigraph, orders, tmp_path, 
     with relay(oxigraph, answer) as store:
         kg.build(f"{store.root}/hunter2/query?key=hunter2", tmp_path)
     assert events_of(tmp_path) == events_of(orders())
-    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.iterdir() if path.is_file())
+    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 
 def test_an_ordinary_log_imports_nothing_for_stores(tmp_path):
     script = "import sys, kg; kg.lift(*sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, DATA / "cases" / "ties.csv", tmp_path / "log.ttl"]
     modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert {"httpx", "SPARQLWrapper", "kg.sources.rdf.graphs"}.isdisjoint(modules)
+    assert {"httpx", "SPARQLWrapper", "kg.remote.connection"}.isdisjoint(modules)

@@ -1,36 +1,56 @@
-"""A process model per cluster, and the hand-overs that join these models into the whole."""
+"""A step between two originators stays within a cluster, or passes work from one cluster to another."""
 
-import pyarrow as pa
+import functools
 
+from kg.analyses.clusters.mine import CLUSTERS, cluster_of
 from kg.analyses.dependency.mine import dependency_measure
-from kg.analyses.tables import codes, table
-from kg.analyses.tally import Ints, Tally
+from kg.analyses.kinds import ActivityCode, Code, Value
+from kg.analyses.protocol import Method
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Table
+from kg.analyses.tally import Tally
+from kg.arrays import Ints
 from kg.log.traces import NONE, Traces
+from kg.rdf.vocabulary import KG
+
+_STEP = {"source": ActivityCode(KG.fromActivity), "target": ActivityCode(KG.toActivity)}
+
+WITHIN = Table(
+    "cluster-follows",
+    KG.ClusterFollows,
+    key={"cluster": Code(KG.withinCluster, node=CLUSTERS.name), **_STEP},
+    about={"count": Value(KG.stepCount), "dependency": Value(KG.stepDependency)},
+)
+ACROSS = Table(
+    "cluster-handover",
+    KG.ClusterHandover,
+    key={
+        "from_cluster": Code(KG.fromCluster, node=CLUSTERS.name),
+        "to_cluster": Code(KG.toCluster, node=CLUSTERS.name),
+        **_STEP,
+    },
+    about={"count": Value(KG.stepCount)},
+)
 
 
-def cluster_steps(traces: Traces, cluster_of: Ints) -> Tally:
-    """Two events in a row that both have an originator, by their clusters and their activities."""
-    cluster = cluster_of[traces.originator]
-    steps = Tally.of(traces.previous(cluster), cluster, traces.previous(traces.activity), traces.activity)
-    return steps[(steps.keys[0] != NONE) & (steps.keys[1] != NONE)]
+def mine(study: Study, options: Method) -> Result:
+    steps = study.gather(functools.partial(_steps, cluster_of(study)))
+    inside, across = steps[steps.keys[0] == steps.keys[1]], steps[steps.keys[0] != steps.keys[1]]
 
-
-def cluster_follows(steps: Tally) -> pa.Table:
-    """The steps that stay within a cluster, with the dependency measure of that cluster's own counts."""
-    inside = steps[steps.keys[0] == steps.keys[1]]
     cluster, _, source, target = inside.keys
     backward = inside.at(cluster, cluster, target, source)
-    return table(
-        cluster=codes(cluster),
-        source=codes(source),
-        target=codes(target),
-        count=inside.counts,
-        dependency=dependency_measure(inside.counts, backward, self_loop=source == target),
+    measure = dependency_measure(inside.counts, backward, self_loop=source == target)
+    within = WITHIN.of(cluster=cluster, source=source, target=target, count=inside.counts, dependency=measure)
+
+    giver, taker, source, target = across.keys
+    passed = ACROSS.of(
+        from_cluster=giver, to_cluster=taker, source=source, target=target, count=across.counts
     )
+    return Result([within, passed])
 
 
-def cluster_handovers(steps: Tally) -> pa.Table:
-    """The steps at which work passes from one cluster to another."""
-    across = steps[steps.keys[0] != steps.keys[1]]
-    giver, taker, source, target = map(codes, across.keys)
-    return table(from_cluster=giver, to_cluster=taker, source=source, target=target, count=across.counts)
+def _steps(clusters: Ints, traces: Traces) -> Tally:
+    """Two events in a row that both have an originator, by their clusters and their activities."""
+    cluster = clusters[traces.originator]
+    steps = Tally.of(traces.previous(cluster), cluster, traces.previous(traces.activity), traces.activity)
+    return steps[(steps.keys[0] != NONE) & (steps.keys[1] != NONE)]

@@ -3,12 +3,12 @@
 import dataclasses
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from kg.analyses.clusters.profiles import Points
-from kg.analyses.tally import Ints
+from kg.arrays import Ints
 
 SEED = 0
 RESTARTS = 10
@@ -23,9 +23,6 @@ class Fit:
     labels: Ints  # for every point
     silhouette: float  # NaN where each point is alone
     inertia: float
-
-
-KMeans = Callable[..., list[Fit]]  # `kmeans`, or a function that calls it in another process
 
 
 def kmeans(points: Points, *, ks: Sequence[int], sample: Ints) -> list[Fit]:

@@ -1,72 +1,99 @@
 """Clusters of originators: the choice of k, and what sets each cluster apart."""
 
-import dataclasses
 from collections.abc import Iterator
-from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
-from kg.analyses.clusters.kmeans import SEED, Fit, KMeans
+from kg.analyses.clusters.kmeans import SEED, Fit, kmeans
+from kg.analyses.clusters.options import ClusterOptions
 from kg.analyses.clusters.profiles import Points, activity_view, handover_view
-from kg.analyses.options import MiningOptions
-from kg.analyses.tables import codes, rounded, table
-from kg.analyses.tally import Ints, Tally, places
-from kg.log.traces import NONE
+from kg.analyses.handovers.mine import HANDOVERS
+from kg.analyses.kinds import ActivityCode, Code, PersonCode, Value
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Rows, Table
+from kg.analyses.tally import Tally
+from kg.arrays import Ints, places, rounded
+from kg.log.traces import NONE, Traces
+from kg.rdf.vocabulary import KG
 
 WEAK_SILHOUETTE = 0.25
 MOST_FITTED = 3000  # a silhouette compares all pairs of originators
 
 
-@dataclasses.dataclass(frozen=True)
-class Clustering:
-    """Clusters are numbered from 1, by size and then by first member."""
+PROFILES = Table(
+    "profile",
+    KG.ProfileEntry,
+    key={"originator": PersonCode(KG.performer), "activity": ActivityCode(KG.performed)},
+    about={"count": Value(KG.timesPerformed)},
+)
+# Clusters are numbered from 1, by size and then by first member.
+CLUSTERS = Table(
+    "cluster",
+    KG.Cluster,
+    key={"cluster": Code(KG.number)},
+    about={"size": Value(KG.size), "events": Value(KG.eventCount)},
+)
+MEMBERSHIPS = Table(
+    "membership", key={"originator": PersonCode()}, about={"cluster": Code(KG.cluster, node=CLUSTERS.name)}
+)
+SILHOUETTES = Table(
+    "clustering",
+    KG.Clustering,
+    key={"k": Code(KG.clusterCount)},
+    about={
+        "silhouette": Value(KG.silhouette),
+        "inertia": Value(KG.inertia, places=9),
+        "chosen": Value(KG.chosen),
+    },
+)
+AFFINITIES = Table(
+    "cluster-activity",
+    KG.ClusterActivity,
+    key={"cluster": Code(KG.ofCluster, node=CLUSTERS.name), "activity": ActivityCode(KG.ofActivity)},
+    about={"count": Value(KG.count), "affinity": Value(KG.affinity), "rank": Value(KG.rank)},
+)
 
-    cluster_of: Ints  # per originator code, with NONE for the unprofiled and a last NONE for no originator
-    clusters: pa.Table
-    silhouettes: pa.Table
-    activities: pa.Table
-    notes: tuple[str, ...]
 
-    @classmethod
-    def of(
-        cls,
-        profiles: Tally,
-        handovers: Tally,
-        *,
-        originators: int,
-        activities: int,
-        options: MiningOptions,
-        fit: KMeans,
-    ) -> Self:
-        people = profiles.by(profiles.keys[0])
-        (profiled,) = people.keys
-        points = by_activity = activity_view(profiles, profiled, activities)
-        if options.cluster_by != "activities":
-            by_handover = handover_view(handovers, profiled)
-            points = by_activity.beside(by_handover) if options.cluster_by == "both" else by_handover
+def mine(study: Study, options: ClusterOptions) -> Result:
+    profiles = study.gather(_profiles)
+    people = profiles.by(profiles.keys[0])
+    (profiled,) = people.keys
+    points = by_activity = activity_view(profiles, profiled, len(study.activities))
+    if options.cluster_by != "activities":
+        by_handover = handover_view(study.tally(HANDOVERS), profiled)
+        points = by_activity.beside(by_handover) if options.cluster_by == "both" else by_handover
 
-        sample = _sample(people.counts)
-        ks = _candidates(len(sample), points.distinct(sample), options)
-        fits = fit(points, ks=ks, sample=sample) if ks else []
-        best = max(fits, key=lambda one: (round(one.silhouette, 3), -one.k), default=None)
-        cluster = _numbered(best.labels if best else np.zeros(len(profiled), np.int32))
-        cluster_of = np.full(originators + 1, NONE, np.int32)
-        cluster_of[profiled] = cluster
+    sample = _sample(people.counts)
+    ks = _candidates(len(sample), points.distinct(sample), options)
+    fits = kmeans(points, ks=ks, sample=sample) if ks else []
+    best = max(fits, key=lambda one: (round(one.silhouette, 3), -one.k), default=None)
+    cluster = _numbered(best.labels if best else np.zeros(len(profiled), np.int32))
+    members = Tally.of(cluster)
+    tables = [
+        PROFILES.of(originator=profiles.keys[0], activity=profiles.keys[1], count=profiles.counts),
+        CLUSTERS.of(cluster=members.keys[0], size=members.counts, events=people.by(cluster).counts),
+        MEMBERSHIPS.of(originator=profiled, cluster=cluster),
+        SILHOUETTES.of(
+            k=np.array(ks),
+            silhouette=rounded(np.array([fit.silhouette for fit in fits]), 6),
+            inertia=rounded(np.array([fit.inertia for fit in fits]), 6),
+            chosen=np.array([fit is best for fit in fits], np.bool_),
+        ),
+        _affinities(profiles, by_activity, cluster),
+    ]
+    return Result(tables, list(_notes(best, len(members), len(profiled), options)))
 
-        members = Tally.of(cluster)
-        return cls(
-            cluster_of,
-            table(cluster=codes(members.keys[0]), size=members.counts, events=people.by(cluster).counts),
-            table(
-                k=np.array([fit.k for fit in fits], np.int32),
-                silhouette=rounded(np.array([fit.silhouette for fit in fits]), 6),
-                inertia=rounded(np.array([fit.inertia for fit in fits]), 6),
-                chosen=np.array([fit is best for fit in fits], np.bool_),
-            ),
-            _affinities(profiles, by_activity, cluster),
-            tuple(_notes(best, len(members), len(profiled), options)),
-        )
+
+def cluster_of(study: Study) -> Ints:
+    """By originator: their cluster, or NONE if they have no mined event. A last NONE is for no originator."""
+    members, clusters = study[MEMBERSHIPS], np.full(len(study.originators) + 1, NONE, np.int32)
+    clusters[members["originator"]] = members["cluster"]
+    return clusters
+
+
+def _profiles(traces: Traces) -> Tally:
+    known = traces.originator != NONE
+    return Tally.of(traces.originator[known], traces.activity[known])
 
 
 def _sample(events: Ints) -> Ints:
@@ -79,7 +106,7 @@ def _sample(events: Ints) -> Ints:
     return np.sort(np.append(busiest, others))
 
 
-def _candidates(originators: int, distinct: int, options: MiningOptions) -> range:
+def _candidates(originators: int, distinct: int, options: ClusterOptions) -> range:
     """The values of k to try; none where there can be only one cluster."""
     if options.clusters:
         k = min(options.clusters, distinct)
@@ -92,7 +119,7 @@ def _numbered(labels: Ints) -> Ints:
     return (np.argsort(np.lexsort((first, -sizes))) + 1).astype(np.int32)[label]
 
 
-def _affinities(profiles: Tally, points: Points, cluster: Ints) -> pa.Table:
+def _affinities(profiles: Tally, points: Points, cluster: Ints) -> Rows:
     """Each cluster's activities, ranked by its mean scaled profile minus everyone's."""
     keys = cluster[points.rows], points.columns
     work = profiles.by(*keys)
@@ -101,16 +128,16 @@ def _affinities(profiles: Tally, points: Points, cluster: Ints) -> pa.Table:
     overall = np.bincount(points.columns, points.values)[activity] / len(cluster)
     affinity = rounded(within - overall)
     order = np.lexsort((-affinity, owner))
-    return table(
-        cluster=codes(owner[order]),
-        activity=codes(activity[order]),
+    return AFFINITIES.of(
+        cluster=owner[order],
+        activity=activity[order],
         count=work.counts[order],
         affinity=affinity[order],
-        rank=codes(places(owner) + 1),
+        rank=places(owner) + 1,
     )
 
 
-def _notes(best: Fit | None, found: int, profiled: int, options: MiningOptions) -> Iterator[str]:
+def _notes(best: Fit | None, found: int, profiled: int, options: ClusterOptions) -> Iterator[str]:
     if options.clusters and found < options.clusters:
         yield f"{options.clusters} clusters were asked for, but the originators' profiles allow only {found}."
     if best and best.silhouette < WEAK_SILHOUETTE:

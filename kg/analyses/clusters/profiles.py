@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from kg.analyses.tables import ratio
-from kg.analyses.tally import Floats, Ints, Tally
+from kg.analyses.tally import Tally
+from kg.arrays import Floats, Ints, ratio
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,83 +1,146 @@
-"""The first pass over the events: everything that can be counted before anything is known."""
+"""The totals of the log, of each activity and of each originator."""
 
 import dataclasses
+import functools
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
-from kg.analyses.fuzzy.observations import Observer
-from kg.analyses.tally import Ints, Tally
-from kg.analyses.timing import Histogram, Period, Spans
+from kg.analyses.kinds import ActivityCode, PersonCode, Seconds, Value
+from kg.analyses.protocol import Method
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Table
+from kg.analyses.tally import Tally
+from kg.analyses.timing import Histogram, Spans
+from kg.arrays import Ints
 from kg.log.eventlog import EventLog
-from kg.log.traces import NONE, Traces
+from kg.log.traces import NONE, Traces, instants
+from kg.rdf.vocabulary import KG
+
+TOTALS = Table(
+    "totals",
+    about={
+        "events": Value(KG.eventCount),
+        "cases": Value(KG.caseCount),
+        "activities": Value(KG.activityCount),
+        "originators": Value(KG.originatorCount),
+        "mined_events": Value(KG.minedEventCount),
+        "mined_cases": Value(KG.minedCaseCount),
+        "first_time": Value(KG.firstTime),
+        "last_time": Value(KG.lastTime),
+        "time_measure": Value(KG.timeMeasure),
+    },
+)
+ACTIVITIES = Table(
+    "activity",
+    key={"activity": ActivityCode()},
+    about={
+        "order": Value(KG.labelOrder),
+        "events": Value(KG.eventCount),
+        "mined_events": Value(KG.minedEventCount),
+    },
+)
+MINED_ACTIVITIES = Table(
+    "mined-activity",
+    KG.MinedActivity,
+    key={"activity": ActivityCode()},
+    about={
+        "cases": Value(KG.caseCount),
+        "starts": Value(KG.startCount),
+        "ends": Value(KG.endCount),
+        "repeats": Value(KG.repeatCount),
+        "repeating_cases": Value(KG.repeatingCaseCount),
+        "mean_duration": Seconds(KG.meanDuration),
+        "median_duration": Seconds(KG.medianDuration),
+    },
+)
+ORIGINATORS = Table("originator", key={"originator": PersonCode()}, about={"events": Value(KG.eventCount)})
+
+
+def mine(study: Study, options: Method) -> Result:
+    counts = study.gather(_Counts.of)
+    every, mined = np.arange(len(study.activities)), np.flatnonzero(counts.mined_events)
+    bounds = pa.array(counts.period.bounds or [None, None], pa.int64())
+    bounds = bounds.cast(pa.timestamp("ns") if study.sample.time is None else study.sample.time.type)
+    totals = TOTALS.of(
+        events=[counts.events.sum()],
+        cases=[counts.cases],
+        activities=[len(study.activities)],
+        originators=[len(study.originators)],
+        mined_events=[counts.mined_events.sum()],
+        mined_cases=[counts.starts.sum()],
+        first_time=bounds[:1],
+        last_time=bounds[1:],
+        # Without starts, a wait is only the time that has elapsed between two events.
+        time_measure=["waiting time" if len(counts.durations.totals) else "elapsed time"],
+    )
+    activities = ACTIVITIES.of(
+        activity=every, order=every, events=counts.events, mined_events=counts.mined_events
+    )
+    mined_activities = MINED_ACTIVITIES.of(
+        activity=mined,
+        cases=counts.containing_cases[mined],
+        starts=counts.starts[mined],
+        ends=counts.ends[mined],
+        repeats=(counts.mined_events - counts.containing_cases)[mined],
+        repeating_cases=counts.repeating_cases[mined],
+        mean_duration=counts.durations.means(mined),
+        median_duration=counts.durations.medians(study, Spans.durations, mined),
+    )
+    originators = ORIGINATORS.of(
+        originator=np.arange(len(study.originators)), events=counts.originator_events
+    )
+    return Result([totals, activities, mined_activities, originators])
 
 
 @dataclasses.dataclass(frozen=True)
-class Counts:
-    """What a set of cases adds to the model. Arrays have an entry per activity, unless noted."""
+class _Period:
+    """The first and the last instant of some events; empty where they have no times."""
 
-    cases: int
-    mined_cases: int
-    period: Period
-    events: Ints
-    originator_events: Ints  # per originator
-    containing_cases: Ints
-    repeating_cases: Ints
-    ends: Ints
-    steps: Tally  # the mined events by activity before (or NONE), activity and originator (or NONE)
-    loops: Tally  # a, b, a in a row, by a and b
-    handovers: Tally  # by the originators of two events in a row, where they differ
-    durations: Histogram
-    waits: Histogram
-    observations: Tally
+    bounds: tuple[int, ...]
 
     @classmethod
-    def of(cls, log: EventLog, *, observer: Observer) -> Self:
-        traces = Traces.of(log)
-        activity, originator = traces.activity, traces.originator
-        before, giver = traces.previous(activity), traces.previous(originator)
-        returns = (traces.previous(before) == activity) & (before != activity)
-        passes = (giver != originator) & (giver != NONE) & (originator != NONE)
-        occurrences = Tally.of(activity, traces.case)
+    def of(cls, log: EventLog) -> Self:
+        columns = [instants(column.drop_null()) for column in (log.time, log.start) if column is not None]
+        return cls.merged([cls((int(times.min()), int(times.max()))) for times in columns if len(times)])
+
+    @classmethod
+    def merged(cls, parts: Sequence[Self]) -> Self:
+        bounds = sorted(bound for part in parts for bound in part.bounds)
+        return cls((*bounds[:1], *bounds[-1:]))
+
+
+@dataclasses.dataclass(frozen=True)
+class _Counts:
+    """What a set of cases adds. Arrays have an entry per activity, unless noted."""
+
+    cases: int
+    period: _Period
+    events: Ints
+    mined_events: Ints
+    containing_cases: Ints
+    repeating_cases: Ints
+    starts: Ints
+    ends: Ints
+    durations: Histogram
+    originator_events: Ints  # per originator
+
+    @classmethod
+    def of(cls, traces: Traces) -> Self:
+        log, occurrences = traces.log, Tally.of(traces.activity, traces.case)
+        per_activity = functools.partial(np.bincount, minlength=len(log.activity.names))
         performers = log.originator.codes[log.originator.codes != NONE]
-
-        def per_activity(codes: Ints) -> Ints:
-            return np.bincount(codes, minlength=len(log.activity.names))
-
         return cls(
             cases=len(log.case_ids),
-            mined_cases=int(traces.opens.sum()),
-            period=Period.of(log),
+            period=_Period.of(log),
             events=per_activity(log.activity.codes),
-            originator_events=np.bincount(performers, minlength=len(log.originator.names)),
+            mined_events=per_activity(traces.activity),
             containing_cases=per_activity(occurrences.keys[0]),
             repeating_cases=per_activity(occurrences.keys[0][occurrences.counts > 1]),
-            ends=per_activity(activity[traces.closes]),
-            steps=Tally.of(before, activity, originator),
-            loops=Tally.of(activity[returns], before[returns]),
-            handovers=Tally.of(giver[passes], originator[passes]),
+            starts=per_activity(traces.activity[traces.opens]),
+            ends=per_activity(traces.activity[traces.closes]),
             durations=Histogram.of(Spans.durations(traces)),
-            waits=Histogram.of(Spans.waits(traces)),
-            observations=observer.observations(traces),
+            originator_events=np.bincount(performers, minlength=len(log.originator.names)),
         )
-
-    @property
-    def mined_events(self) -> Ints:
-        return self.steps.by(self.steps.keys[1]).dense(len(self.events))
-
-    @property
-    def starts(self) -> Ints:
-        first = self.steps[self.steps.keys[0] == NONE]
-        return first.by(first.keys[1]).dense(len(self.events))
-
-    @property
-    def follows(self) -> Tally:
-        """DF, by source and target."""
-        later = self.steps[self.steps.keys[0] != NONE]
-        return later.by(*later.keys[:2])
-
-    @property
-    def profiles(self) -> Tally:
-        """The mined events by originator and activity."""
-        known = self.steps[self.steps.keys[2] != NONE]
-        return known.by(known.keys[2], known.keys[1])

@@ -7,8 +7,7 @@ A grouping is an array that gives each activity's node: its own number, an aggre
 import numpy as np
 
 from kg.analyses.fuzzy.graph import Edges
-from kg.analyses.tables import rounded
-from kg.analyses.tally import Ints, Mask, run_starts
+from kg.arrays import Ints, Mask, rounded, run_starts
 
 DROPPED = -1
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from kg.analyses.fuzzy.graph import SLACK, Edges
-from kg.analyses.options import MiningOptions
+from kg.analyses.fuzzy.options import FuzzyOptions
 from kg.analyses.tally import Tally
 
 _ONE = 2.0**48  # significances as integers, so that taking edges out of a sum leaves no residue
 
 
-def resolve_conflicts(edges: Edges, nodes: int, options: MiningOptions) -> Edges:
+def resolve_conflicts(edges: Edges, nodes: int, options: FuzzyOptions) -> Edges:
     """Each decision sees the removals before it, as in ProM, so the pairs are visited one by one."""
     rows = np.flatnonzero((edges.significance > 0) & ~edges.self_loop)
     source, target = edges.source[rows], edges.target[rows]

@@ -3,18 +3,17 @@
 import numpy as np
 
 from kg.analyses.fuzzy.graph import SLACK, Edges
-from kg.analyses.options import MiningOptions
-from kg.analyses.tables import rounded
-from kg.analyses.tally import Mask, run_starts
+from kg.analyses.fuzzy.options import FuzzyOptions
+from kg.arrays import Mask, rounded, run_starts
 
 
-def filter_edges(pairs: Edges, nodes: int, options: MiningOptions) -> Edges:
+def filter_edges(pairs: Edges, nodes: int, options: FuzzyOptions) -> Edges:
     edges = pairs[pairs.significance > 0]
     chosen = _best(edges) if options.edge_filter == "best" else _useful(edges, nodes, options)
     return edges[chosen | edges.self_loop]
 
 
-def _useful(edges: Edges, nodes: int, options: MiningOptions) -> Mask:
+def _useful(edges: Edges, nodes: int, options: FuzzyOptions) -> Mask:
     """The edges near the top of the range of utilities at either of their ends."""
     utility = options.utility_ratio * edges.significance + (1 - options.utility_ratio) * edges.correlation
     ranked = ~edges.self_loop if options.ignore_self_loops else slice(None)

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Self
 
-from kg.analyses.tally import Floats, Ints, Mask
+from kg.arrays import Floats, Ints, Mask
 
 SLACK = 1e-12  # values this close are equal: what tells them apart is rounding
 

@@ -5,10 +5,10 @@ import pyarrow as pa
 
 from kg.analyses.fuzzy.graph import Edges, ScoredGraph
 from kg.analyses.fuzzy.observations import ONE
+from kg.analyses.fuzzy.options import FuzzyOptions, Metric
 from kg.analyses.fuzzy.similarity import Similarity
-from kg.analyses.options import Metric, MiningOptions
-from kg.analyses.tables import ratio, rounded
-from kg.analyses.tally import Floats, Ints, Tally, run_starts
+from kg.analyses.tally import Tally
+from kg.arrays import Floats, Ints, ratio, rounded, run_starts
 
 
 def score(
@@ -17,7 +17,7 @@ def score(
     *,
     measured: tuple[Metric, ...],
     labels: pa.StringArray,
-    options: MiningOptions,
+    options: FuzzyOptions,
 ) -> ScoredGraph:
     """Score from each activity's mined events and from the observations, whose amounts are `measured`."""
 
@@ -61,7 +61,7 @@ def score(
     )
 
 
-def _attenuation(options: MiningOptions) -> Floats:
+def _attenuation(options: FuzzyOptions) -> Floats:
     """The weight of an observation at distance 1, 2, and so on."""
     steps = np.arange(options.max_distance, dtype=np.float64)
     return 1 - steps / options.max_distance if options.attenuation == "linear" else options.radical**-steps

@@ -1,82 +1,110 @@
-"""From the scored graph to the fuzzy model, in ProM's order of steps."""
-
-import dataclasses
-from typing import Self
+"""From the traces to the fuzzy model, in ProM's order of steps."""
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from kg import arrays
+from kg.analyses.counts.mine import ACTIVITIES
+from kg.analyses.dependency.mine import FOLLOWS
 from kg.analyses.fuzzy import aggregation
 from kg.analyses.fuzzy.aggregation import DROPPED
 from kg.analyses.fuzzy.conflicts import resolve_conflicts
 from kg.analyses.fuzzy.edge_filter import filter_edges
 from kg.analyses.fuzzy.graph import SLACK, Edges, ScoredGraph
-from kg.analyses.options import MiningOptions
-from kg.analyses.tables import codes, rounded, table
-from kg.analyses.tally import Ints, Tally, run_starts
+from kg.analyses.fuzzy.metrics import score
+from kg.analyses.fuzzy.observations import Observer
+from kg.analyses.fuzzy.options import FuzzyOptions
+from kg.analyses.kinds import ActivityCode, Value
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Table
+from kg.arrays import Ints, Mask, rounded, run_starts
+from kg.rdf.vocabulary import KG
 
 _FAINTEST_SELF_LOOP = 0.001
 
+# A node's members are no other node's, so the first of them identifies it.
+_NODE = "fuzzy-node"
 
-@dataclasses.dataclass(frozen=True)
-class FuzzyModel:
-    """An activity's node has the activity's code; aggregates are numbered on from the last code."""
+SIGNIFICANCE = Table(
+    "significance", key={"activity": ActivityCode()}, about={"significance": Value(KG.significance)}
+)
+NODES = Table(
+    _NODE,
+    KG.FuzzyNode,
+    key={"node": ActivityCode(node=_NODE)},
+    about={"name": Value(KG.name), "significance": Value(KG.significance)},
+)
+MEMBERS = Table(
+    "fuzzy-member", key={"node": ActivityCode(node=_NODE)}, about={"member": ActivityCode(KG.member)}
+)
+EDGES = Table(
+    "fuzzy-edge",
+    KG.FuzzyEdge,
+    key={"source": ActivityCode(KG.source, node=_NODE), "target": ActivityCode(KG.target, node=_NODE)},
+    about={
+        "significance": Value(KG.significance),
+        "correlation": Value(KG.correlation),
+        "count": Value(KG.count),
+    },
+)
+# The edges at node cutoff 0, where each activity is a node.
+UNAGGREGATED = Table("unaggregated-edge", about={"source": ActivityCode(), "target": ActivityCode()})
 
-    nodes: pa.Table  # node, significance, members, aggregate
-    edges: pa.Table  # source, target, significance, correlation, count
 
+def mine(study: Study, options: FuzzyOptions) -> Result:
+    scored = scored_graph(study, options)
+    activities, size = scored.activities, len(scored.activities)
+    resolved = resolve_conflicts(scored.edges, size, options) if options.resolve_conflicts else scored.edges
+    filtered = filter_edges(resolved, size, options)
+    _, unaggregated = _aggregated(np.zeros(size, np.bool_), resolved, filtered)
+    node, edges = _aggregated(scored.significance < options.node_cutoff - SLACK, resolved, filtered)
 
-@dataclasses.dataclass(frozen=True)
-class SimplifiedGraph:
-    """The scored graph after the steps that do not depend on the node cutoff."""
-
-    scored: ScoredGraph
-    resolved: Edges
-    filtered: Edges
-
-    @classmethod
-    def of(cls, scored: ScoredGraph, options: MiningOptions) -> Self:
-        size, edges = len(scored.activities), scored.edges
-        resolved = resolve_conflicts(edges, size, options) if options.resolve_conflicts else edges
-        return cls(scored, resolved, filter_edges(resolved, size, options))
-
-    def model(self, *, node_cutoff: float, follows: Tally, activities: int) -> FuzzyModel:
-        """The model at a node cutoff, for a log with so many activity codes."""
-        node = aggregation.first_aggregates(self.scored.significance < node_cutoff - SLACK, self.resolved)
-        node = aggregation.merge_aggregates(node, self.filtered)
-        node = aggregation.drop_isolated(node, self.filtered)
-        dissolved = aggregation.singletons(node)
-        node[dissolved] = DROPPED
-        edges = aggregation.collapse(node, aggregation.bridge(dissolved, node, self.filtered))
-        edges = edges[~edges.self_loop | (edges.significance >= _FAINTEST_SELF_LOOP)]
-
-        aggregates = np.unique(node[node >= len(node)])
-        published = np.full(2 * len(node) + 1, DROPPED)  # the last entry answers for DROPPED itself
-        published[: len(node)] = self.scored.activities
-        published[aggregates] = activities + np.arange(len(aggregates))
-        node_of = np.full(activities, DROPPED)
-        node_of[self.scored.activities] = published[node]
-        source, target = published[edges.source], published[edges.target]
-        return FuzzyModel(
-            self._nodes(published[node], activities),
-            table(
-                source=codes(source),
-                target=codes(target),
+    members = np.argsort(node, stable=True)[np.count_nonzero(node == DROPPED) :]
+    firsts = run_starts(node[members])
+    bounds = np.append(firsts, len(members))
+    first_member = np.full(2 * size + 1, DROPPED)  # by node; the last entry answers for DROPPED itself
+    first_member[node[members[firsts]]] = activities[members[firsts]]
+    node_of = np.full(len(study.activities), DROPPED)
+    node_of[activities] = first_member[node]
+    source, target, follows = first_member[edges.source], first_member[edges.target], study.tally(FOLLOWS)
+    labels = pa.ListArray.from_arrays(arrays.codes(bounds), study.activities.take(activities[members]))
+    return Result(
+        [
+            SIGNIFICANCE.of(activity=activities, significance=rounded(scored.significance)),
+            NODES.of(
+                node=activities[members[firsts]],
+                name=pc.binary_join(labels, " + "),
+                significance=rounded(np.add.reduceat(scored.significance[members], firsts) / np.diff(bounds)),
+            ),
+            MEMBERS.of(node=first_member[node[members]], member=activities[members]),
+            EDGES.of(
+                source=source,
+                target=target,
                 significance=rounded(edges.significance),
                 correlation=rounded(edges.correlation),
                 count=follows.by(*(node_of[end] for end in follows.keys)).at(source, target),
             ),
-        )
+            UNAGGREGATED.of(source=activities[unaggregated.source], target=activities[unaggregated.target]),
+        ]
+    )
 
-    def _nodes(self, node: Ints, activities: int) -> pa.Table:
-        members = np.argsort(node, stable=True)[np.count_nonzero(node == DROPPED) :]
-        firsts = run_starts(node[members])
-        offsets = np.append(firsts, len(members))
-        return table(
-            node=codes(node[members[firsts]]),
-            significance=rounded(
-                np.add.reduceat(self.scored.significance[members], firsts) / np.diff(offsets)
-            ),
-            members=pa.ListArray.from_arrays(codes(offsets), codes(self.scored.activities[members])),
-            aggregate=node[members[firsts]] >= activities,
-        )
+
+def scored_graph(study: Study, options: FuzzyOptions) -> ScoredGraph:
+    observer = Observer.of(study.sample, options)
+    events, observations = (
+        arrays.numpy(study[ACTIVITIES]["mined_events"]),
+        study.gather(observer.observations),
+    )
+    return score(events, observations, measured=observer.metrics, labels=study.activities, options=options)
+
+
+def _aggregated(victims: Mask, resolved: Edges, filtered: Edges) -> tuple[Ints, Edges]:
+    """Each activity's node once the victims are grouped or left out, and the edges between the nodes."""
+    node = aggregation.first_aggregates(victims, resolved)
+    node = aggregation.merge_aggregates(node, filtered)
+    node = aggregation.drop_isolated(node, filtered)
+    dissolved = aggregation.singletons(node)
+    node[dissolved] = DROPPED
+    edges = aggregation.collapse(node, aggregation.bridge(dissolved, node, filtered))
+    return node, edges[~edges.self_loop | (edges.significance >= _FAINTEST_SELF_LOOP)]

@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kg.analyses.fuzzy.options import FuzzyOptions, Metric
 from kg.analyses.fuzzy.similarity import Similarity
-from kg.analyses.options import Metric, MiningOptions
-from kg.analyses.tables import ratio
-from kg.analyses.tally import Floats, Ints, Tally
-from kg.arrays import arrow, numpy, string
+from kg.analyses.tally import Tally
+from kg.arrays import Floats, Ints, numpy, ratio
 from kg.log.eventlog import Attribute, EventLog
 from kg.log.traces import NONE, Traces
 
@@ -28,7 +27,7 @@ class Observer:
     originators: Similarity
 
     @classmethod
-    def of(cls, sample: EventLog, options: MiningOptions) -> Self:
+    def of(cls, sample: EventLog, options: FuzzyOptions) -> Self:
         possible: dict[Metric, bool] = {
             "proximity": sample.time is not None,
             "originator": len(sample.originator.names) > 0,
@@ -72,12 +71,8 @@ class _Values:
 
     @classmethod
     def of(cls, attribute: Attribute, traces: Traces) -> Self:
-        values = attribute.values.take(arrow(traces.rows))
-        text = (
-            pc.binary_join(values, string(", "))
-            if pa.types.is_list(values.type)
-            else values.cast(pa.string())
-        )
+        values = attribute.values.take(traces.rows)
+        text = pc.binary_join(values, ", ") if pa.types.is_list(values.type) else values.cast(pa.string())
         encoded = text.dictionary_encode()
         return cls(numpy(encoded.indices, NONE), Similarity(encoded.dictionary))
 

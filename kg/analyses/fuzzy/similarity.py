@@ -5,7 +5,7 @@ import pyarrow as pa
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from kg.analyses.tally import Floats, Ints
+from kg.arrays import Floats, Ints
 
 TABULATED = 1024  # up to so many names, comparing all pairs once beats comparing those that occur
 

@@ -8,18 +8,41 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kg.analyses.tables import codes, table
-from kg.analyses.tally import Ints, places
-from kg.arrays import arrow, content, numpy
+from kg.analyses.kinds import ActivityCode, PersonCode, Value
+from kg.analyses.protocol import Method
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Table
+from kg.arrays import Ints, codes, content, numpy, places
 from kg.log.traces import NONE, Traces
 
 MOST_EVENTS = 250_000
 _PAUSES = (1, 60, 3600, 86_400, 7 * 86_400)  # seconds
 _DRAW = ("lot", "case_id", "case_copy")
 
+# A row per event, with its clues and whether it closes its case. No ids or times.
+PRECEDENTS = Table(
+    "precedent",
+    about={
+        "activity": ActivityCode(),
+        "originator": PersonCode(),
+        "announced": ActivityCode(),
+        "pause": Value(),
+        "closes": Value(),
+    },
+)
+
+
+def mine(study: Study, options: Method) -> Result:
+    lists = study.gather(_Drawn.of).cases.drop_columns(list(_DRAW))
+    ends = np.cumsum(numpy(pc.list_value_length(lists["activity"])))
+    closes = np.zeros(ends[-1], np.bool_)
+    closes[ends - 1] = True
+    events = {name: numpy(pc.list_flatten(lists[name]))[:MOST_EVENTS] for name in lists.column_names}
+    return Result([PRECEDENTS.of(**events, closes=closes[:MOST_EVENTS])])
+
 
 @dataclasses.dataclass(frozen=True)
-class Precedents:
+class _Drawn:
     """A row per case. The cases with the lowest lots are kept, whichever partitions they come from."""
 
     cases: pa.Table
@@ -29,11 +52,14 @@ class Precedents:
         firsts = np.flatnonzero(traces.opens)
         offsets = codes(np.append(firsts, len(traces)))
         case = traces.case[firsts]
-        ids, copies = traces.log.case_ids.take(arrow(case)), traces.log.case_copies[case]
+        ids, copies = traces.log.case_ids.take(case), traces.log.case_copies[case]
         lists = {
-            name: pa.ListArray.from_arrays(offsets, arrow(column)) for name, column in clues(traces).items()
+            name: pa.ListArray.from_arrays(offsets, pa.array(column))
+            for name, column in clues(traces).items()
         }
-        drawn = cls(table(lot=mixed(_fingerprints(ids), copies), case_id=ids, case_copy=copies, **lists))
+        drawn = cls(
+            pa.table({"lot": mixed(_fingerprints(ids), copies), "case_id": ids, "case_copy": copies, **lists})
+        )
         return cls.merged([drawn]) if len(traces) > MOST_EVENTS else drawn
 
     @classmethod
@@ -41,16 +67,7 @@ class Precedents:
         cases = pa.concat_tables([part.cases for part in parts])
         order = numpy(pc.sort_indices(cases, [(key, "ascending") for key in _DRAW]))
         lengths = numpy(pc.list_value_length(cases["activity"]))[order]
-        return cls(cases.take(arrow(order[np.cumsum(lengths) - lengths < MOST_EVENTS])))
-
-    def predictor(self) -> pa.Table:
-        """A row per event, with its clues and whether it closes its case. No names, ids or times."""
-        lists = self.cases.drop_columns(list(_DRAW))
-        ends = np.cumsum(numpy(pc.list_value_length(lists["activity"])))
-        closes = np.zeros(ends[-1], np.bool_)
-        closes[ends - 1] = True
-        events = {name: pc.list_flatten(lists[name]) for name in lists.column_names}
-        return table(**events, closes=closes).slice(0, MOST_EVENTS).combine_chunks()
+        return cls(cases.take(order[np.cumsum(lengths) - lengths < MOST_EVENTS]))
 
 
 def clues(traces: Traces) -> dict[str, Ints]:

@@ -14,10 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
+from kg import arrays
 from kg.analyses.prediction.mine import clues, mixed
-from kg.analyses.tables import codes, ratio, rounded, table
-from kg.analyses.tally import Floats, Ints, places, run_starts
-from kg.arrays import arrow, numpy
+from kg.arrays import Floats, Ints, numpy, places, ratio, rounded, run_starts
 from kg.errors import InputError
 from kg.log.eventlog import Coded, EventLog
 from kg.log.traces import NONE, Traces
@@ -34,46 +33,45 @@ _UNSEEN = -2  # a name that the build did not have
 _CELLS = 1 << 20  # probabilities held at a time
 
 
-def predict(
-    predictor: pa.Table,
-    activities: pa.StringArray,
-    originators: pa.StringArray,
-    clusters: pa.Array,
-    running: EventLog,
-    *,
-    top: int,
-) -> pa.Table:
+def predict(precedents: pa.Table, memberships: pa.Table, running: EventLog, *, top: int) -> pa.Table:
     """The likeliest next mined activities: case, rank, activity (null for the case's end), probability.
 
-    The names are those of the build that made `predictor`; `clusters` has each originator's, or null.
+    The two tables are those of a build, as it stores them.
     """
     if top < 1:
         raise InputError(f"--top must be at least 1, not {top}.")
-    cluster_of = np.append(numpy(clusters, NONE), [NONE, NONE])  # for _UNSEEN and NONE
+    activities = activities_of(precedents)
+    originators = arrays.whole(memberships["originator"])
+    names = {"activity": activities, "announced": activities, "originator": originators}
+    cluster_of = np.append(numpy(memberships["cluster"], NONE), [NONE, NONE])  # for _UNSEEN and NONE
     end = len(activities)
-    past, outcomes = _past(predictor, cluster_of, end)
-    present = _present(running, activities, originators, cluster_of)
+    past, outcomes = _past(precedents, names, cluster_of, end)
+    present = _present(running, names, cluster_of)
     possible, outcome, frequency = np.unique(outcomes, return_inverse=True, return_counts=True)
-    chains = [list(_Evidence.along(chain, past, outcome, present)) for chain in CHAINS]
+    chains = [list(_Step.along(chain, past, outcome, present)) for chain in CHAINS]
 
     cases, parts = np.arange(len(running.case_ids)), []
     for chunk in np.array_split(cases, len(cases) * len(possible) // _CELLS + 1):
         probabilities = rounded(_combined(chains, frequency / len(outcome), chunk))
         best = np.argsort(-probabilities, axis=1, stable=True)[:, :top]
         case, activity = np.repeat(chunk, best.shape[1]), possible[best].ravel()
-        parts.append(
-            table(
-                case=running.case_ids.take(arrow(case)),
-                rank=codes(places(case) + 1),
-                activity=activities.take(codes(np.where(activity == end, NONE, activity))),
-                probability=np.take_along_axis(probabilities, best, axis=1).ravel(),
-            )
-        )
+        guesses = {
+            "case": running.case_ids.take(case),
+            "rank": places(case) + 1,
+            "activity": activities.take(arrays.masked(activity, activity != end)),
+            "probability": np.take_along_axis(probabilities, best, axis=1).ravel(),
+        }
+        parts.append(pa.table(guesses))
     return pa.concat_tables(parts)
 
 
+def activities_of(precedents: pa.Table) -> pa.StringArray:
+    named = [*precedents["activity"].chunks, *precedents["announced"].chunks]
+    return arrays.distinct(pa.chunked_array(named)).sort()
+
+
 @dataclasses.dataclass(frozen=True)
-class _Evidence:
+class _Step:
     """One step of a chain: what followed in the precedents that agree with a running case so far."""
 
     context: Ints  # for each running case, its row of `followed`
@@ -102,7 +100,7 @@ class _Evidence:
         return refined
 
 
-def _combined(chains: list[list[_Evidence]], prior: Floats, cases: Ints) -> Floats:
+def _combined(chains: list[list[_Step]], prior: Floats, cases: Ints) -> Floats:
     product = np.ones((len(cases), len(prior)))
     for chain in chains:
         estimate = prior
@@ -113,10 +111,12 @@ def _combined(chains: list[list[_Evidence]], prior: Floats, cases: Ints) -> Floa
     return ratio(mean, mean.sum(axis=1, keepdims=True))
 
 
-def _past(predictor: pa.Table, cluster_of: Ints, end: int) -> tuple[dict[str, Ints], Ints]:
+def _past(
+    precedents: pa.Table, names: dict[str, pa.Array], cluster_of: Ints, end: int
+) -> tuple[dict[str, Ints], Ints]:
     """The features of every prefix of the precedents, and what followed it."""
-    events = {name: numpy(predictor[name]) for name in predictor.column_names}
-    closes = events.pop("closes")
+    events: dict[str, Ints] = {clue: Coded.of(precedents[clue], known).codes for clue, known in names.items()}
+    events["pause"], closes = numpy(precedents["pause"]), numpy(precedents["closes"])
     case = np.cumsum(closes) - closes
     features = _features(events, np.bincount(case), cluster_of)
     following = np.roll(features["-1"], -1)
@@ -126,19 +126,13 @@ def _past(predictor: pa.Table, cluster_of: Ints, end: int) -> tuple[dict[str, In
     return {name: column[known] for name, column in features.items()}, outcomes[known]
 
 
-def _present(
-    running: EventLog, activities: pa.StringArray, originators: pa.StringArray, cluster_of: Ints
-) -> dict[str, Ints]:
+def _present(running: EventLog, names: dict[str, pa.Array], cluster_of: Ints) -> dict[str, Ints]:
     """The features of each running case, in the build's codes."""
-
-    def recoded(column: Coded, names: pa.StringArray) -> Ints:
-        return np.append(numpy(pc.index_in(column.names, names), _UNSEEN), NONE)
-
-    traces = Traces.of(running)
+    traces = Traces(running)
     events = clues(traces)
-    activity, originator = recoded(running.activity, activities), recoded(running.originator, originators)
-    for name, code in {"activity": activity, "announced": activity, "originator": originator}.items():
-        events[name] = code[events[name]]
+    for clue, known in names.items():
+        own = running.originator if clue == "originator" else running.activity
+        events[clue] = np.append(numpy(pc.index_in(own.names, known), _UNSEEN), NONE)[events[clue]]
     lengths = np.bincount(traces.case, minlength=len(running.case_ids))
     whole = np.cumsum(lengths + 1) - 1
     return {name: column[whole] for name, column in _features(events, lengths, cluster_of).items()}

@@ -1,20 +1,27 @@
-"""Flagging: events whose activity, or whose step from the activity before, is unlikely for the cluster.
+"""Events whose activity, or whose step from the activity before, is unlikely for the cluster.
 
 A combination is unusual only if it is rare from both of its sides. An activity that is rare for everyone
 is not unusual for the cluster that owns it, nor is a small cluster's part in a common activity.
 """
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from kg.analyses.tables import codes, rounded, table
-from kg.analyses.tally import Floats, Ints, Mask, Tally
-from kg.arrays import arrow, numpy, strings
+from kg import arrays
+from kg.analyses.clusters.mine import cluster_of
+from kg.analyses.kinds import ActivityCode, CaseId, EventKey, PersonCode, Value
+from kg.analyses.protocol import Method
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Table
+from kg.analyses.tally import Tally
+from kg.arrays import Floats, Ints, Mask, rounded
 from kg.log.traces import NONE, Traces
+from kg.rdf.vocabulary import KG
 
 MOST_UNUSUAL = 10_000
 RARE_ACTIVITY = 1 / 10
@@ -22,6 +29,41 @@ RARE_STEP = 1 / 50
 STEP_WEIGHT = 0.5  # processes have many legitimate rare steps, so a rare step counts for less
 
 _RANKING = [("score", "descending"), *((key, "ascending") for key in ("case_id", "case_copy", "position"))]
+
+UNUSUAL = Table(
+    "unusual",
+    KG.UnusualEvent,
+    key={"event": EventKey(KG.flagged)},
+    about={
+        "case_id": CaseId(KG.flaggedCase),
+        "position": Value(KG.flaggedPosition),
+        "activity": ActivityCode(KG.flaggedActivity),
+        "originator": PersonCode(KG.flaggedOriginator),
+        "score": Value(KG.score),
+        "reason": Value(KG.reason),
+    },
+)
+
+
+def mine(study: Study, options: Method) -> Result:
+    """The most unusual first."""
+    clusters = cluster_of(study)
+    norms = Norms.of(study.gather(functools.partial(steps_by_cluster, clusters)), clusters)
+    events = study.gather(norms.flag).events
+    unusual = UNUSUAL.of(
+        event=arrays.whole(events.select(["case_id", "case_copy", "position"]).to_struct_array()),
+        reason=norms.reasons(arrays.numpy(events["step"]), study.activities),
+        **{name: events[name] for name in ("case_id", "position", "activity", "originator", "score")},
+    )
+    notable = int(norms.notable.counts.sum())
+    note = f"{notable:,} events are unusual for their cluster; the {MOST_UNUSUAL:,} most unusual are kept."
+    return Result([unusual], [note] if notable > MOST_UNUSUAL else [])
+
+
+def steps_by_cluster(clusters: Ints, traces: Traces) -> Tally:
+    """The events that have an originator, by cluster, activity before (or NONE) and activity."""
+    steps = Tally.of(clusters[traces.originator], traces.previous(traces.activity), traces.activity)
+    return steps[steps.keys[0] != NONE]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,17 +81,14 @@ class Flagged:
 class Norms:
     """What each cluster does, and the steps that depart from it."""
 
-    cluster_of: Ints
+    clusters: Ints
     work: Tally  # events by cluster and activity
     notable: Tally  # events by cluster, activity before (or NONE) and activity
     scores: Floats
     for_activity: Mask  # whether the activity gave the score, and not the step
 
     @classmethod
-    def of(cls, steps: Tally, cluster_of: Ints) -> Self:
-        """`steps` counts events by activity before, activity and originator."""
-        steps = steps[steps.keys[2] != NONE]
-        steps = steps.by(cluster_of[steps.keys[2]], *steps.keys[:2])
+    def of(cls, steps: Tally, clusters: Ints) -> Self:
         cluster, before, activity = steps.keys
 
         def events(*keys: Ints) -> Ints:
@@ -64,28 +103,30 @@ class Norms:
         notable = scores > 0
         for_activity = activity_score >= step_score
         return cls(
-            cluster_of, steps.by(cluster, activity), steps[notable], scores[notable], for_activity[notable]
+            clusters, steps.by(cluster, activity), steps[notable], scores[notable], for_activity[notable]
         )
 
     def flag(self, traces: Traces) -> Flagged:
-        cluster = self.cluster_of[traces.originator]
+        cluster = self.clusters[traces.originator]
         step = self.notable.find(cluster, traces.previous(traces.activity), traces.activity)
         found = np.flatnonzero(step >= 0)
         log, case = traces.log, traces.case[found]
-        events = table(
-            case_id=log.case_ids.take(arrow(case)),
-            case_copy=log.case_copies[case],
-            position=traces.rows[found] - log.offsets[case] + 1,
-            activity=codes(traces.activity[found]),
-            originator=codes(traces.originator[found]),
-            score=self.scores[step[found]],
-            step=step[found],
+        events = pa.table(
+            {
+                "case_id": log.case_ids.take(case),
+                "case_copy": log.case_copies[case],
+                "position": traces.rows[found] - log.offsets[case] + 1,
+                "activity": arrays.codes(traces.activity[found]),
+                "originator": arrays.codes(traces.originator[found]),
+                "score": self.scores[step[found]],
+                "step": step[found],
+            }
         )
         return Flagged.merged([Flagged(events)])
 
-    def explained(self, flagged: Flagged, labels: pa.StringArray) -> pa.Table:
-        """The events with a reason in words, which names neither people nor cases."""
-        rows, reason = np.unique(numpy(flagged.events["step"]), return_inverse=True)
+    def reasons(self, notable: Ints, labels: pa.StringArray) -> pa.StringArray:
+        """For each of these rows of `notable`, a sentence, which names neither people nor cases."""
+        rows, reason = np.unique(notable, return_inverse=True)
         steps, names = self.notable[rows], labels.to_pylist()
         cluster, before, activity = steps.keys
         everyone = self.work.by(self.work.keys[1]).at(activity)
@@ -99,10 +140,4 @@ class Norms:
                 self.for_activity[rows], *(column.tolist() for column in columns), strict=True
             )
         ]
-        events = flagged.events.drop_columns("step").combine_chunks()
-        return events.append_column("reason", strings(reasons).take(arrow(reason)))
-
-    def notes(self) -> tuple[str, ...]:
-        events = int(self.notable.counts.sum())
-        note = f"{events:,} events are unusual for their cluster; the {MOST_UNUSUAL:,} most unusual are kept."
-        return (note,) if events > MOST_UNUSUAL else ()
+        return arrays.strings(reasons).take(reason)

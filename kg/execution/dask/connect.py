@@ -16,28 +16,28 @@ from distributed.utils import silence_logging_cmgr
 
 from kg import __version__
 from kg.errors import InputError
-from kg.execution.dask.tasks import Cluster
-from kg.execution.options import ClusterOptions
+from kg.execution.dask.tasks import Workers
+from kg.execution.options import ExecutionOptions
 
 _LEAST_MEMORY = 300_000_000  # a worker's libraries take most of this
 _VERSION = "kg:__version__"
 
 
 @contextlib.contextmanager
-def connect(options: ClusterOptions, client: Client | None, scratch: Path) -> Iterator[Cluster]:
+def connect(options: ExecutionOptions, client: Client | None, scratch: Path) -> Iterator[Workers]:
     """The cluster that the options or the client name. After the block, no task of it is running."""
     if options.workers:
         with _local(options.workers, options.memory_limit, scratch) as own:
-            yield Cluster(own, scratch)
+            yield Workers(own, scratch)
         return
     with contextlib.nullcontext(client) if client else _joined(str(options.scheduler)) as shared:
-        cluster = Cluster(shared, scratch)
-        cluster.threads()
+        workers = Workers(shared, scratch)
+        workers.threads()
         _check_versions(shared)
         try:
-            yield cluster
+            yield workers
         finally:
-            cluster.stop()
+            workers.stop()
 
 
 @contextlib.contextmanager

@@ -1,56 +1,24 @@
 """The files through which tasks hand on their work, so that a worker's death loses only its running task."""
 
-import contextlib
-import dataclasses
 import pickle
-import secrets
-from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
-T = TypeVar("T")
-Result = TypeVar("Result")
+from kg.files import writing
 
 
-@contextlib.contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
-    """A file that appears whole, however many attempts write it at once.
-
-    No folder is made for it, so a task that outlives its build cannot bring the build's folder back.
-    """
-    draft = path.with_name(f"draft-{secrets.token_hex(8)}")
-    with draft.open("xb") as file:
-        yield file
-    draft.replace(path)
+def put(path: Path, value: object) -> Path:
+    with writing(path) as file:
+        _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(value)
+    return path
 
 
-@dataclasses.dataclass(frozen=True)
-class Shelf(Generic[T]):
-    """Numbered values of one kind, in a folder that only the build's user can enter."""
-
-    folder: Path
-    kind: str
-
-    def path(self, number: int) -> Path:
-        return self.folder / f"{self.kind}-{number}"
-
-    def put(self, number: int, value: T) -> None:
-        with writing(self.path(number)) as file:
-            _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(value)
-
-    def get(self, number: int) -> T:
-        with self.path(number).open("rb") as file:
-            value: T = pickle.load(file)
-        return value
-
-    def apply(self, step: Callable[[T], Result], number: int) -> Result:
-        return step(self.get(number))
-
-    def discard(self, numbers: Iterable[int]) -> None:
-        for number in numbers:
-            self.path(number).unlink(missing_ok=True)
+def get(path: Path) -> Any:
+    """Unpickling is safe here, since only the build's user can enter the scratch folder."""
+    with path.open("rb") as file:
+        return pickle.load(file)
 
 
 class _Pickler(pickle.Pickler):

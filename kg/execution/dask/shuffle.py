@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from kg import arrays
-from kg.execution.dask.scratch import writing
+from kg.files import writing
 
 
-def deal(events: pa.Table, partitions: int, path: Path) -> None:
-    """Write a piece's events, each into the batch that its case id hashes to."""
-    case = arrays.encoded(events["case"])
-    ids = case.dictionary.cast(pa.binary()).to_pylist()
+def deal(events: pa.Table, by: str, partitions: int, path: Path) -> None:
+    """Write a piece's events, each into the batch that its value of one column hashes to."""
+    key = arrays.encoded(events[by])
+    ids = key.dictionary.cast(pa.binary()).to_pylist()
     homes = np.fromiter(map(zlib.crc32, ids), np.int64, len(ids)) % partitions
     whole = pa.record_batch(list(map(arrays.whole, events.columns)), events.column_names)
     # Batches would share one dictionary, and every partition would have to read all of it.
@@ -27,8 +27,8 @@ def deal(events: pa.Table, partitions: int, path: Path) -> None:
     )
     packed = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with writing(path) as file, pa.ipc.new_file(file, plain, options=packed) as batches:
-        for rows in arrays.groups(homes[arrays.numpy(case.indices)], partitions):
-            batches.write_batch(whole.take(arrays.arrow(rows)).cast(plain))
+        for rows in arrays.groups(homes[arrays.numpy(key.indices)], partitions):
+            batches.write_batch(whole.take(rows).cast(plain))
 
 
 def collect(paths: Iterable[Path], partition: int) -> pa.Table:

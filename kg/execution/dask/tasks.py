@@ -12,16 +12,14 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from distributed import KilledWorker
 
 from kg import progress
 from kg.errors import InputError
-from kg.execution.dask.scratch import Shelf
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from kg.execution.dask.scratch import get, put
+from kg.execution.sites import Item, Outcome
 
 PATIENCE = 120  # seconds that a cluster may be without workers, or take to finish its tasks after a failure
 _AHEAD = 3  # tasks per thread: enough to keep it busy while an earlier result is awaited
@@ -30,14 +28,12 @@ _GROWTH = 32  # a thread's memory, as a multiple of the text that it is given at
 _RUNNING = "running"  # a file without which no task starts
 
 
-class Cluster:
+class Workers:
     """Dask workers, and a scratch folder that they share with this process."""
 
     def __init__(self, client: Any, scratch: Path) -> None:
         self.scratch = scratch
         self._client = client
-        self._steps = Shelf[Callable[[Any], Any]](scratch, f"step-{secrets.token_hex(4)}")
-        self._numbers = itertools.count()
         self._unfinished: set[Any] = set()
         (scratch / _RUNNING).touch()
 
@@ -47,6 +43,13 @@ class Cluster:
         with self._connected():
             shares: dict[str, int] = self._client.run(_share, on_error="ignore")
         return min(shares.values(), default=_LARGEST_SHARE)
+
+    def require(self, files: Sequence[Path]) -> None:
+        """Stop unless every worker can read these files."""
+        with self._connected():
+            faults: dict[str, str | None] = self._client.run(_unreadable, files, on_error="ignore")
+        for fault in filter(None, faults.values()):
+            raise InputError(f"{fault} Put the log on storage that every worker has under the same path.")
 
     def threads(self) -> int:
         """How many tasks can run at once. If none can, it waits for a worker."""
@@ -63,16 +66,16 @@ class Cluster:
                 )
             time.sleep(0.2)
 
-    def map(self, step: Callable[[Item], Result], items: Sequence[Item], title: str) -> Iterator[Result]:
+    def map(self, step: Callable[[Item], Outcome], items: Sequence[Item], title: str) -> Iterator[Outcome]:
         """Each item's result, in order. `step` must be picklable and free to rerun."""
         # As a file, the step and all that it holds reach each worker once, and outlive any of them.
-        self._steps.put(number := next(self._numbers), step)
+        shelved = put(self.scratch / f"step-{secrets.token_hex(8)}", step)
         window = _AHEAD * self.threads()
-        futures = (self._submit(number, item, title) for item in items)
+        futures = (self._submit(shelved, item, title) for item in items)
         with progress.step(title, len(items)) as advance:
             ahead = collections.deque(itertools.islice(futures, window))
             while ahead:
-                result: Result = self._result(ahead.popleft(), title)
+                result: Outcome = self._result(ahead.popleft(), title)
                 ahead.extend(itertools.islice(futures, 1))
                 advance(1)
                 yield result
@@ -86,11 +89,11 @@ class Cluster:
         for future in self._unfinished:
             future.release()
 
-    def _submit(self, step: int, item: object, title: str) -> Any:
+    def _submit(self, step: Path, item: object, title: str) -> Any:
         key = f"{title.lower().replace(' ', '_')}-{secrets.token_hex(16)}"
         with self._connected():
             # Dask would search an item that is not opaque for keys and nested tasks.
-            future = self._client.submit(_run, self._steps, step, pickle.dumps(item), key=key)
+            future = self._client.submit(_run, step, pickle.dumps(item), key=key)
         self._unfinished.add(future)
         return future
 
@@ -120,18 +123,21 @@ class Cluster:
             raise _lost() from None
 
 
-def _run(steps: Shelf[Callable[[Any], Any]], step: int, item: bytes) -> Any:
-    if not os.access(steps.folder / _RUNNING, os.W_OK):
+def _run(step: Path, item: bytes) -> Any:
+    if not os.access(step.parent / _RUNNING, os.W_OK):
         raise InputError(
-            f"A worker on {socket.gethostname()} cannot write to {steps.folder}. Build into a folder that "
+            f"A worker on {socket.gethostname()} cannot write to {step.parent}. Build into a folder that "
             "every worker has under the same path, and run the workers as the same user."
         )
-    return _step(steps, step)(pickle.loads(item))
+    return _step(step)(pickle.loads(item))
 
 
-@functools.lru_cache(maxsize=1)
-def _step(steps: Shelf[Callable[[Any], Any]], number: int) -> Callable[[Any], Any]:
-    return steps.get(number)
+_step = functools.lru_cache(maxsize=1)(get)
+
+
+def _unreadable(files: Sequence[Path]) -> str | None:
+    missing = (file for file in files if not os.access(file, os.R_OK))
+    return next((f"A worker on {socket.gethostname()} cannot read {file}." for file in missing), None)
 
 
 def _share(dask_worker: Any) -> int:

@@ -1,1 +1,1 @@
-"""Splits an activity's label into its action and its object."""
+"""Analysis of activity labels: which words are the action, and which the business object."""

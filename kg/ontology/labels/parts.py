@@ -13,7 +13,7 @@ from kg.ontology.labels.words import Word
 
 
 @dataclass(slots=True)
-class Roles:
+class LabelParts:
     """The words in each role. `preposition` leads from the action to its object: wait *for* reply."""
 
     action: list[Word] = field(default_factory=list)
@@ -24,11 +24,11 @@ class Roles:
     code: list[Word] = field(default_factory=list)
 
 
-def assign_roles(words: Sequence[Word]) -> Roles:
+def assign_roles(words: Sequence[Word]) -> LabelParts:
     """The roles of a label's words. Asides in brackets, adverbs and states get none."""
     words = [word for word in words if not word.bracketed] or words
     code = _leading_code(words)
-    roles = Roles(code=code)
+    roles = LabelParts(code=code)
     words = foreign.glossed(words[len(code) :])
     if action := find_action(words):
         _around_action(roles, words, action)
@@ -50,7 +50,7 @@ def _leading_code(words: Sequence[Word]) -> list[Word]:
     return code
 
 
-def _around_action(roles: Roles, words: Sequence[Word], action: Action) -> None:
+def _around_action(roles: LabelParts, words: Sequence[Word], action: Action) -> None:
     start, end = _verb_group(words, action.index)
     roles.action = list(words[start:end])
     before, after = list(words[:start]), list(words[end:])
@@ -113,7 +113,7 @@ def _without_verb_modifiers(words: list[Word]) -> list[Word]:
     return list(kept)[::-1]
 
 
-def _take_parties(roles: Roles, words: Sequence[Word]) -> list[Word]:
+def _take_parties(roles: LabelParts, words: Sequence[Word]) -> list[Word]:
     """Move `by ...` and `to ...` into their roles, drop circumstances, and return the words before."""
     head: list[Word] = []
     target = head
@@ -149,7 +149,7 @@ def _opens_purpose(words: Sequence[Word]) -> bool:
     return english.is_common_verb(words[1].key)
 
 
-def _set_initials_aside(roles: Roles, style: Style) -> None:
+def _set_initials_aside(roles: LabelParts, style: Style) -> None:
     """Beside an action noun, initials tell where or which, not what: `ER Triage`, `Admission NC`."""
     is_lone = len(roles.object) == 1
     if (
@@ -160,7 +160,7 @@ def _set_initials_aside(roles: Roles, style: Style) -> None:
         roles.code.append(roles.object.pop(0))
 
 
-def _trim_object(roles: Roles) -> None:
+def _trim_object(roles: LabelParts) -> None:
     """Strip what names no thing from both ends: `for all (orders)`, `(review) 2`, `(decision) ready`."""
     loose = closed.ALL - closed.NEGATIONS
     words = list(dropwhile(lambda word: word.key in loose and word is not roles.object[-1], roles.object))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kg.ontology.labels import foreign
 from kg.ontology.labels.names import broader_names, concept_name, relation_name
-from kg.ontology.labels.parts import Roles, assign_roles
+from kg.ontology.labels.parts import LabelParts, assign_roles
 from kg.ontology.labels.words import Word, quote, words_of
 
 
@@ -48,7 +48,7 @@ def curated_split(label: str, *, action: str, object: str) -> Split:
     The label's actor, recipient and code stay, unless the expert has put their words to other use.
     """
     found = assign_roles(words_of(label))
-    roles = Roles(action=words_of(action), object=words_of(object))
+    roles = LabelParts(action=words_of(action), object=words_of(object))
     taken = {word.key for word in roles.action + roles.object}
 
     def unless_taken(words: Sequence[Word]) -> str:
@@ -64,11 +64,11 @@ def curated_split(label: str, *, action: str, object: str) -> Split:
     )
 
 
-def _first_word_roles(words: Sequence[Word]) -> Roles:
-    return Roles(action=list(words[:1]), object=list(words[1:]))
+def _first_word_roles(words: Sequence[Word]) -> LabelParts:
+    return LabelParts(action=list(words[:1]), object=list(words[1:]))
 
 
-def _describe(roles: Roles) -> Split:
+def _describe(roles: LabelParts) -> Split:
     french = foreign.is_french(roles.action, roles.object)
     numbered = bool(roles.object and roles.code) and roles.code[-1].position == roles.object[-1].position + 1
     return Split(

@@ -12,7 +12,7 @@ from kg import progress
 from kg.errors import InputError
 from kg.rdf.vocabulary import KG, PREFIXES, RDF
 from kg.remote.endpoint import Endpoint
-from kg.remote.logs import StoredLog
+from kg.remote.logs import LoadedLog
 from kg.sparql.answer import Row
 from kg.sparql.clauses import Clauses
 
@@ -32,7 +32,7 @@ _OF_EVENTS = "SELECT DISTINCT ?p { ?s kg:case [] ; ?p [] }"
 _VALUES = 'SELECT ?s ?o (IF(isNumeric(?o), STR(?o), "") AS ?digits) {{ {subjects} ?s {predicate} ?o }}'
 
 
-def fetch_events(endpoint: Endpoint, log: StoredLog | None) -> Iterator[ox.Quad]:
+def fetch_events(endpoint: Endpoint, log: LoadedLog | None) -> Iterator[ox.Quad]:
     def ask(query: str) -> list[Row]:
         found = endpoint.rows(Clauses(query).declaring(PREFIXES).text, log.graphs[:1] if log else ())
         if any(isinstance(row[0], ox.BlankNode) for row in found):  # no second query could name them
@@ -62,7 +62,7 @@ def fetch_events(endpoint: Endpoint, log: StoredLog | None) -> Iterator[ox.Quad]
             advance(len(cases))
 
 
-def _within(log: StoredLog | None, kind: str) -> str:
+def _within(log: LoadedLog | None, kind: str) -> str:
     """Where logs share a graph, their IRIs tell them apart."""
     if log is None or log.is_alone:
         return ""

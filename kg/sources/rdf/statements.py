@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 import pyoxigraph as ox
 
 from kg import arrays
-from kg.arrays import Column, Integers
-from kg.ingest.options import NONE
-from kg.rdf.vocabulary import KG, RDF, RDFS, XSD, Home
-from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Raw, column_names, spread
+from kg.arrays import Column, Ints
+from kg.errors import InputError
+from kg.rdf.vocabulary import KG, RDF, RDFS, XSD
+from kg.sources.lifted import Typed, raw_events
+from kg.sources.raw import TRACE_PREFIX, Raw, spread
 from kg.sparql.answer import Answer, as_text
 
 _ROLES = {
@@ -27,14 +28,6 @@ _ROLES = {
     "originator": KG.originator,
     "lifecycle": KG.lifecycle,
 }
-
-
-@dataclasses.dataclass(frozen=True)
-class Rows:
-    raw: Raw
-    roles: dict[str, str]  # the column for each option that the data settles
-    datatypes: dict[str, str]  # of the columns whose values all have the same one
-    home: Home | None = None  # of the log that they come from, if log2kg lifted it
 
 
 class Statements:
@@ -54,7 +47,7 @@ class Statements:
     def predicates(self) -> list[str]:
         return sorted(self._rows)
 
-    def pairs(self, predicate: str) -> tuple[Integers, Integers]:
+    def pairs(self, predicate: str) -> tuple[Ints, Ints]:
         """The subjects and objects of a property, each pair once, in the order that they came in."""
         rows = self._rows.get(predicate, np.zeros(0, np.int64))
         _, firsts = np.unique(
@@ -63,7 +56,7 @@ class Statements:
         rows = rows[np.sort(firsts)]
         return self._subjects[rows], self._objects[rows]
 
-    def value(self, predicate: str) -> Integers:
+    def value(self, predicate: str) -> Ints:
         """For each term, its value of the property; itself where it has none."""
         subjects, objects = self.pairs(predicate)
         values = np.arange(len(self.terms))
@@ -73,14 +66,19 @@ class Statements:
     def name(self, iri: str, predicate: str) -> str:
         return _text(self.terms[self.value(predicate)[self._numbers[ox.NamedNode(iri)]]])
 
-    def events(self) -> Integers:
+    def events(self, where: str) -> Ints:
         subjects, classes = self.pairs(RDF.type)
         typed = subjects[classes == self._numbers.get(ox.NamedNode(KG.Event))]
-        return np.union1d(typed, self.pairs(KG.case)[0])
+        if not len(events := np.union1d(typed, self.pairs(KG.case)[0])):
+            raise InputError(
+                f"{where} has no events in log2kg's vocabulary. For another vocabulary, pass --select with "
+                "a query that gives ?case ?activity ?timestamp ?originator."
+            )
+        return events
 
 
-def of_events(statements: Statements, events: Integers, home: Home | None, where: str) -> Rows:
-    """A row for each of these events, in log2kg's vocabulary, as an XES file would give it."""
+def of_events(statements: Statements, events: Ints, where: str) -> Raw:
+    """A row for each of these events, in log2kg's vocabulary."""
     title = f"the table of events from {where}"
     case, rank = statements.value(KG.case), _natural_ranks(statements.texts)
     # Of two traces with one id, the later has the longer IRI.
@@ -88,35 +86,25 @@ def of_events(statements: Statements, events: Integers, home: Home | None, where
         np.lexsort((rank[events], rank[statements.value(KG.position)[events]], rank[case[events]]))
     ]
     cases, traces = np.unique(rank[case[events]], return_inverse=True)
-    of_event = _Table.of(title, statements, events)
-    of_case = _Table.of(title, statements, np.argsort(rank)[cases])
+    of_event = _Subjects.of(title, statements, events)
+    of_case = _Subjects.of(title, statements, np.argsort(rank)[cases])
 
-    ids = of_event.column(KG.case, statements.value(KG.caseId))
-    found: list[tuple[str, Column | None, str | None]] = [(TRACE_NAME, ids, XSD.string)]
+    attributes = []
     for predicate in statements.predicates:
         if predicate != RDF.type and not predicate.startswith(KG.iri):
             name = statements.name(predicate, KG.columnName)
             if (column := of_event.column(predicate)) is not None:
-                found.append((name, column, of_event.datatype(predicate)))
+                attributes.append(Typed(name, column, of_event.datatype(predicate)))
             if (column := of_case.column(predicate)) is not None:
-                found.append((TRACE_PREFIX + name, column.take(traces), of_case.datatype(predicate)))
+                attributes.append(
+                    Typed(TRACE_PREFIX + name, column.take(traces), of_case.datatype(predicate))
+                )
     labels = statements.value(RDFS.label)
-    found += [(role, of_event.column(predicate, labels), XSD.string) for role, predicate in _ROLES.items()]
-
-    names = column_names(name for name, _, _ in found)  # an attribute keeps a name that a role has too
-    columns = {name: column for name, (_, column, _) in zip(names, found, strict=True) if column is not None}
-    datatypes = {name: datatype for name, (_, _, datatype) in zip(names, found, strict=True) if datatype}
-    for required in (names[0], names[-len(_ROLES)]):  # so that each event without one is a bad row
-        columns.setdefault(required, pa.nulls(len(events), pa.string()))
-    roles = {
-        role: name if name in columns else NONE
-        for role, name in zip(_ROLES, names[-len(_ROLES) :], strict=True)
-    }
-    raw = dataclasses.replace(_raw(title, columns, datatypes, len(events)), traces=traces)
-    return Rows(raw, {"case": TRACE_NAME, **roles}, datatypes, home)
+    roles = {role: of_event.column(predicate, labels) for role, predicate in _ROLES.items()}
+    return raw_events(title, of_event.column(KG.case, statements.value(KG.caseId)), traces, roles, attributes)
 
 
-def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Rows:
+def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Raw:
     """A SELECT's rows. Unless it has put them in order they are sorted, so that every run reads the same."""
     terms = dict(zip(answer.variables, zip(*answer.rows, strict=True), strict=True))
     table = pa.table({name: pa.array(_cells(column), pa.string()) for name, column in terms.items()})
@@ -124,25 +112,31 @@ def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Rows:
         table = table.sort_by([(name, "ascending") for name in table.column_names])
     columns = {name: arrays.whole(table[name]) for name in table.column_names}
     datatypes = {name: kind for name, column in terms.items() if (kind := _datatype(filter(None, column)))}
-    return Rows(_raw(title, columns, datatypes, len(table)), {}, datatypes)
+    return Raw(
+        file=title,
+        columns=columns,
+        lines=np.arange(1, len(table) + 1),
+        datatypes=datatypes,
+        is_ordered=is_ordered,
+    )
 
 
 @dataclasses.dataclass(frozen=True)
-class _Table:
+class _Subjects:
     """Some subjects, as the rows of a table."""
 
     title: str
     statements: Statements
-    row_of: Integers  # by term; -1 for the others
+    row_of: Ints  # by term; -1 for the others
     length: int
 
     @classmethod
-    def of(cls, title: str, statements: Statements, subjects: Integers) -> Self:
+    def of(cls, title: str, statements: Statements, subjects: Ints) -> Self:
         row_of = np.full(len(statements.terms), -1)
         row_of[subjects] = np.arange(len(subjects))
         return cls(title, statements, row_of, len(subjects))
 
-    def column(self, predicate: str, names: Integers | None = None) -> Column | None:
+    def column(self, predicate: str, names: Ints | None = None) -> Column | None:
         """The values of a property, or their `names`. None if no row has one."""
         rows, objects = self._cells(predicate)
         values = self.statements.texts.take(objects if names is None else names[objects])
@@ -152,18 +146,13 @@ class _Table:
     def datatype(self, predicate: str) -> str | None:
         return _datatype(self.statements.terms[number] for number in np.unique(self._cells(predicate)[1]))
 
-    def _cells(self, predicate: str) -> tuple[Integers, Integers]:
+    def _cells(self, predicate: str) -> tuple[Ints, Ints]:
         subjects, objects = self.statements.pairs(predicate)
         rows = self.row_of[subjects]
         return rows[rows >= 0], objects[rows >= 0]
 
 
-def _raw(title: str, columns: dict[str, Column], datatypes: dict[str, str], length: int) -> Raw:
-    texts = frozenset(name for name in columns if datatypes.get(name) == XSD.string)
-    return Raw(file=title, columns=columns, lines=np.arange(1, length + 1), declared_text=texts)
-
-
-def _natural_ranks(texts: pa.StringArray) -> Integers:
+def _natural_ranks(texts: pa.StringArray) -> Ints:
     """Shorter texts first, which puts numbers in their order."""
     table = pa.table({"length": pc.binary_length(texts), "text": texts})
     return np.argsort(arrays.numpy(pc.sort_indices(table, [("length", "ascending"), ("text", "ascending")])))
@@ -181,7 +170,7 @@ def _datatype(terms: Iterable[Any]) -> str | None:
         term.datatype.value if isinstance(term, ox.Literal) and not term.language else XSD.string
         for term in terms
     }
-    return kinds.pop() if len(kinds) == 1 else None
+    return kinds.pop().removeprefix(XSD.iri) if len(kinds) == 1 else None
 
 
 def _cells(terms: Sequence[Any]) -> list[str | None]:

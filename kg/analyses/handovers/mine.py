@@ -1,0 +1,28 @@
+"""Two events in a row whose originators differ are a hand-over."""
+
+from kg.analyses.kinds import PersonCode, Value
+from kg.analyses.protocol import Method
+from kg.analyses.study import Study
+from kg.analyses.tables import Result, Table
+from kg.analyses.tally import Tally
+from kg.log.traces import NONE, Traces
+from kg.rdf.vocabulary import KG
+
+HANDOVERS = Table(
+    "handover",
+    KG.Handover,
+    key={"from_originator": PersonCode(KG.fromOriginator), "to_originator": PersonCode(KG.toOriginator)},
+    about={"count": Value(KG.handoverCount)},
+)
+
+
+def mine(study: Study, options: Method) -> Result:
+    handovers = study.gather(_handovers)
+    giver, taker = handovers.keys
+    return Result([HANDOVERS.of(from_originator=giver, to_originator=taker, count=handovers.counts)])
+
+
+def _handovers(traces: Traces) -> Tally:
+    giver, taker = traces.previous(traces.originator), traces.originator
+    passes = (giver != taker) & (giver != NONE) & (taker != NONE)
+    return Tally.of(giver[passes], taker[passes])

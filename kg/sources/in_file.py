@@ -1,0 +1,74 @@
+"""A source that is one file, told by its first bytes and by its name."""
+
+import abc
+import hashlib
+import re
+from typing import ClassVar
+
+from kg.errors import InputError
+from kg.files import File, digest, readable, writing
+from kg.sources.protocol import Contents, Match, Piece, Request, Source
+
+_SUPPORTED = "CSV, TSV, XES, JSON Lines, xlsx or Parquet"
+_OTHER_FORMATS = {
+    "a zip archive": rb"PK\x03\x04",
+    "an old or encrypted Excel workbook": rb"\xd0\xcf\x11\xe0",
+    "compressed with something other than gzip": rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|\x1f\x8b",
+    "an SQLite database (OCEL is not supported)": rb"SQLite format 3",
+    "a PDF document": rb"%PDF-",
+}
+_OCEL = re.compile(
+    rb'\s*(\{.*?"(ocel:(global-log|global-event|events|objects)"\s*:|(object|event)Types"\s*:\s*\[\s*[]{]'
+    rb'|relationships"\s*:\s*\[\s*\{\s*"(objectId|qualifier)")'
+    rb"|<.*?<(object-types|event-types|objects|events)[\s/>])",
+    re.DOTALL,
+)
+
+
+class InFile(Source):
+    suffixes: ClassVar[tuple[str, ...]]
+    signature: ClassVar[bytes] = rb"(?!)"  # a pattern with which only this format begins
+    on_workers = True
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.files = [file]
+        self.stem = file.stem
+
+    @classmethod
+    def match(cls, given: object) -> Match:
+        if not isinstance(given, File):
+            return Match.NO
+        if re.match(cls.signature, given.head):
+            return Match.CERTAIN
+        return Match.BY_NAME if given.suffix in cls.suffixes else Match.NO
+
+    def divide(self, request: Request) -> Contents:
+        with readable(self.file.name):
+            self._refuse_other_formats()
+            return Contents(self.pieces(request), digest(self.file.path))
+
+    @abc.abstractmethod
+    def pieces(self, request: Request) -> list[Piece]: ...
+
+    def unpacked(self, request: Request) -> File:
+        """The file in a form that can be entered midway, as gzip cannot be, if it is to be divided."""
+        if not (request.scratch and self.file.gzipped):
+            return self.file
+        path = request.scratch / f"text-{hashlib.sha256(bytes(self.file.path)).hexdigest()}"
+        with writing(path) as text:
+            text.writelines(self.file.blocks())
+        return File(path, self.file.name)
+
+    def _refuse_other_formats(self) -> None:
+        name, head = self.file.name, self.file.head
+        if self.file.suffix.endswith("ocel") or _OCEL.match(head[:65536]):
+            raise InputError(
+                f"{name} is an object-centric log (OCEL), which is not supported. "
+                "Flatten it on one object type and export that as XES or CSV."
+            )
+        if not head.strip():
+            raise InputError(f"{name} is empty. Export the log again.")
+        for kind, signature in _OTHER_FORMATS.items():
+            if re.match(signature, head) and not re.match(self.signature, head):
+                raise InputError(f"{name} is {kind}. Unpack it or save it as {_SUPPORTED}.")

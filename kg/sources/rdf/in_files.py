@@ -1,0 +1,72 @@
+"""RDF files, as one graph."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyoxigraph as ox
+
+from kg import progress
+from kg.files import File, digest, joint_digest
+from kg.rdf.homes import chosen_home, homes_of
+from kg.rdf.parsing import FORMATS, quads
+from kg.rdf.vocabulary import KG, Home
+from kg.sources.protocol import Contents, Match, Request, Source
+from kg.sources.raw import Raw
+from kg.sources.rdf.selection import Selection
+from kg.sources.rdf.statements import Statements, of_events
+from kg.sparql import engine
+from kg.sparql.query import prefixes_of
+
+
+class RdfFiles(Source):
+    format = "RDF"
+
+    def __init__(self, *files: File) -> None:
+        self.files = files
+        self.stem = files[0].stem
+        self._where = files[0].name + (" and the other files" if len(files) > 1 else "")
+
+    @classmethod
+    def match(cls, given: object) -> Match:
+        return Match.CERTAIN if isinstance(given, File) and given.suffix in FORMATS else Match.NO
+
+    def graph(self, *, whole: bool) -> list[File]:
+        return list(self.files)
+
+    def divide(self, request: Request) -> Contents:
+        name, select = request.options.name, request.options.select
+        with progress.step("Parsing the RDF"):
+            raw, home = self._selected(Selection.of(select), name) if select else self._events(name)
+        return Contents.of(raw, digest=joint_digest([digest(file.path) for file in self.files]), home=home)
+
+    def _quads(self) -> Iterator[ox.Quad]:
+        return itertools.chain.from_iterable(quads(file.path) for file in self.files)
+
+    def _events(self, name: str | None) -> tuple[Raw, Home | None]:
+        statements = Statements(self._quads())
+        events = statements.events(self._where)
+        iris = statements.texts.take(events).to_pylist()
+        home, others = self._chosen(iris, name, "event")
+        of_this_log = np.array([not iri.startswith(others) for iri in iris])
+        return of_events(statements, events[of_this_log], self._where), home
+
+    def _selected(self, selection: Selection, name: str | None) -> tuple[Raw, Home | None]:
+        in_case = ox.NamedNode(KG.case)
+        events = (str(quad.subject).strip("<>") for quad in self._quads() if quad.predicate == in_case)
+        home, others = self._chosen(
+            events if selection.is_of_a_log else (), name, "event", "case", "activity", "originator"
+        )
+        store = ox.Store()
+        for_this_log = (quad for quad in self._quads() if not str(quad.subject)[1:].startswith(others))
+        store.bulk_extend(copy for quad in for_this_log for copy in {quad, ox.Quad(*quad.triple)})
+        answer = engine.evaluate(store, selection.query.text, prefixes_of(home) if home else {})
+        return selection.rows(answer, self._where), home
+
+    def _chosen(
+        self, events: Iterable[str], name: str | None, *kinds: str
+    ) -> tuple[Home | None, tuple[str, ...]]:
+        """The log to read, and how the IRIs of the other logs' things of these kinds start."""
+        homes = homes_of(events, "event")
+        home = chosen_home(homes, name, self._where) if homes else None
+        return home, tuple(other.namespace(kind).iri for other in homes if other != home for kind in kinds)
