@@ -55,8 +55,11 @@ PREFIXES = {space.prefix: space.iri for space in (KG, RDF, RDFS, OWL, XSD, SKOS,
 
 @functools.cache
 def definitions() -> list[ox.Triple]:
-    """The triples of the vocabulary."""
-    return [quad.triple for quad in ox.parse(path=ONTOLOGIES / "kg.ttl")]
+    """What the core and the analyses' files say of their terms, without the files' own headers."""
+    files = sorted(path for path in ONTOLOGIES.glob("*.ttl") if path.stem != "alignment")
+    triples = [quad.triple for path in files for quad in ox.parse(path=path)]
+    headers = {t.subject for t in triples if t.object == ox.NamedNode(OWL.Ontology)}
+    return [t for t in triples if t.subject not in headers]
 
 
 @functools.cache

@@ -72,7 +72,10 @@ class Shapes:
     @staticmethod
     @functools.cache
     def packaged(*names: str) -> "Shapes":
-        return Shapes([SHAPES / f"{name}.ttl" for name in names])
+        """The shapes for "events", "model", "ontology" or "curation". "model" takes in every analysis's."""
+        files = {name: [SHAPES / f"{name}.ttl"] for name in ("events", "ontology", "curation")}
+        files["model"] = sorted(path for path in SHAPES.glob("*.ttl") if path.stem not in files)
+        return Shapes([path for name in names for path in files[name]])
 
     def check(self, tables: Iterable[Nodes]) -> set[Finding]:
         """What is wrong with the graph that these tables make up."""

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import owlready2
 import pyoxigraph as ox
@@ -10,12 +11,13 @@ import pytest
 
 import kg
 from kg.folder.bundle import bundle
-from kg.rdf.vocabulary import PREFIXES
+from kg.rdf.vocabulary import OWL, PREFIXES
 from kg.validation.reasoner import reason
 from tests.public import LOGS
 from tests.support import DATA, ROOT, frame, require, run, store_of, triples
 
-VOCABULARY, ALIGNMENT = ROOT / "ontologies" / "kg.ttl", ROOT / "ontologies" / "alignment.ttl"
+CORE = ROOT / "ontologies" / "kg.ttl"
+PACKAGED = sorted(CORE.parent.glob("*.ttl"))
 HYGIENE = sorted((ROOT / "queries" / "hygiene").glob("*.rq"))
 AWKWARD = [
     "awkward-labels.csv",
@@ -36,7 +38,7 @@ def violations(*files):
         Path(__file__).with_name("Profile.java"),
     ]
     return subprocess.run(
-        [*command, VOCABULARY, *files], capture_output=True, text=True, check=True
+        [*command, CORE, *files], capture_output=True, text=True, check=True
     ).stdout.splitlines()
 
 
@@ -60,9 +62,21 @@ def check(folder, scratch):
 
 
 def test_the_vocabulary_and_its_alignment_are_sound():
-    assert untidy(VOCABULARY, ALIGNMENT) == set()
-    assert violations(ALIGNMENT, ROOT / "examples" / "curation.ttl") == []
-    assert incoherent(VOCABULARY, ALIGNMENT) == set()
+    assert untidy(*PACKAGED) == set()
+    assert violations(*PACKAGED, ROOT / "examples" / "curation.ttl") == []
+    assert incoherent(*PACKAGED) == set()
+
+
+@pytest.mark.parametrize("path", sorted(set(PACKAGED) - {CORE}), ids=lambda path: path.stem)
+def test_a_file_has_its_own_name_and_imports_only_the_core_which_the_catalog_finds(path):
+    catalog = {
+        entry.get("name"): entry.get("uri")
+        for entry in ElementTree.parse(path.with_name("catalog-v001.xml")).getroot()
+    }
+    imports = [(t.subject.value, t.object.value) for t in triples(path) if t.predicate.value == OWL.imports]
+    assert [(name, catalog.get(imported)) for name, imported in imports] == [
+        (f"https://w3id.org/log2kg/{path.stem}", CORE.name)
+    ]
 
 
 def test_the_examples_ontology_is_sound(example, tmp_path):

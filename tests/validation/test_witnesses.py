@@ -103,8 +103,9 @@ def test_random_damage_gives_the_results_of_plain_pyshacl(table1, tmp_path, monk
 
     monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
     shapes, graph = rdflib.Graph().parse(own), rdflib.Graph().parse(data)
-    for name in ("events", "model", "ontology"):
-        shapes.parse(ROOT / "shapes" / f"{name}.ttl")
+    for path in (ROOT / "shapes").glob("*.ttl"):
+        if path.stem != "curation":
+            shapes.parse(path)
     ours = outline(rdflib.Graph().parse(data=validation.turtle(), format="turtle"))
     assert ours == outline(pyshacl.validate(graph, shacl_graph=shapes)[1])
     assert len(ours) > 30
