@@ -12,28 +12,21 @@ from typing import TYPE_CHECKING
 import click
 
 from kg.cli.flags import Command, output_flag
+from kg.rdf.parsing import GRAPH_SUFFIXES, suffix_of
 
 if TYPE_CHECKING:
     from kg.sparql.answer import Answer
 
-_EXTENSIONS = {
-    "table": (".txt",),
-    "csv": (".csv",),
-    "tsv": (".tsv",),
-    "json": (".json", ".srj"),
-    "xml": (".xml", ".srx"),
-    "turtle": (".ttl",),
-    "ntriples": (".nt",),
-    "jsonld": (".jsonld",),
-    "rdfxml": (".rdf", ".owl"),
-}
+_TABLES = {".txt": "table", ".csv": "csv", ".tsv": "tsv"}
+_RESULTS = {".json": "json", ".srj": "json", ".xml": "xml", ".srx": "xml"}
+_BY_SUFFIX = _TABLES | _RESULTS | GRAPH_SUFFIXES
 
 
 def answer_flags(command: Command) -> Command:
     output = output_flag("FILE", "Write the answer here, not to stdout.", required=False)
     format = click.option(
         "--format",
-        type=click.Choice(list(_EXTENSIONS), case_sensitive=False),
+        type=click.Choice(list(dict.fromkeys(_BY_SUFFIX.values())), case_sensitive=False),
         help="[default: by the output's extension, else table, or turtle for a graph]",
     )
     return format(output(command))
@@ -48,7 +41,7 @@ def show(
     if output:
         with tempfile.TemporaryFile() as spool:  # it has no name, so an abrupt end leaves nothing behind
             with _abruptly_interruptible():
-                formats.write(ask(), format or _format_of(output), spool)
+                formats.write(ask(), format or _BY_SUFFIX.get(suffix_of(output)), spool)
             spool.seek(0)
             with replacing(output, inputs=map(Path, inputs)) as file:
                 shutil.copyfileobj(spool, file)
@@ -72,8 +65,3 @@ def _abruptly_interruptible() -> Iterator[None]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-
-
-def _format_of(path: Path) -> str | None:
-    name = path.name.lower().removesuffix(".gz")
-    return next((format for format, endings in _EXTENSIONS.items() if name.endswith(endings)), None)

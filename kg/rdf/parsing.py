@@ -23,6 +23,9 @@ FORMATS = {
     ".rdf": ox.RdfFormat.RDF_XML,
     ".owl": ox.RdfFormat.RDF_XML,
 }
+# What --format calls the format of each suffix: "N-Triples" is ntriples, and "RDF/XML" is rdfxml.
+FORMAT_NAMES = {suffix: re.sub(r"\W", "", format.name).lower() for suffix, format in FORMATS.items()}
+GRAPH_SUFFIXES = {suffix: name for suffix, name in FORMAT_NAMES.items() if name not in ("nquads", "trig")}
 _ENTITY_BYTES = 500
 
 
@@ -36,41 +39,40 @@ def suffix_of(path: Path) -> str:
 
 def quads(path: Path) -> Iterator[ox.Quad]:
     """The file's statements. Its blank nodes are no other file's."""
-    with _opened(path) as file:
-        yield from ox.parse(file, FORMATS[suffix_of(path)], base_iri=_base(path), rename_blank_nodes=True)
+    with _opened(path) as (file, format, base):
+        yield from ox.parse(file, format, base_iri=base, rename_blank_nodes=True)
 
 
 def load(store: ox.Store, path: Path, advance: Advance = lambda size: None) -> None:
     """Add the file's statements to a store, telling `advance` of the bytes read."""
-    with _opened(path, advance) as file:
-        store.bulk_load(file, FORMATS[suffix_of(path)], base_iri=_base(path))
+    with _opened(path, advance) as (file, format, base):
+        store.bulk_load(file, format, base_iri=base)
 
 
-class _Joined(io.BufferedIOBase):
-    """Blocks of bytes as a file."""
+class Joined(io.RawIOBase):
+    """Blocks of bytes, none of them empty, as a file."""
 
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._blocks = blocks
         # Windows editors add this mark, and the parser refuses it.
         self._block = io.BytesIO(next(blocks, b"").removeprefix(codecs.BOM_UTF8))
 
-    def read(self, size: int | None = -1) -> bytes:
-        if size is None or size < 0:
-            return b"".join([self._block.read(), *self._blocks])
-        if not (data := self._block.read(size)):
+    def readinto(self, buffer: Any) -> int:
+        if not (size := self._block.readinto(buffer)):
             self._block = io.BytesIO(next(self._blocks, b""))
-        return data or self._block.read(size)
+        return size or self._block.readinto(buffer)
 
 
 @contextlib.contextmanager
-def _opened(path: Path, advance: Advance = lambda size: None) -> Iterator[Any]:
-    if suffix_of(path) not in FORMATS:
+def _opened(path: Path, advance: Advance = lambda size: None) -> Iterator[tuple[Any, ox.RdfFormat, str]]:
+    if (format := FORMATS.get(suffix_of(path))) is None:
         raise InputError(
             f"{path}: the name of an RDF file must end in one of {', '.join(FORMATS)}, or that and .gz."
         )
-    file = _Joined(File(path, str(path)).blocks(advance))
+    file = Joined(File(path, str(path)).blocks(advance))
     try:
-        yield _harmless(path, file.read()) if FORMATS[suffix_of(path)] == ox.RdfFormat.RDF_XML else file
+        content = _harmless(path, file.readall()) if format == ox.RdfFormat.RDF_XML else file
+        yield content, format, path.absolute().as_uri()
     except SyntaxError as error:
         where = f", line {error.lineno}" if error.lineno else ""
         raise InputError(f"{path}{where}: {error.msg}. Correct the file.") from None
@@ -88,7 +90,3 @@ def _harmless(path: Path, xml: bytes) -> bytes:
                 f"{_ENTITY_BYTES} bytes. Write its text out in place."
             )
     return xml
-
-
-def _base(path: Path) -> str:
-    return path.absolute().as_uri()

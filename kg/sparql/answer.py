@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 Term = ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple
 Row = tuple[Any, ...]  # of terms, with None where a variable is unbound
-Form = Literal["solutions", "boolean", "graph"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Answer:
 
     variables: list[str]
     rows: Iterable[Row]
-    form: Form = "solutions"
+    form: Literal["solutions", "boolean", "graph"] = "solutions"
 
     @classmethod
     def of(cls, result: Any) -> Self:

@@ -1,15 +1,15 @@
 """Answers as bytes: a table to read, the W3C result formats, and RDF. All of them stream."""
 
 import dataclasses
-import io
 import itertools
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyoxigraph as ox
+from rich.cells import cell_len
 
 from kg.errors import InputError
+from kg.rdf.parsing import FORMATS, GRAPH_SUFFIXES, Joined
 from kg.rdf.vocabulary import PREFIXES
 from kg.sparql.answer import Answer, Row, as_syntax, as_text, is_number
 from kg.text import NOT_XML, csv_lines, printable
@@ -20,12 +20,7 @@ RESULT_FORMATS = {
     "csv": ox.QueryResultsFormat.CSV,
     "tsv": ox.QueryResultsFormat.TSV,
 }
-GRAPH_FORMATS = {
-    "turtle": ox.RdfFormat.TURTLE,
-    "ntriples": ox.RdfFormat.N_TRIPLES,
-    "jsonld": ox.RdfFormat.JSON_LD,
-    "rdfxml": ox.RdfFormat.RDF_XML,
-}
+GRAPH_FORMATS = {name: FORMATS[suffix] for suffix, name in GRAPH_SUFFIXES.items()}
 
 _MEASURED_ROWS = 1000
 _WIDEST_PADDING = 72
@@ -34,6 +29,7 @@ _WIDEST_PADDING = 72
 def write(answer: Answer, format: str | None, output: Any) -> None:
     r"""Write UTF-8 to a binary file. By default a graph is Turtle, and anything else a table.
 
+    >>> import io
     >>> write(Answer(["n"], [(ox.Literal(7),)]), "tsv", output := io.BytesIO())
     >>> output.getvalue()
     b'?n\n7\n'
@@ -54,13 +50,11 @@ def write(answer: Answer, format: str | None, output: Any) -> None:
         _results(answer).serialize(output, RESULT_FORMATS[format])
     elif answer.form == "boolean":
         output.write(b"true\n" if answer.truth() else b"false\n")
+    elif format == "csv":
+        rows = itertools.chain([answer.variables], (map(as_text, row) for row in answer.rows))
+        output.writelines(map(str.encode, csv_lines(rows)))
     else:
-        lines = _csv(answer) if format == "csv" else _table(answer)
-        output.writelines(map(str.encode, lines))
-
-
-def _csv(answer: Answer) -> Iterator[str]:
-    return csv_lines(itertools.chain([answer.variables], (map(as_text, row) for row in answer.rows)))
+        output.writelines(map(str.encode, _table(answer)))
 
 
 def _table(answer: Answer) -> Iterator[str]:
@@ -70,14 +64,14 @@ def _table(answer: Answer) -> Iterator[str]:
     widths, numeric = [], []
     for place, name in enumerate(answer.variables):
         terms = [row[place] for row in first if row[place] is not None]
-        widest = max(map(_width, [name, *(printable(as_text(term)) for term in terms)]))
+        widest = max(map(cell_len, [name, *(printable(as_text(term)) for term in terms)]))
         widths.append(min(widest, _WIDEST_PADDING))
         numeric.append(bool(terms) and all(map(is_number, terms)))
 
     def line(cells: Iterable[str]) -> str:
         padded = []
         for cell, width, right in zip(cells, widths, numeric, strict=True):
-            padding = " " * (width - _width(cell))
+            padding = " " * (width - cell_len(cell))
             padded.append(padding + cell if right else cell + padding)
         return "  ".join(padded).rstrip(" ") + "\n"
 
@@ -85,16 +79,6 @@ def _table(answer: Answer) -> Iterator[str]:
     yield line("-" * width for width in widths)
     for row in itertools.chain(first, rows):
         yield line(printable(as_text(term)) for term in row)
-
-
-def _width(text: str) -> int:
-    """
-    >>> _width("審査"), _width("e\u0301")
-    (4, 1)
-    """
-    if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text)
 
 
 def _results(answer: Answer) -> ox.QuerySolutions | ox.QueryBoolean:
@@ -106,22 +90,8 @@ def _results(answer: Answer) -> ox.QuerySolutions | ox.QueryBoolean:
         header = (f"?{name}" for name in answer.variables)
         rows = itertools.chain([header], (map(as_syntax, row) for row in answer.rows))
         lines = ("\t".join(row) + "\n" for row in rows)
-    file: Any = _Reader(lines)
+    file: Any = Joined(map(str.encode, lines))
     return ox.parse_query_results(file, ox.QueryResultsFormat.TSV)
-
-
-class _Reader:
-    """Lines as a binary file."""
-
-    def __init__(self, lines: Iterator[str]) -> None:
-        self._lines = lines
-        self._batch = io.BytesIO()
-
-    def read(self, size: int) -> bytes:
-        if data := self._batch.read(size):
-            return data
-        self._batch = io.BytesIO("".join(itertools.islice(self._lines, 256)).encode())
-        return self._batch.read(size)
 
 
 def _fit_for_xml(row: Row) -> Row:
