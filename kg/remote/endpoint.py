@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyoxigraph as ox
-from SPARQLWrapper import JSON, POST, TURTLE, SPARQLWrapper
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from kg.errors import InputError
 from kg.remote.connection import Address, Connection, Reply, StoreError
@@ -15,35 +15,6 @@ from kg.sparql.clauses import Clauses
 
 _LEAST_ROW_LIMIT = 100  # of a store that does not announce its limit; a shorter table is taken for whole
 _VIRTUOSO_BLANK_NODE = re.compile(rb'("type": "bnode", "value": ")nodeID://')
-
-
-class _Protocol(SPARQLWrapper):
-    """SPARQLWrapper's requests, sent over our connection.
-
-    Its own transport repeats credentials to any host that a redirect names, and for Digest installs
-    them for the whole process.
-    """
-
-    def __init__(self, connection: Connection, address: Address) -> None:
-        super().__init__(str(address))
-        self._connection, self._address = connection, address
-
-    def _parseQueryType(self, query: str) -> Any:  # noqa: N802
-        return Clauses(query).form  # its own guess takes a prefix or a comment for the keyword
-
-    def ask(self, query: Clauses, graphs: Sequence[str]) -> Reply:
-        self.setMethod(POST)
-        self.setOnlyConneg(True)
-        self.setQuery(query.text)
-        self.setReturnFormat(JSON if query.form in ("SELECT", "ASK") else TURTLE)
-        if self.returnFormat == TURTLE:
-            self.addCustomHttpHeader("Accept", "application/n-triples, text/turtle;q=0.9")
-        for graph in graphs:
-            self.addParameter("default-graph-uri", graph)
-            self.addParameter("named-graph-uri", graph)
-        request: Any = self._createRequest()
-        headers = {name: request.get_header(name) for name in ("Accept", "Content-type")}
-        return self._connection.send("POST", self._address, headers=headers, content=request.data)
 
 
 @dataclasses.dataclass
@@ -102,7 +73,7 @@ class Endpoint:
     def _once(self, query: Clauses, graphs: Sequence[str]) -> tuple[Answer, bool]:
         """One request's answer, and whether the store says that it reached the row limit."""
         try:
-            reply = _Protocol(self.connection, self.address).ask(query, graphs)
+            reply = self._send(query, graphs)
         except StoreError as error:
             if error.status not in (404, 405, 406, 415):
                 raise
@@ -119,6 +90,22 @@ class Endpoint:
                 f"{self.address} sent something other than a whole SPARQL result. Check that it is the "
                 "store's query address, and that the query is within the store's time limit."
             ) from None
+
+    def _send(self, query: Clauses, graphs: Sequence[str]) -> Reply:
+        """SPARQLWrapper writes the request, and our connection sends it."""
+        client = SPARQLWrapper(str(self.address), returnFormat=JSON)
+        client.setMethod(POST)
+        client.setOnlyConneg(True)
+        client.queryString = query.text  # setQuery would guess its form, and can take a query for an update
+        if query.form in ("CONSTRUCT", "DESCRIBE"):
+            client.addCustomHttpHeader("Accept", "application/n-triples, text/turtle;q=0.9")
+        for graph in graphs:
+            client.addParameter("default-graph-uri", graph)
+            client.addParameter("named-graph-uri", graph)
+        # Private, but its public query() follows a redirect to any host, and takes the credentials along.
+        request: Any = client._createRequest()
+        headers = {name: request.get_header(name) for name in ("Accept", "Content-type")}
+        return self.connection.send("POST", self.address, headers=headers, content=request.data)
 
 
 def _limited(query: Clauses, triples: list[Row]) -> int:
