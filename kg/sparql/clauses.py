@@ -5,15 +5,11 @@ Stores have dialects of their own, so the text is never parsed whole or written 
 
 import dataclasses
 import functools
-import re
+import itertools
 from collections.abc import Mapping, Sequence
 
-_OPAQUE = re.compile(
-    r'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|'''
-    r"""<[^<>"{}|^`\\\x00-\x20]*>|\\.|(?P<comment>\#[^\n]*)""",
-    re.DOTALL,
-)
-_TOKEN = re.compile(r"[{}()]|[?$]\w+|[\w.-]*:(?:[\w:%.-]*[\w:%-])?|<_*>|[A-Za-z_]+|\d+")
+from kg.sparql.tokens import tokens
+
 _FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
 
 
@@ -38,12 +34,12 @@ class Clauses:
 
     def uses(self, prefix: str) -> bool:
         """Whether a name has this prefix, other than in the prefix's declaration."""
-        return bool(re.search(rf"(?<![\w.:?$-]){re.escape(prefix)}:(?!\s*<)", self._masked))
+        return prefix in self._prefixes(declared=False)
 
     def declaring(self, prefixes: Mapping[str, str]) -> "Clauses":
         """The query with those of these prefixes that it uses and does not declare."""
-        declared = re.findall(r"(?i)\bPREFIX\s+([\w.-]*):", self._masked)
-        missing = {p: iri for p, iri in prefixes.items() if self.uses(p) and p not in declared}
+        undeclared = self._prefixes(declared=False) - self._prefixes(declared=True)
+        missing = {prefix: iri for prefix, iri in prefixes.items() if prefix in undeclared}
         return Clauses("".join(f"PREFIX {p}: <{iri}> " for p, iri in missing.items()) + self.text)
 
     @property
@@ -75,29 +71,24 @@ class Clauses:
             f"{order} {self.text[self._start('VALUES') :]}\n}} }} OFFSET {offset} LIMIT {limit}"
         )
 
-    @functools.cached_property
-    def _masked(self) -> str:
-        """The text with strings, IRIs and comments blanked, and everything else in its place."""
-
-        def blanked(found: re.Match[str]) -> str:
-            filler = "_" * (len(found[0]) - 2)
-            return " " * len(found[0]) if found["comment"] else f"<{filler}>"
-
-        return _OPAQUE.sub(blanked, self.text)
+    def _prefixes(self, *, declared: bool) -> set[str]:
+        pairs = itertools.pairwise(tokens(self.text))
+        names = (name for word, name in pairs if name.kind == "name" and (word.kind == "PREFIX") == declared)
+        return {name.text.partition(":")[0] for name in names}
 
     @functools.cached_property
     def _words(self) -> dict[str, int]:
-        """Where each token first stands outside all brackets."""
+        """Where each kind of token first stands outside all brackets."""
         depth, words = 0, dict[str, int]()
-        for token in _TOKEN.finditer(self._masked):
+        for token in tokens(self.text):
             if not depth:
-                words.setdefault(token[0].upper(), token.start())
-            depth += (token[0] in "{(") - (token[0] in "})")
+                words.setdefault(token.kind, token.start)
+            depth += (token.kind in ("{", "(")) - (token.kind in ("}", ")"))
         return words
 
     def _start(self, *keywords: str) -> int:
         return min(self._words.get(keyword, len(self.text)) for keyword in keywords)
 
     def _number(self, keyword: str) -> int | None:
-        found = re.match(r"[A-Za-z]+\s*(\d+)", self._masked[self._start(keyword) :])
-        return int(found[1]) if found else None
+        after = tokens(self.text[self._start(keyword) :])[1:]
+        return int(after[0].text) if after and after[0].text.isdecimal() else None

@@ -1,28 +1,30 @@
-"""Queries: packaged ones by name, files, and SPARQL text."""
+"""Queries: packaged ones by name, files, and SPARQL text.
+
+A parameter is a slot, `VALUES ?name { UNDEF }`, which constrains nothing until filled.
+"""
 
 import dataclasses
 import itertools
+import numbers
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
+import pyoxigraph as ox
+
 from kg.errors import InputError
 from kg.options import suggestion
-from kg.rdf.vocabulary import PREFIXES, Home, mentioned
+from kg.rdf.vocabulary import PREFIXES, Home
 from kg.resources import QUERIES
-from kg.sparql import engine, parameters
+from kg.sparql import engine
+from kg.sparql.matching import terms_matched
+from kg.sparql.tokens import tokens
 
 _KINDS = ("activity", "attribute", "case", "cluster", "event", "originator")
-
-
-def _declarations(prefixes: Mapping[str, str]) -> str:
-    """On one line with what follows, so that a store's messages keep the user's line numbers."""
-    return "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in prefixes.items())
-
-
-_COMMON = _declarations(PREFIXES)
+# On one line with what follows, so that a store's messages keep the user's line numbers.
+_COMMON = "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in PREFIXES.items())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,15 +70,15 @@ class Query:
 
     @property
     def parameters(self) -> list[str]:
-        return parameters.slots(self.text)
+        return list(dict.fromkeys(name for name, _, _ in _slots(self.text)))
 
     def bound(self, values: Mapping[str, object]) -> Self:
         """The query as any store can run it: with a value for every parameter, and the common prefixes."""
         self._check(values)
         if self.name:  # it declares its prefixes, and its parameters are labels, even those that are digits
-            text = parameters.filled(self.text, {name: str(value) for name, value in values.items()})
+            text = _filled(self.text, {name: str(value) for name, value in values.items()})
         else:
-            text = _COMMON + parameters.filled(self.own_text, values)
+            text = _COMMON + _filled(self.own_text, values)
         return dataclasses.replace(self, text=text)
 
     @property
@@ -86,12 +88,8 @@ class Query:
 
     def terms(self, prefixes: dict[str, str]) -> set[str] | None:
         """The classes and properties that it can match; None for any."""
-        if self.name:
-            return mentioned(self.text)
         engine.check(self.own_text, prefixes)  # a slip of the pen should not cost the wait for an index
-        from kg.sparql.matching import terms_matched
-
-        return terms_matched(_declarations(prefixes) + self.own_text)
+        return terms_matched(self.own_text, prefixes)
 
     def _check(self, values: Mapping[str, object]) -> None:
         names, title = self.parameters, f"The query {self.name}" if self.name else "The query"
@@ -114,3 +112,47 @@ def prefixes_of(home: Home) -> dict[str, str]:
 
 def _packaged_names() -> list[str]:
     return sorted(path.stem for path in QUERIES.glob("*.rq"))
+
+
+def _slots(sparql: str) -> Iterator[tuple[str, int, int]]:
+    """Each slot's name, start and end."""
+    found = tokens(sparql)
+    for at, first in enumerate(found):
+        if [token.kind for token in found[at : at + 5]] == ["VALUES", "variable", "{", "UNDEF", "}"]:
+            yield found[at + 1].text[1:], first.start, found[at + 4].start + 1
+
+
+def _filled(sparql: str, values: Mapping[str, object]) -> str:
+    r"""The query with an RDF term in each slot. No value can become syntax.
+
+    >>> print(_filled("ASK { VALUES ?case { UNDEF } }", {"case": '" }'}))
+    ASK { VALUES ?case { "\" }" } }
+    """
+    for name, start, end in reversed(list(_slots(sparql))):  # last first, so that the others stay in place
+        try:
+            written = str(_term(values[name]))
+        except ValueError as error:
+            raise InputError(f"The parameter {name} cannot be {values[name]!r}: {error}") from None
+        # SPARQL 1.1 expands \u before it parses, even where the backslash is itself escaped.
+        written = re.sub(r"\\\\([uU])?", lambda m: rf"\\\U{ord(m[1]):08X}" if m[1] else m[0], written)
+        sparql = f"{sparql[:start]}VALUES ?{name} {{ {written} }}{sparql[end:]}"
+    return sparql
+
+
+def _term(value: object) -> ox.NamedNode | ox.Literal:
+    if isinstance(value, ox.NamedNode | ox.Literal):
+        return value
+    if type(value) is str or isinstance(value, bool | float):
+        return ox.Literal(value)
+    if isinstance(value, numbers.Integral):
+        return ox.Literal(int(value))
+    import rdflib
+
+    if isinstance(value, rdflib.URIRef):
+        return ox.NamedNode(value)
+    literal = rdflib.Literal(value)
+    if literal.datatype:
+        return ox.Literal(literal, datatype=ox.NamedNode(literal.datatype))
+    if not isinstance(value, str):
+        raise ValueError("pass text, a number, a boolean, a time or an RDF term.")
+    return ox.Literal(literal, language=literal.language)

@@ -8,11 +8,12 @@ from rdflib.plugins.sparql import prepareQuery
 
 import kg
 from kg.folder.folder import Folder
-from kg.rdf.vocabulary import KG, mentioned
+from kg.rdf.vocabulary import KG, PREFIXES
 from kg.sparql.answer import Answer
 from kg.sparql.index import Index
 from kg.sparql.matching import terms_matched
 from kg.sparql.query import Query
+from kg.sparql.tokens import tokens
 from tests.sparql import claims
 from tests.support import DATA, LAYERS, ROOT, frame, store_of
 
@@ -256,13 +257,16 @@ def test_it_is_described_and_is_sparql_1_1_in_declared_terms(query):
     assert query.description.endswith(".")
     assert f"`{query.name}`" in (ROOT / "docs" / "queries.md").read_text("utf-8")
     assert prepareQuery(query.text).algebra.name == "SelectQuery"
-    own = [term for term in mentioned(query.text) if term.startswith(KG.iri)]
-    assert [getattr(KG, term.removeprefix(KG.iri)) for term in own] == own
+    own = [name.removeprefix("kg:") for name in names_in(query) if name.startswith("kg:")]
+    assert [getattr(KG, name) for name in own] == [KG.iri + name for name in own]
+
+
+def names_in(query):
+    """Its prefixed names, without the bare prefixes that it declares."""
+    return {token.text for token in tokens(query.text) if token.kind == "name" and token.text[-1] != ":"}
 
 
 @every_query
-def test_it_mentions_all_that_it_can_match(query):
-    # The ends of its paths are bound by other patterns, so a path of no length adds no node.
-    matched = terms_matched(query.text.replace("subClassOf*", "subClassOf+"))
-    assert matched is not None
-    assert matched <= mentioned(query.text)
+def test_it_needs_only_the_terms_that_it_names(query):
+    named = {PREFIXES[prefix] + local for prefix, local in (name.split(":") for name in names_in(query))}
+    assert terms_matched(query.text) == named
