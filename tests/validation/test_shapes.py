@@ -105,6 +105,8 @@ def spelt(path):
 
 def parameters(shape):
     others = {RDF.type, SH.path, SH.message, SH.property, *TARGETS}
+    if SHAPES.value(shape, SH.minCount) == rdflib.Literal(0):
+        others.add(SH.minCount)  # it asks for nothing
     return {predicate.fragment for predicate in SHAPES.predicates(shape) if predicate not in others}
 
 
