@@ -14,22 +14,14 @@ from kg.folder import void
 from kg.folder.bundle import CASES, bundle
 from kg.folder.folder import Folder
 from kg.folder.layers import Batch, Layer, Layers
-from kg.folder.options import ExportFormat, ExportOptions
+from kg.folder.options import ExportOptions
 from kg.folder.output import replacing
 from kg.rdf.document import rdf_xml
-from kg.rdf.parsing import suffix_of
+from kg.rdf.parsing import FORMAT_NAMES, suffix_of
 from kg.rdf.vocabulary import KG, PREFIXES, RDF
 from kg.text import counted
 
-_BY_SUFFIX: dict[str, ExportFormat] = {
-    ".ttl": "turtle",
-    ".nt": "ntriples",
-    ".nq": "nquads",
-    ".trig": "trig",
-    ".jsonld": "jsonld",
-    ".rdf": "rdfxml",
-    ".owl": "owl",
-}
+_BY_SUFFIX = FORMAT_NAMES | {".owl": "owl"}
 _BATCH_BYTES = 1 << 20
 
 _Batches = Iterable[tuple[str, Batch]]  # each with the IRI of its graph
@@ -70,7 +62,7 @@ def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
     return Exported(path, sum(layer.triples for layer in graphs))
 
 
-def _export_document(folder: Folder, path: Path, format: ExportFormat, cases: int) -> Exported:
+def _export_document(folder: Folder, path: Path, format: str, cases: int) -> Exported:
     if format not in ("owl", "rdfxml", "turtle"):
         raise InputError("--cases makes an OWL document, in RDF/XML or Turtle. Name a .owl or .ttl file.")
     with progress.step("Exporting"):
@@ -117,7 +109,7 @@ def _rdfxml(batches: _Batches, file: Any) -> None:
     file.write(newline + closing + newline)
 
 
-_WRITERS: dict[ExportFormat, Callable[[_Batches, Any], None]] = {
+_WRITERS: dict[str, Callable[[_Batches, Any], None]] = {
     "turtle": _turtle,
     "trig": _trig,
     "ntriples": _ntriples,

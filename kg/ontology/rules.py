@@ -10,10 +10,10 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
-from kg.rdf.vocabulary import PREFIXES, event_terms, mentioned
+from kg.rdf.vocabulary import PREFIXES, event_terms
 from kg.resources import RULES
+from kg.sparql.engine import refuse_service
 from kg.sparql.matching import terms_matched
-from kg.sparql.service import refuse_service
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Rule:
 
 def built_in() -> list[Rule]:
     texts = {path: path.read_text("utf-8") for path in sorted(RULES.glob("*.rq"))}
-    return [Rule(path, text, mentioned(text)) for path, text in texts.items()]
+    return [Rule(path, text, terms_matched(text)) for path, text in texts.items()]
 
 
 def users(paths: Iterable[Path]) -> list[Rule]:

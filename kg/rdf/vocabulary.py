@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import re
 import urllib.parse
 from typing import Self
 
@@ -80,15 +79,6 @@ def event_terms() -> frozenset[str]:
 def is_common(term: str) -> bool:
     """Whether a term is log2kg's or a borrowed one, and so not one of a log's own."""
     return term.startswith(tuple(PREFIXES.values()))
-
-
-def mentioned(sparql: str) -> set[str]:
-    """The IRIs that a packaged query, rule or shape names; they all use the common prefixes.
-
-    >>> mentioned("ASK { ?x a kg:Case }")
-    {'https://w3id.org/log2kg#Case'}
-    """
-    return {PREFIXES[p] + term for p, term in re.findall(r"\b(\w+):(\w+)", sparql) if p in PREFIXES}
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import re
+import string
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,7 +11,12 @@ import pyoxigraph as ox
 
 from kg.errors import InputError
 from kg.sparql.answer import Answer, Row
-from kg.sparql.service import refuse_service
+
+_ESCAPED_LETTER = re.compile(r"\\\\|\\(?:u|U0000)00([46][1-9a-fA-F]|[57][0-9aA])")
+_NO_SERVICE = (
+    "SERVICE is not allowed, because it would send the log's data to another address. "
+    "To federate, put the graph in a store of your own with kg load."
+)
 
 
 def evaluate(store: ox.Store, sparql: str, prefixes: dict[str, str], **dataset: Any) -> Answer:
@@ -24,6 +30,37 @@ def evaluate(store: ox.Store, sparql: str, prefixes: dict[str, str], **dataset: 
 def check(sparql: str, prefixes: dict[str, str]) -> None:
     """Raise what `evaluate` would for a query that is not valid or not allowed, with no data at hand."""
     evaluate(ox.Store(), sparql, prefixes)
+
+
+def refuse_service(sparql: str, prefixes: dict[str, str]) -> None:
+    """SERVICE is a query's only way out: in Oxigraph, FROM names a stored graph, and LOAD is an update.
+
+    The engine's own parser is the judge. Misspelling the word everywhere leaves a literal, IRI, name or
+    comment valid, and a keyword not.
+    """
+    plain = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else escape[0], sparql)
+    lowered = plain.lower()
+    if "service" not in lowered:
+        return
+    # The misspelling must be new and keep the case, or an undeclared prefix could turn into a declared one.
+    if not (letter := next((c for c in string.ascii_lowercase if f"ser{c}ice" not in lowered), None)):
+        raise InputError(_NO_SERVICE)
+    misspelt = re.sub("(?ai)(?<=ser)v(?=ice)", lambda v: letter if v[0] == "v" else letter.upper(), plain)
+    try:
+        ox.Store().query(misspelt, prefixes=prefixes)
+    except SyntaxError:
+        if _first_fault(misspelt, prefixes) == _first_fault(plain, prefixes):
+            raise
+        raise InputError(_NO_SERVICE) from None
+
+
+def _first_fault(sparql: str, prefixes: dict[str, str]) -> str | None:
+    """Where the parser stops. No query ends in "!", so this never runs one."""
+    try:
+        ox.Store().query(sparql + "\n!", prefixes=prefixes)
+    except SyntaxError as error:
+        return str(error)
+    return None
 
 
 def _rows(rows: Iterable[Row]) -> Iterator[Row]:

@@ -21,8 +21,9 @@ from kg.errors import InputError
 from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
 from kg.rdf.parsing import quads
-from kg.rdf.vocabulary import RDF, RDFS, mentioned
+from kg.rdf.vocabulary import RDF, RDFS
 from kg.resources import SHAPES
+from kg.sparql.matching import terms_matched
 from kg.validation.columns import RESOURCE, ColumnGraph, Ids, as_rdflib
 from kg.validation.findings import Finding
 from kg.validation.witnesses import LocalShape, parameters_of
@@ -58,10 +59,9 @@ class Shapes:
                 f"{', '.join(map(str, paths))} has no shape with a target, so it would check nothing."
             )
 
-        texts = map(str, self._graph.objects(None, SH.select))
-        self._joined = set().union(
-            *map(mentioned, texts), *(map(str, s.target_classes()) for s in self._joins)
-        )
+        matched = [terms_matched(str(text)) for text in self._graph.objects(None, SH.select) if self._joins]
+        targets = {str(target) for shape in self._joins for target in shape.target_classes()}
+        self._joined = None if None in matched else targets.union(*filter(None, matched))
         self._named = {str(term) for term in self._graph.objects()} | {RDF.type, RDFS.subClassOf}
         # A closed shape, or a user's query, can look at a predicate without naming it as a term.
         unnamed = (SH.closed, SH.sparql, SH.validator, SH.nodeValidator, SH.propertyValidator)
@@ -89,7 +89,7 @@ class Shapes:
                 findings.update(self._by_witness(local, graph))
             if self._joins:
                 store = ox.Store()
-                nodes.load(store, (table.only(self._joined) for table in tables))
+                nodes.load(store, (t if self._joined is None else t.only(self._joined) for t in tables))
                 findings.update(self._directly(self._joins, DataGraph.from_oxigraph_store(store)))
             if self._plain:
                 findings.update(self._directly(self._plain, DataGraph.from_rdflib(graph.to_rdflib())))
