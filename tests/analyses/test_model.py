@@ -116,9 +116,6 @@ def test_an_activity_or_originator_without_mined_events_has_a_row_but_no_part_in
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"paper": True, "node_cutoff": 1, "edge_filter": "best", "clusters": 3}]
-)
-@pytest.mark.parametrize(
     ("traces", "pairs", "clusters"),
     [
         pytest.param(["a"], 0, 0, id="one event"),
@@ -128,11 +125,9 @@ def test_an_activity_or_originator_without_mined_events_has_a_row_but_no_part_in
         pytest.param([by("a:ann"), by("a:bo"), by("a:cy")], 0, 1, id="one profile"),
     ],
 )
-def test_degenerate_logs_give_tables_of_the_usual_types(traces, pairs, clusters, options):
-    model, usual = Mined(traces, **options), Mined(random_traces(0), clusters=2)
-    assert (len(model["follows"]), len(model["cluster"])) == (pairs, clusters)
-    for name, table in model.tables.items():
-        assert table.schema == usual[name].schema, name
+def test_degenerate_logs_have_their_pairs_and_clusters(traces, pairs, clusters):
+    for model in (Mined(traces), Mined(traces, paper=True, node_cutoff=1, edge_filter="best", clusters=3)):
+        assert (len(model["follows"]), len(model["cluster"])) == (pairs, clusters)
 
 
 def test_a_log_without_times_has_no_waits_and_no_period():

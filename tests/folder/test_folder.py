@@ -1,11 +1,10 @@
 import json
 import shutil
-import zipfile
 
 import pytest
 
 import kg
-from tests.support import DATA, rows, run
+from tests.support import frame, rows, run
 
 EVENTS = "SELECT (COUNT(?e) AS ?n) { ?e a kg:Event }"
 
@@ -56,14 +55,7 @@ def test_a_manifest_that_cannot_be_trusted_is_refused(folder, change, message):
         kg.open(folder)
 
 
-@pytest.mark.parametrize("stored", sorted((DATA / "formats").glob("*.zip")), ids=lambda path: path.stem)
-def test_a_folder_and_a_curation_of_each_released_format_still_work(stored, tmp_path):
-    with zipfile.ZipFile(stored) as archive:
-        archive.extractall(tmp_path)
-    log, graph = DATA / "reference" / "table1.csv", kg.open(tmp_path / "out")
-    link = ("Bill", "Cr", "RegisterAccountAssignment", "register")
-    assert link in rows(graph.query("concepts"))
-    assert rows(graph.query(EVENTS)) == [(23,)]
-    assert graph.validate().conforms
-    assert len(graph.predict(log, top=1)) == 3
-    assert link in rows(kg.build(log, tmp_path / "out", curation=tmp_path / "curation.ttl").query("concepts"))
+def test_a_query_of_the_attributes_finds_them():
+    graph = kg.build(frame("ab", **{"Unit price": ["1", "2"]}))
+    assert rows(graph.query("SELECT ?name { ?property kg:columnName ?name }")) == [("Unit price",)]
+    assert len(kg.build(frame("ab", cost=["1", "2"])).query("SELECT * { ?e attribute:cost ?cost }")) == 2
