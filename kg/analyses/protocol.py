@@ -21,7 +21,7 @@ class Analysis:
     """A package of `kg.analyses`, which gives this as its `ANALYSIS`.
 
     Its module `mine` has `mine(study, options) -> Result`. Its module `views`, if it has one,
-    shows that result.
+    shows that result through its `VIEWS`, a `kg.web.views.Views`.
     """
 
     package: str

@@ -1,35 +1,22 @@
 """The closing summary: what a build found, which columns it used and what it left out."""
 
-import collections
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from kg.folder.folder import Folder
 from kg.folder.manifest import BAD_ROWS, VALIDATION
 from kg.ingest.account import Account
-from kg.sparql.index import Index
-from kg.sparql.query import Query
 from kg.text import counted, printable
-
-_SETS = {"C1": "independent", "C2": "popular", "Cr": "remaining"}
 
 
 def of_build(folder: Folder) -> str:
-    index = Index(folder)
+    # Imported here because `kg lift` has no use for the views.
+    from kg.web.facts import Facts
+    from kg.web.figures import all_views
 
-    def rows(name: str) -> list[dict[str, Any]]:
-        return index.ask(Query.find(name)).records()
-
-    [totals] = rows("summary")
-    facts = collections.defaultdict(list)
-    for row in rows("provenance"):
-        facts[row["kind"]].append((row["name"], row["value"]))
-    concepts = {(row["set"], row["concept"]) for row in rows("concepts")}
-    sizes = collections.Counter(concept_set for concept_set, _ in concepts)
-    clusters = collections.Counter(row["cluster"] for row in rows("clusters"))
-    notes = [note for _, note in facts["note"]]
-    if unmined := sum(row["lifted"] - row["events"] for row in rows("activities")):
+    facts = Facts(folder)
+    totals, notes = facts.totals, [note for _, note in facts.provenance("note")]
+    if unmined := totals["events"] - totals["mined"]:
         notes.insert(0, f"Lifted but not mined, for a lifecycle such as start: {counted(unmined, 'event')}.")
     if BAD_ROWS in folder.manifest.files:
         notes.append(f"The bad rows are in {folder.path / BAD_ROWS}.")
@@ -42,10 +29,8 @@ def of_build(folder: Folder) -> str:
     return _lines(
         {
             "Log": [f"{folder.manifest.home.name}: {', '.join(counts)}"],
-            **_reading(facts["column"], facts["left out"]),
-            "Concepts": [", ".join(f"{sizes[name]:,} {meaning} ({name})" for name, meaning in _SETS.items())],
-            "Popular": filter(None, [", ".join(sorted(name for in_set, name in concepts if in_set == "C2"))]),
-            "Clusters": [f"{name} ({counted(size, 'originator')})" for name, size in clusters.items()],
+            **_reading(facts.provenance("column"), facts.provenance("left out")),
+            **{title: lines for views in all_views() for title, lines in views.summary(facts).items()},
             "Notes": notes,
             "Validation": [
                 "conforms"

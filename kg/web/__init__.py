@@ -1,1 +1,1 @@
-"""The pictures: figures drawn from the graph through packaged queries, and the page that shows them."""
+"""The toolkit for views of the graph, and the page that shows them. Each analysis declares its own."""

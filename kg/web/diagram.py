@@ -1,17 +1,23 @@
-"""Boxes and arrows, and how each looks once a layout has given it a place."""
+"""Boxes and arrows, and the DOT that draws them."""
 
 import dataclasses
-import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Self
 
-from kg.web import graphviz, lettering
-from kg.web.palette import FAINT, MUTED, WHITE, ink_on
-from kg.web.scene import Box, Curve, Group, Point, Polygon, Shape, Text
+from kg.web import lettering
+from kg.web.graphviz import Cell, Grid, Labeller
+from kg.web.palette import FAINT, INK, MUTED, WHITE, blend, ink_on
 
-NAME_SIZE = 13
 NOTE_SIZE = 11
-_LINE = 15
+_NAME_SIZE = 13
+# Any usual count or time fits these widths, so maps that differ only in those have the same layout.
+_NOTE_WIDTH = 92
+_LABEL_WIDTH = 44
+
+# The views bound a diagram's size, and the limits here bound the iterations of Graphviz's searches.
+_FLOW = "graph [nodesep=0.2 ranksep=0.25 nslimit=12 nslimit1=12 mclimit=0.6]"
+_FOREST = "graph [rankdir=LR ordering=out nodesep=0.1 ranksep=1] edge [headport=w]"
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -26,15 +32,11 @@ class Node:
     activity: int | None = None  # the rank of the activity that a click shows
 
     @cached_property
-    def lines(self) -> list[str]:
-        return lettering.wrap(self.name, self.room, NAME_SIZE)
-
-    @cached_property
-    def size(self) -> tuple[int, int]:
-        # Any usual note fits the least width, so maps that differ only in their notes share a layout.
-        note = max(lettering.width(self.note, NOTE_SIZE), 92) if self.note else 0
-        widest = max(note, *(lettering.width(line, NAME_SIZE) for line in self.lines))
-        return round(widest + (28 if self.pill else 20)), _LINE * (len(self.lines) + bool(self.note)) + 10
+    def label(self) -> Grid:
+        ink = ink_on(self.fill)
+        lines = lettering.wrap(self.name, self.room, _NAME_SIZE)
+        note = [[Cell(self.note, width=_NOTE_WIDTH, size=NOTE_SIZE, ink=ink)]] if self.note else []
+        return [[Cell(line, size=_NAME_SIZE, ink=ink)] for line in lines] + note
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,8 +50,20 @@ class Edge:
     width: float = 1.2
     dashed: bool = False
     pull: int = 1  # how much it matters that the edge is short and straight
-    hidden: bool = False
-    data: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    hidden: bool = False  # until the page's script shows it
+    data: Mapping[str, float] = dataclasses.field(default_factory=dict)  # for that script
+
+    def weighted(self, share: float, colour: str = INK) -> Self:
+        """As thick and dark as its share of the greatest. A loop is too small for a thick line."""
+        weight, thickest = share**0.5, 2.4 if self.source == self.target else 5
+        return dataclasses.replace(
+            self, colour=blend(FAINT, colour, 0.85 * weight), width=min(0.9 + 4 * weight, thickest)
+        )
+
+
+def arrow(source: Hashable, target: Hashable, share: float, label: str, tooltip: str) -> Edge:
+    """An edge of a process map. The greater its share of the greatest, the more it stands out."""
+    return Edge(source, target, label=label, tooltip=tooltip, pull=1 + round(12 * share)).weighted(share)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,50 +78,35 @@ class Diagram:
     def numbers(self) -> dict[Hashable, int]:
         return {key: number for number, key in enumerate(self.nodes)}
 
-    def box(self, key: Hashable, centre: Point, width: float | None = None) -> Group:
-        node, (x, y) = self.nodes[key], centre
-        width, height, ink = width or node.size[0], node.size[1], ink_on(node.fill)
-        radius = min(height / 2, 20) if node.pill else 5
-        first = y - height / 2 + 5 + _LINE / 2
-        shapes: list[Shape] = [
-            Box(x - width / 2, y - height / 2, width, height, node.fill, node.stroke, radius)
-        ]
-        shapes += [Text(x, first + at * _LINE, line, NAME_SIZE, ink) for at, line in enumerate(node.lines)]
-        if node.note:
-            shapes.append(Text(x, first + len(node.lines) * _LINE, node.note, NOTE_SIZE, ink))
-        data = {"node": self.numbers[key]} | ({} if node.activity is None else {"activity": node.activity})
-        return Group(shapes, "node", lettering.shown(node.name), data)
+    def statements(self, labeller: Labeller, upward: Collection[int]) -> Iterator[str]:
+        """The lines of DOT. `upward` has the places of the edges that are to run against the flow."""
+        yield _FOREST if self.is_forest else _FLOW
+        yield 'node [shape=box height=0 margin="0.14,0.07"] edge [arrowsize=0.6]'
+        if self.is_forest:
+            yield from self._forest()
+        for number, node in enumerate(self.nodes.values()):
+            box = (
+                f'n{number} [id={number} style="filled{",rounded" if node.pill else ""}" '
+                f'fillcolor="{node.fill}" color="{node.stroke}" label={labeller(node.label)}]'
+            )
+            yield f"{{rank=source {box}}}" if node.is_top else box
+        for at, edge in enumerate(self.edges):
+            source, target = self.numbers[edge.source], self.numbers[edge.target]
+            ends = f"n{target} -> n{source} [dir=back " if at in upward else f"n{source} -> n{target} ["
+            label = f" label={labeller(self._label(edge))}" if edge.label else ""
+            yield (
+                f'{ends}id={at} weight={edge.pull} color="{edge.colour}" penwidth={edge.width:.1f} '
+                f"style={'dashed' if edge.dashed else 'solid'}{label}]"
+            )
 
-    def arrow(self, edge: Edge, shaft: Curve, tip: Point, label: Text | None) -> Group:
-        x, y = shaft.points[-1]
-        angle = math.atan2(tip[1] - y, tip[0] - x)
-        along, across, half = math.cos(angle), math.sin(angle), 2.6 + 0.7 * edge.width
-        x, y = x - along, y - across  # a little overlap leaves no seam
-        head = Polygon(
-            [tip, (x - half * across, y + half * along), (x + half * across, y - half * along)], edge.colour
-        )
-        ends = {"from": self.numbers[edge.source], "to": self.numbers[edge.target]}
-        return Group(
-            [shaft, head, *filter(None, [label])], "edge", edge.tooltip, {**ends, **edge.data}, edge.hidden
-        )
+    def _forest(self) -> Iterator[str]:
+        """Boxes get one width, so that they stand in columns. Graphviz stacks the trees from the bottom."""
+        widest = max((row[0].least_width for node in self.nodes.values() for row in node.label), default=0)
+        yield f"node [width={(widest + 22) / 72:.2f}]"
+        targets = {edge.target for edge in self.edges}
+        yield " ".join(f"n{self.numbers[key]}" for key in reversed(self.numbers) if key not in targets)
 
-    def dot(self) -> str:
-        """The diagram for people to edit and lay out for themselves."""
-        lines = [
-            f"graph [rankdir={'LR' if self.is_forest else 'TB'}]",
-            f'node [shape=box style="rounded,filled" fontname=Arial fontsize={NAME_SIZE}]',
-            f"edge [fontname=Arial fontsize={NOTE_SIZE}]",
-        ]
-        lines += [
-            f"n{self.numbers[key]} [label={graphviz.label(filter(None, [*node.lines, node.note]))} "
-            f'fillcolor="{node.fill}" color="{node.stroke}" fontcolor="{ink_on(node.fill)}"]'
-            for key, node in self.nodes.items()
-        ]
-        lines += [
-            f"n{self.numbers[edge.source]} -> n{self.numbers[edge.target]} "
-            f"[label={graphviz.label([edge.label])} "
-            f'color="{edge.colour}" penwidth={edge.width:.1f} style={"dashed" if edge.dashed else "solid"}]'
-            for edge in self.edges
-            if not edge.hidden
-        ]
-        return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    def _label(self, edge: Edge) -> Grid:
+        """It keeps clear of its line. In a forest it is as high as a box, which keeps it beside its own."""
+        text = Cell(edge.label, width=_LABEL_WIDTH, size=NOTE_SIZE, align="left", bold=edge.width > 3)
+        return [[Cell(height=12)], [text]] if self.is_forest else [[Cell(width=7), text]]

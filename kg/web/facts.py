@@ -1,19 +1,21 @@
-"""What the pictures need from the graph. Each query runs once, when first needed, and none reads events."""
+"""How views read the graph, and what all of them need. Each query runs once, and none reads events."""
 
 import dataclasses
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from kg.folder.folder import Folder
-from kg.rdf.vocabulary import KG
 from kg.resources import QUERIES
 from kg.sparql.index import Index
 from kg.sparql.query import Query
+from kg.web.lettering import shown
 
 Row = dict[str, Any]
+Record = TypeVar("Record")
 
-# Profiles, suggestions and unusual events can run to millions of triples. Every build would wait for them.
-MOST_TRIPLES = 16_000
+MOST_ACTIVITIES = 2_000  # that have a panel in the page
+MOST_TRIPLES = 16_000  # some results run to millions, and every build would wait for them
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,161 +35,52 @@ class Activity:
     cluster: int | None
 
 
-class Path(NamedTuple):
-    source: str
-    target: str
-    times: int
-    dependency: float
-    rule: str | None
-    wait: float | None
-
-
-class FuzzyNode(NamedTuple):
-    name: str
-    significance: float
-    members: int
-
-
-class FuzzyEdge(NamedTuple):
-    source: str
-    target: str
-    significance: float
-    correlation: float
-    times: int
-
-
-class Link(NamedTuple):
-    parent: str
-    parent_set: str
-    relation: str
-    concept: str
-    set: str
-    events: int
-
-
-class Cluster(NamedTuple):
-    number: int
-    name: str
-    size: int
-    events: int
-
-
-class Work(NamedTuple):
-    cluster: int
-    activity: str
-    times: int
-    affinity: float
-
-
-class Step(NamedTuple):
-    giver: int
-    source: str
-    taker: int
-    target: str
-    times: int
-
-
-class Member(NamedTuple):
-    originator: str
-    cluster: int
-    events: int
-
-
 def packaged(name: str) -> Query:
     return Query((QUERIES / f"{name}.rq").read_text("utf-8"), name)
 
 
 class Facts:
-    """Lists are in order of importance, so that a picture can take their beginning."""
+    """Queries give their rows in order of importance, so that a view can take their beginning."""
 
     def __init__(self, folder: Folder) -> None:
         self._index = Index(folder)
+        self._rows: dict[str, list[Row]] = {}
+        self._records: dict[tuple[str, object], list[Any]] = {}
         self.name = folder.manifest.home.name
         self.conforms = folder.manifest.conforms
 
+    def rows(self, query: str) -> list[Row]:
+        """The answer to a query in `queries/`, such as "suggestions" or "report/links"."""
+        if query not in self._rows:
+            self._rows[query] = self._index.ask(packaged(query)).records()
+        return self._rows[query]
+
+    def records(self, query: str, record: Callable[..., Record]) -> list[Record]:
+        """The same, as records whose fields are in the order of the query's columns."""
+        if (query, record) not in self._records:
+            self._records[query, record] = [record(*row.values()) for row in self.rows(query)]
+        return self._records[query, record]
+
+    def has_few(self, of_class: str) -> bool:
+        """Whether the nodes of this class are few enough to be read for a view."""
+        return self._index.size(of_class) <= MOST_TRIPLES
+
     @cached_property
     def totals(self) -> Row:
-        return self._rows("summary")[0] | self._rows("report/run")[0]
+        return self.rows("summary")[0] | self.rows("report/run")[0]
 
     def provenance(self, kind: str) -> list[tuple[str, Any]]:
-        return [(row["name"], row["value"]) for row in self._provenance if row["kind"] == kind]
+        return [(row["name"], row["value"]) for row in self.rows("provenance") if row["kind"] == kind]
 
     def setting(self, name: str) -> float:
         return float(dict(self.provenance("setting"))[name])
 
     @cached_property
     def activities(self) -> dict[str, Activity]:
-        rows = self._rows("report/activities")
+        rows = self.rows("report/activities")
         return {row["activity"]: Activity(rank, **row) for rank, row in enumerate(rows)}
 
-    @cached_property
-    def paths(self) -> list[Path]:
-        paths = (Path(*row.values()) for row in self._rows("report/paths"))
-        return sorted(paths, key=lambda path: (-path.times, path))
-
-    @cached_property
-    def timed(self) -> bool:
-        return any(path.wait is not None for path in self.paths)
-
-    @cached_property
-    def fuzzy_nodes(self) -> list[FuzzyNode]:
-        return [FuzzyNode(**row) for row in self._rows("report/fuzzy-nodes")]
-
-    @cached_property
-    def fuzzy_edges(self) -> list[FuzzyEdge]:
-        edges = [
-            FuzzyEdge(row["source"], row["target"], row["significance"], row["correlation"], row["count"])
-            for row in self._rows("fuzzy-model")
-        ]
-        return sorted(edges, key=lambda edge: (-edge.significance, edge))
-
-    @cached_property
-    def links(self) -> list[Link]:
-        return [Link(**row) for row in self._rows("report/links")]
-
-    @cached_property
-    def clusters(self) -> list[Cluster]:
-        return [Cluster(**row) for row in self._rows("report/clusters")]
-
-    @cached_property
-    def work(self) -> dict[int, list[Work]]:
-        """By cluster, its most typical activity first."""
-        work: dict[int, list[Work]] = {cluster.number: [] for cluster in self.clusters}
-        for row in self._rows("report/work"):
-            work[row["cluster"]].append(Work(*row.values()))
-        return work
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        steps = (Step(*row.values()) for row in self._rows("report/cluster-steps"))
-        return sorted(steps, key=lambda step: (-step.times, step))
-
-    @cached_property
-    def members(self) -> list[Member]:
-        return [Member(**row) for row in self._rows("report/members")]
-
-    @cached_property
-    def silhouettes(self) -> list[Row]:
-        return [row for row in self._rows("silhouettes") if row["silhouette"] is not None]
-
-    @cached_property
-    def profiles(self) -> list[Row] | None:
-        return self._if_few(KG.ProfileEntry, "report/profiles")
-
-    @cached_property
-    def suggestions(self) -> list[Row] | None:
-        return self._if_few(KG.Suggestion, "suggestions")
-
-    @cached_property
-    def unusual_events(self) -> list[Row] | None:
-        return self._if_few(KG.UnusualEvent, "unusual-events")
-
-    @cached_property
-    def _provenance(self) -> list[Row]:
-        return self._rows("provenance")
-
-    def _if_few(self, of_class: str, query: str) -> list[Row] | None:
-        return self._rows(query) if self._index.size(of_class) <= MOST_TRIPLES else None
-
-    def _rows(self, query: str) -> list[Row]:
-        return self._index.ask(packaged(query)).records()
+    def named(self, name: str) -> str | int:
+        """An activity as a cell of a listing: its rank, which opens its panel, or else its name."""
+        activity = self.activities.get(name)
+        return activity.rank if activity and activity.rank < MOST_ACTIVITIES else shown(name, 40)

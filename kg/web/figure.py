@@ -3,25 +3,26 @@
 import dataclasses
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 from kg.errors import InputError
 from kg.folder.output import replacing
-from kg.web import graphviz, layout, lettering, trees
+from kg.web import flow, graphviz, lettering, svg
 from kg.web.diagram import Diagram
-from kg.web.palette import FAINT, MUTED, WHITE
-from kg.web.scene import Box, Group, Scene, Shape, Text
-from kg.web.svg import svg
+from kg.web.graphviz import Cell, Grid, Labeller
+from kg.web.palette import FAINT, MUTED
 
-_MARGIN = 20
-_LEAST_WIDTH = 520
+_TEXT_WIDTH = 620
+
+
+class NoFigureError(InputError):
+    """This log has no such figure. The message says why, and what to do."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Figure:
     title: str
-    content: Diagram | Scene
+    content: Diagram | Grid
     caption: str  # how to read it
     omitted: str = ""  # what it does not show
     legend: Sequence[tuple[str, str]] = ()  # colours and their meanings
@@ -30,49 +31,63 @@ class Figure:
         return f"<kg.Figure {self.title!r}>"
 
     def _repr_svg_(self) -> str:
-        return svg(self._sheet(), self.title)
+        return self._svg(headed=True)
+
+    def inline(self) -> str:
+        """The picture alone, as SVG for a page that shows the words itself."""
+        return self._svg(headed=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the figure as SVG, PNG, PDF or DOT, whichever the file's extension names."""
-        path = Path(path)
+        path, labeller = Path(path), Labeller(blank=False)
         match path.suffix.lower():
             case ".svg":
                 content = self._repr_svg_().encode()
-            case ".png" | ".pdf" as suffix:
-                content = graphviz.painted(self._sheet(), suffix[1:])
-            case ".dot" | ".gv" if isinstance(self.content, Diagram):
-                content = self.content.dot().encode()
-            case ".dot" | ".gv":
-                content = graphviz.pinned(self._sheet()).encode()
+            case ".png":
+                content = graphviz.run(self._dot(labeller, dpi=144), "png")
+            case ".pdf":
+                content = graphviz.run(self._dot(labeller), "pdf")
+            case ".dot" | ".gv":  # it may be read as data, so it has only true edges, each from its source
+                content = self._dot(labeller, hinted=False).encode()
             case _:
                 raise InputError(f"{path} names no format for a figure. End it in .svg, .png, .pdf or .dot.")
         with replacing(path) as file:
             file.write(content)
 
-    @cached_property
-    def scene(self) -> Scene:
-        if isinstance(self.content, Scene):
-            return self.content
-        return trees.laid_out(self.content) if self.content.is_forest else layout.laid_out(self.content)
+    def _svg(self, *, headed: bool) -> str:
+        labeller = Labeller(blank=True)
+        drawn = graphviz.run(self._dot(labeller, headed=headed), "svg")
+        return svg.finished(drawn, self._shown(headed), labeller.cells, self.title)
 
-    def _sheet(self) -> Scene:
-        """The scene on white, with the words that it needs to stand alone."""
-        scene = self.scene
-        room = max(scene.width, _LEAST_WIDTH)
-        left, top = scene.left - (room - scene.width) / 2, scene.top - 32
-        words: list[Shape] = [Text(left, top + 10, self.title, 17, anchor="start", bold=True)]
-        x, y = left, scene.top + scene.height + 14
-        for colour, meaning in self.legend:
-            text = lettering.fit(meaning, _LEAST_WIDTH - 20, 12)
-            needed = 18 + lettering.width(text, 12)
-            if x + needed > left + room:
-                x, y = left, y + 19
-            words += [Box(x, y - 6, 12, 12, colour, FAINT, 3), Text(x + 18, y, text, anchor="start")]
-            x += needed + 18
-        y += 24 if self.legend else 0
-        for line in lettering.wrap(f"{self.caption} {self.omitted}", min(room, 900), 12, lines=12):
-            words.append(Text(left, y, line, 12, MUTED, "start"))
-            y += 17
-        paper = Box(left - _MARGIN, top - _MARGIN, room + 2 * _MARGIN, y - top + 1.5 * _MARGIN, WHITE)
-        groups = [Group([paper]), *(group for group in scene.groups if not group.hidden), Group(words)]
-        return Scene(paper.width, paper.height, groups, paper.x, paper.y)
+    def _shown(self, headed: bool) -> Diagram | Grid:
+        """Only the page has a script to reveal hidden edges."""
+        if headed and isinstance(self.content, Diagram):
+            return dataclasses.replace(self.content, edges=[e for e in self.content.edges if not e.hidden])
+        return self.content
+
+    def _dot(self, labeller: Labeller, *, headed: bool = True, hinted: bool = True, dpi: int = 72) -> str:
+        lines = [f"graph [dpi={dpi} pad=0.2 outputorder=edgesfirst]"]
+        if isinstance(content := self._shown(headed), Diagram):
+            lines += content.statements(labeller, flow.upward(content.edges) if hinted else ())
+            if hinted and not content.is_forest:
+                lines += [f"n{upper} -> n{lower} [style=invis]" for upper, lower in flow.stacked(content)]
+        else:
+            lines.append(f"chart [shape=plain class=chart label={labeller(content, gap=1)}]")
+        if headed:  # last, or every subgraph would inherit it
+            lines.append(f"graph [labelloc=t labeljust=l label={labeller(self._heading(), gap=3)}]")
+        return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+    def _heading(self) -> Grid:
+        caption = lettering.wrap(f"{self.caption} {self.omitted}", _TEXT_WIDTH, 12, lines=12)
+        return [
+            [Cell(self.title, size=17, height=26, bold=True, align="left", span=2)],
+            *([Cell(line, ink=MUTED, align="left", span=2)] for line in caption),
+            *(
+                [
+                    Cell(width=15, fill=colour, stroke=FAINT),
+                    Cell(lettering.fit(meaning, _TEXT_WIDTH, 12), width=_TEXT_WIDTH, align="left"),
+                ]
+                for colour, meaning in self.legend
+            ),
+            [Cell(height=8)],
+        ]

@@ -1,16 +1,31 @@
-"""Which edges of a cyclic diagram run upwards. Graphviz would turn any edge of a cycle, however important."""
+"""Hints for the layout of a map: which edges run upwards, and which unconnected parts go below others."""
 
 import graphlib
 from collections.abc import Hashable, Mapping, Sequence
 
-from kg.web.diagram import Edge
+from kg.web.diagram import Diagram, Edge
 
 _Numbered = Mapping[int, Edge]
+_PARTS_IN_A_ROW = 4
+
+
+def stacked(diagram: Diagram) -> list[tuple[int, int]]:
+    """Pairs of nodes, by number, to tie one above the other. Else all parts would stand side by side.
+
+    Graphviz's own `pack` loses the labels of edges in every part but the first.
+    """
+    first = dict(diagram.numbers)  # of each node's part
+    for edge in diagram.edges:
+        kept, merged = sorted((first[edge.source], first[edge.target]))
+        first = {key: kept if number == merged else number for key, number in first.items()}
+    parts = sorted(set(first.values()))
+    return list(zip(parts, parts[_PARTS_IN_A_ROW:], strict=False))
 
 
 def upward(edges: Sequence[Edge]) -> set[int]:
     """Of edges in order of importance, the places of those to turn so that no cycle is left.
 
+    Graphviz would turn any edge of a cycle, however important.
     Putting first a tree that grows from the start reads best, unless that stretches the map.
 
     >>> upward([Edge("b", "a"), Edge("a", "b"), Edge("start", "a")])

@@ -6,8 +6,6 @@ import unicodedata
 
 from kg.text import printable
 
-FONT = "Arial, Helvetica, sans-serif"
-
 _EMS = {
     **dict.fromkeys("ijl'|", 0.23),
     **dict.fromkeys(" ftI.,:;!/\\[]", 0.28),

@@ -1,4 +1,4 @@
-"""Colours. An amount is the darkness of one hue, and a cluster's colour always comes with its number."""
+"""Colours. An amount is the darkness of one hue."""
 
 import functools
 
@@ -11,14 +11,10 @@ BLUE = "#14508c"
 RUST = "#a8400a"
 
 # From the palettes for colour-blind readers of Okabe and Ito and of Paul Tol, the most distinct first.
-CLUSTERS = (
+CATEGORIES = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#332288"),
     *("#f0e442", "#d55e00", "#56b4e9", "#882255", "#999933"),
 )
-
-
-def of_cluster(number: int) -> str:
-    return CLUSTERS[number - 1] if number <= len(CLUSTERS) else FAINT
 
 
 def blend(start: str, end: str, share: float) -> str:
@@ -34,14 +30,9 @@ def tint(colour: str, strength: float) -> str:
     return blend(WHITE, colour, strength)
 
 
-def wash(cluster: int) -> str:
-    """A cluster's colour, light enough for dark text."""
-    return tint(of_cluster(cluster), 0.4)
-
-
-def outline(cluster: int) -> str:
-    """A cluster's colour, dark enough for a line on white."""
-    return blend(of_cluster(cluster), INK, 0.2)
+def shade(colour: str, share: float) -> str:
+    """A fill that skips the middle tones, on which neither dark nor white text reads well."""
+    return tint(colour, 0.06 + 0.6 * share if share < 0.66 else 0.55 + 0.45 * share)
 
 
 @functools.cache

@@ -1,49 +1,80 @@
-"""A scene as SVG that stands alone or inside a page: it has no ids, styles or scripts to clash."""
+"""Finishes Graphviz's SVG: writes the text, adds what the page's script reads, and drops the ids."""
 
-from collections.abc import Iterable
-from html import escape
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from kg.web.lettering import FONT
-from kg.web.scene import Box, Curve, Group, Point, Polygon, Scene, Shape, Text
+from kg.web.diagram import Diagram
+from kg.web.graphviz import Cell, Grid
+from kg.web.lettering import shown
 
-
-def svg(scene: Scene, title: str) -> str:
-    width, height = round(scene.width), round(scene.height)
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="{scene.left:.0f} {scene.top:.0f} {width} {height}" font-family="{FONT}" '
-        f'role="group" aria-label="{escape(title)}">\n{"".join(map(_group, scene.groups))}</svg>\n'
-    )
+_NAMESPACE = "http://www.w3.org/2000/svg"
+_LINK = "{http://www.w3.org/1999/xlink}href"
 
 
-def _group(group: Group) -> str:
-    data = "".join(f' data-{name}="{value}"' for name, value in group.data.items())
-    hidden = ' display="none"' if group.hidden else ""
-    tooltip = group.tooltip and f"<title>{escape(group.tooltip)}</title>"
-    return f'<g class="{group.kind}"{data}{hidden}>{tooltip}{"".join(map(_shape, group.shapes))}</g>\n'
+def finished(drawn: bytes, content: Diagram | Grid, cells: Sequence[Cell], title: str) -> str:
+    """`cells` are those that were left blank. Graphviz has drawn each as a link to its place among them."""
+    root = fromstring(drawn.replace(f'xmlns="{_NAMESPACE}"'.encode(), b""))
+    root.attrib |= {side: root.attrib[side].removesuffix("pt") for side in ("width", "height")}
+    root.attrib |= {"xmlns": _NAMESPACE, "font-family": "Arial, Helvetica, sans-serif"}
+    root.attrib |= {"role": "group", "aria-label": title}
+    for group in [root[0], *root[0].findall("g[@class]")]:
+        number = group.attrib.pop("id")
+        group[:] = [child for child in group if child.tag != "title"]
+        if isinstance(content, Diagram) and group is not root[0]:
+            _describe(group, content, int(number))
+        _fill_in(group, cells)
+    return tostring(root, "unicode")
 
 
-def _shape(shape: Shape) -> str:
-    match shape:
-        case Box(x, y, width, height, fill, stroke, radius):
-            extra = (f' stroke="{stroke}"' if stroke else "") + (f' rx="{radius:g}"' if radius else "")
-            size = f'width="{width:.1f}" height="{height:.1f}"'
-            return f'<rect x="{x:.1f}" y="{y:.1f}" {size} fill="{fill}"{extra}/>'
-        case Curve(points, stroke, width, dashed):
-            dashes = ' stroke-dasharray="6 4"' if dashed else ""
-            path = f"M{_points(points[:1])}C{_points(points[1:])}"
-            return f'<path d="{path}" fill="none" stroke="{stroke}" stroke-width="{width:.1f}"{dashes}/>'
-        case Polygon(points, fill):
-            return f'<polygon points="{_points(points)}" fill="{fill}"/>'
-        case Text(x, y, text, size, fill, anchor, bold):
-            extra = ' font-weight="bold"' if bold else ""
-            if not text.isascii():  # it may run from right to left
-                extra += ' unicode-bidi="plaintext"'
-            return (
-                f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}" font-size="{size:g}" fill="{fill}" '
-                f'text-anchor="{anchor}"{extra}>{escape(text)}</text>'
+def _describe(group: Element, diagram: Diagram, number: int) -> None:
+    if group.get("class") == "node":
+        node = list(diagram.nodes.values())[number]
+        tooltip, data = shown(node.name), {"node": number, "activity": node.activity}
+    else:
+        edge = diagram.edges[number]
+        tooltip, data = (
+            edge.tooltip,
+            {"from": diagram.numbers[edge.source], "to": diagram.numbers[edge.target]},
+        )
+        group.attrib |= {f"data-{name}": str(value) for name, value in edge.data.items()}
+        if edge.hidden:
+            group.set("display", "none")
+    group.attrib |= {f"data-{name}": str(value) for name, value in data.items() if value is not None}
+    SubElement(group, "title").text = tooltip
+
+
+def _fill_in(group: Element, cells: Sequence[Cell]) -> None:
+    """Cells with the same tooltip, such as a column of the heat map, become one mark."""
+    links = group.findall("g/a")
+    group[:] = [child for child in group if child.find("a") is None]
+    marks: dict[tuple[str, int | None], Element] = {("", None): group}
+    for link in links:
+        cell = cells[int(link.attrib[_LINK])]
+        if (key := (cell.tooltip, cell.activity)) not in marks:
+            marks[key] = SubElement(group, "g", {"class": "mark"})
+            SubElement(marks[key], "title").text = cell.tooltip
+            if cell.activity is not None:
+                marks[key].set("data-activity", str(cell.activity))
+        corners = [corner.split(",") for corner in link[0].attrib["points"].split()]
+        (left, bottom), (right, top) = map(float, corners[0]), map(float, corners[2])
+        if cell.fill:
+            SubElement(
+                marks[key], "path", d=f"M{left:g} {top:g}H{right:g}V{bottom:g}H{left:g}z", fill=cell.fill
             )
+        if cell.stroke:
+            marks[key][-1].set("stroke", cell.stroke)
+        if cell.text:
+            marks[key].append(_text(cell, left, right, (top + bottom) / 2))
 
 
-def _points(points: Iterable[Point]) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+def _text(cell: Cell, left: float, right: float, middle: float) -> Element:
+    places = {"left": (left, "start"), "center": ((left + right) / 2, "middle"), "right": (right, "end")}
+    x, anchor = places[cell.align]
+    text = Element("text", x=f"{x:.1f}", y=f"{middle + 0.35 * cell.size:.1f}", fill=cell.ink)
+    text.attrib |= {"font-size": str(cell.size), "text-anchor": anchor}
+    if cell.bold:
+        text.set("font-weight", "bold")
+    if not cell.text.isascii():  # it may run from right to left
+        text.set("unicode-bidi", "plaintext")
+    text.text = cell.text
+    return text

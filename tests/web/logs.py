@@ -43,7 +43,7 @@ def roles():
 
 
 def marks(figure, kind):
-    return ElementTree.fromstring(figure._repr_svg_()).findall(f"{{*}}g[@class='{kind}']")
+    return ElementTree.fromstring(figure._repr_svg_()).findall(f".//{{*}}g[@class='{kind}']")
 
 
 def texts(mark):
@@ -67,3 +67,10 @@ def arrows(figure, *, dashed=None):
 
 def data_of(page):
     return json.loads(re.search(r'id="data">(.*?)</script>', page.decode())[1])
+
+
+def bounds(mark):
+    """The left, top, right and bottom of a box."""
+    outline = mark[0].get("points") or mark[0].get("d")
+    numbers = [float(number) for number in re.findall(r"-?[\d.]+", outline)]
+    return min(numbers[::2]), min(numbers[1::2]), max(numbers[::2]), max(numbers[1::2])

@@ -10,9 +10,11 @@ import kg
 from kg.folder.folder import Folder
 from kg.web import graphviz
 from kg.web.catalogue import TITLES
-from kg.web.figures import DRAWINGS, figure
+from kg.web.diagram import Diagram, Edge, Node
+from kg.web.figure import Figure
+from kg.web.figures import figure
 from tests.support import DATA, frame, require, rows, run
-from tests.web.logs import HOSTILE, arrows, boxes, marks, texts
+from tests.web.logs import HOSTILE, arrows, bounds, boxes, marks, texts
 
 
 def test_the_dependency_graph_shows_the_querys_edges_and_the_ends_of_cases(example):
@@ -82,25 +84,54 @@ def test_hand_overs_join_the_clusters_models(example):
 
 def test_the_heat_map_has_each_originators_shares(office):
     columns = {mark.findtext("{*}title"): texts(mark) for mark in marks(figure(office, "profiles"), "mark")}
-    assert columns["clerk0: 26 events"] == ["50%", "50%", "clerk0"]
+    assert columns["clerk0: 26 events"] == ["clerk0", "50%", "50%"]
 
 
 def test_the_silhouette_that_was_chosen_stands_out(example):
     trials = kg.open(example).query("silhouettes")
     [(k, silhouette)] = rows(trials[trials.chosen], "k", "silhouette")
-    chart = marks(figure(Folder.open(example), "silhouettes"), "mark")[1]
-    assert [text.text for text in chart.findall("{*}text[@font-weight]")] == [f"{silhouette:.3f}", str(k)]
+    chart = marks(figure(Folder.open(example), "silhouettes"), "node chart")[0]
+    assert [text.text for text in chart.findall("{*}text[@font-weight]")] == [str(k), f"{silhouette:.3f}"]
 
 
 @pytest.mark.parametrize("name", ["dependency-graph", "fuzzy-model", "concepts", "cluster-concepts"])
 def test_boxes_do_not_overlap(example, name):
-    corners = [
-        [float(node.find("{*}rect").get(key)) for key in ("x", "y", "width", "height")]
-        for node in marks(figure(Folder.open(example), name), "node")
-    ]
+    corners = [bounds(node) for node in marks(figure(Folder.open(example), name), "node")]
     assert len(corners) > 20
-    for (x, y, w, h), (x2, y2, w2, h2) in itertools.combinations(corners, 2):
-        assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
+    for (left, top, right, bottom), (left2, top2, right2, bottom2) in itertools.combinations(corners, 2):
+        assert right <= left2 or right2 <= left or bottom <= top2 or bottom2 <= top
+
+
+def test_the_maps_of_frequency_and_of_time_have_their_boxes_in_the_same_places(example):
+    def places(name):
+        picture = ElementTree.fromstring(figure(Folder.open(example), name).inline())
+        return [bounds(node) for node in picture.findall(".//{*}g[@class='node']")]
+
+    assert places("dependency-graph") == places("waiting-times") != []
+
+
+def test_unconnected_parts_fill_rows_and_keep_their_labels():
+    nodes = {number: Node(name=f"activity number {number}") for number in range(36)}
+    drawn = Figure("", Diagram(nodes, [Edge(n, n + 1, label=str(n)) for n in range(0, 36, 2)]), "")
+    assert float(ElementTree.fromstring(drawn.inline()).get("width")) < 1000
+    assert arrows(drawn) == {(nodes[n].name, nodes[n + 1].name, str(n)) for n in range(0, 36, 2)}
+
+
+def test_a_maps_dot_has_each_edge_from_its_source(office, tmp_path):
+    drawn = figure(office, "directly-follows")
+    drawn.save(tmp_path / "figure.dot")
+    written = re.findall(r"n(\d+) -> n(\d+)", (tmp_path / "figure.dot").read_text("utf-8"))
+    assert sorted(written) == sorted((e.get("data-from"), e.get("data-to")) for e in marks(drawn, "edge"))
+
+
+def test_a_silhouettes_bar_is_as_long_as_its_value_on_the_scale_of_the_dashed_line(example):
+    [chart] = marks(figure(Folder.open(example), "silhouettes"), "node chart")
+    spans = [re.match(r"M(.*) .*H(.*)V", path.get("d")).groups() for path in chart.findall("{*}path")]
+    line, zero = float(spans[0][0]), float(spans[1][0])
+    lengths = [0.25 * (float(right) - zero) / (line - zero) for _, right in spans[1::2]]
+    assert lengths == pytest.approx(
+        list(kg.open(example).query("silhouettes").silhouette.dropna()), abs=0.015
+    )
 
 
 @pytest.mark.parametrize("name", TITLES)
@@ -110,11 +141,11 @@ def test_every_figure_is_saved_in_every_format(office, name, tmp_path):
         "svg": b"<svg",
         "PNG": b"\x89PNG",
         "pdf": b"%PDF",
-        "dot": (b"digraph", b"graph"),
+        "dot": b"digraph",
     }.items():
         drawn.save(str(tmp_path / f"figure.{suffix}"))
         assert (tmp_path / f"figure.{suffix}").read_bytes().startswith(start)
-    assert b"<text" in graphviz.run((tmp_path / "figure.dot").read_text("utf-8"), engine="dot", output="svg")
+    assert b"<text" in graphviz.run((tmp_path / "figure.dot").read_text("utf-8"), output="svg")
 
 
 def squeezed(text):
@@ -129,7 +160,7 @@ def test_labels_stay_text_in_svg(hostile):
 @pytest.mark.parametrize("name", ["dependency-graph", "profiles"])
 def test_labels_stay_text_in_dot(hostile, name, tmp_path):
     figure(hostile, name).save(tmp_path / "figure.dot")
-    read = graphviz.run((tmp_path / "figure.dot").read_text("utf-8"), engine="dot", output="svg")
+    read = graphviz.run((tmp_path / "figure.dot").read_text("utf-8"), output="svg")
     shown = squeezed("".join(text.text for text in ElementTree.fromstring(read).findall(".//{*}text")))
     assert [label for label in HOSTILE if squeezed(label) not in shown] == []
 
@@ -166,4 +197,4 @@ def test_the_help_and_an_unknown_name_list_the_figures(office, tmp_path):
     refusal = run("draw", office.path, "map", "-o", tmp_path / "map.svg")
     assert refusal.returncode == 2
     assert ", ".join(TITLES) in refusal.stderr
-    assert re.findall(r"^    ([\w-]+)  ", run("draw", "--help").stdout, re.MULTILINE) == list(DRAWINGS)
+    assert re.findall(r"^    ([\w-]+)  ", run("draw", "--help").stdout, re.MULTILINE) == list(TITLES)

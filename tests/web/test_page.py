@@ -1,17 +1,16 @@
 import dataclasses
+import os
 import random
 import re
 import shutil
 import subprocess
 import sys
 
-import pytest
-
 import kg
 from kg.folder.folder import Folder
 from kg.sparql.index import Index
 from kg.web import facts
-from kg.web.figures import DRAWINGS, figure, obstacle
+from kg.web.figures import figure
 from kg.web.page import overview_html, report_html
 from kg.web.selection import MAIN
 from tests.public import public
@@ -42,9 +41,35 @@ def test_the_same_graph_gives_the_same_bytes_without_events_or_heavy_imports(off
     script = (
         "import sys, pathlib; from kg.folder.folder import Folder; from kg.web.page import report_html;"
         "sys.stdout.buffer.write(report_html(Folder.open(pathlib.Path(sys.argv[1]))));"
-        "assert not {'pandas', 'rdflib', 'numpy', 'matplotlib'} & set(sys.modules)"
+        "assert not {'pandas', 'rdflib', 'numpy', 'pyarrow', 'matplotlib'} & set(sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, copy]) == report_html(office)
+
+
+def test_the_page_is_the_same_whatever_fonts_are_installed(office, tmp_path):
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    script = (
+        "import sys, pathlib; from kg.folder.folder import Folder; from kg.web.page import report_html;"
+        "sys.stdout.buffer.write(report_html(Folder.open(pathlib.Path(sys.argv[1]))))"
+    )
+    no_fonts = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    done = subprocess.run([sys.executable, "-c", script, office.path], env=no_fonts, capture_output=True)
+    assert (done.stdout, done.stderr) == (report_html(office), b"")
+
+
+def test_the_chapters_are_in_their_places(office):
+    menu = re.findall(r'<a href="#([\w-]+)">', report_html(office).decode())
+    known = [
+        "overview",
+        "process",
+        "fuzzy-model",
+        "concepts",
+        "clusters",
+        "hand-overs",
+        "profiles",
+        "findings",
+    ]
+    assert [anchor for anchor in menu if anchor in known] == known
 
 
 def test_findings_are_listed_with_their_caveat(office):
@@ -59,53 +84,28 @@ def test_findings_are_listed_with_their_caveat(office):
     )
 
 
-def test_bulky_findings_are_not_loaded_but_shown_by_cluster(office, monkeypatch):
+def test_bulky_results_are_not_loaded_but_shown_by_cluster(office, monkeypatch):
     monkeypatch.setattr(facts, "MOST_TRIPLES", 0)
     folder = Folder.open(office.path)
     index = Index(folder)
     monkeypatch.setattr(facts, "Index", lambda _: index)
     page = report_html(folder)
     data = data_of(page)
-    cluster, activity, *counts = data["tables"]["unusual"][0]
-    assert (cluster, data["activities"][activity]["name"], counts) == ("cluster 1", "Check", ["1", "50"])
-    assert {b"unusual-events", b"suggestions", b"who-does-what"} <= set(
-        re.findall(rb"kg query DIR ([\w-]+)", page)
-    )
+    typical = [(who, data["activities"][rank]["name"], n) for who, rank, n in data["tables"]["suggestions"]]
+    assert set(typical[:2]) == {("cluster 1", "Open", "50"), ("cluster 1", "Close", "50")}
+    assert data["tables"]["unusual"][0][0] == "7"
+    assert {b"suggestions", b"who-does-what"} <= set(re.findall(rb"kg query DIR ([\w-]+)", page))
     loaded = index.store(()).query("SELECT DISTINCT ?class { [] a ?class }")
     classes = {row["class"].value.split("#")[-1] for row in loaded}
     assert "DirectlyFollows" in classes
-    assert not classes & {"Handover", "ProfileEntry", "Suggestion", "UnusualEvent"}
+    assert not classes & {"Handover", "ProfileEntry", "Suggestion"}
 
 
-DEGENERATE = {
-    "one event": (frame("a"), {}),
-    "one originator": (frame("ab", originator="x"), {}),
-    "some without an originator": (frame("abc", originator=["x", None, "y"]), {}),
-    "only a loop": (frame("aaaa"), {}),
-    "no edge": (frame("ab", "ba"), {"dependency_threshold": 1}),
-    "a negative threshold": (frame("ab", "ab", "ba"), {"dependency_threshold": -1}),
-    "names of the terminals": (frame(["End", "Start", "BusinessProcess", "0"]), {}),
-    "more clusters than colours": (
-        frame("abcdefghijklm", originator=list("ABCDEFGHIJKLM")),
-        {"clusters": 12},
-    ),
-    "long labels": (frame(["x" * 9000, "語" * 3000, "a b " * 2000], originator=["y" * 9000, "z", "w"]), {}),
-    "awkward labels": (DATA / "cases" / "awkward-labels.csv", {}),
-    "control characters": (DATA / "cases" / "control-characters.csv", {}),
-}
-
-
-@pytest.mark.parametrize(("log", "options"), DEGENERATE.values(), ids=DEGENERATE)
-def test_a_degenerate_log_gets_a_small_page_and_well_formed_figures(built, log, options):
-    folder = built(log, **options)
-    page = report_html(folder)
-    assert len(page) < 400_000
-    assert not re.search(rb"[\x00-\x09\x0b-\x1f]|\bNone\b", page)
-    for name in DRAWINGS:
-        if not obstacle(facts.Facts(folder), name):
-            drawn = figure(folder, name)
-            assert boxes(drawn) or name in ("profiles", "silhouettes")
-            assert drawn.scene.width < 1600
+def test_of_many_unusual_events_the_page_lists_the_first_and_counts_them_all(built):
+    folder = built(public("logs/bpic2012.xes.gz"))
+    page, unusual = report_html(folder), rows(kg.open(folder.path).query("unusual-events"), "case", "reason")
+    assert [(row[0], row[-1]) for row in data_of(page)["tables"]["unusual"]] == unusual[:500]
+    assert f"holds the first 500 of {len(unusual):,};".encode() in page
 
 
 def test_a_tangled_model_shows_a_bounded_part_and_keeps_the_rest_in_tables(built):

@@ -2,4 +2,10 @@
 
 from kg.analyses.protocol import Analysis
 
-ANALYSIS = Analysis(__name__)
+ANALYSIS = Analysis(
+    __name__,
+    figures={
+        "cluster-models": "The clusters' own processes, joined by hand-overs",
+        "cluster-handovers": "Hand-overs between clusters",
+    },
+)

@@ -3,4 +3,12 @@
 from kg.analyses.dependency.options import DependencyOptions
 from kg.analyses.protocol import Analysis
 
-ANALYSIS = Analysis(__name__, DependencyOptions)
+ANALYSIS = Analysis(
+    __name__,
+    DependencyOptions,
+    figures={
+        "dependency-graph": "Dependency graph",
+        "waiting-times": "Time between activities",
+        "directly-follows": "Directly-follows graph",
+    },
+)

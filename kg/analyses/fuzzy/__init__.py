@@ -3,4 +3,4 @@
 from kg.analyses.fuzzy.options import FuzzyOptions
 from kg.analyses.protocol import Analysis
 
-ANALYSIS = Analysis(__name__, FuzzyOptions)
+ANALYSIS = Analysis(__name__, FuzzyOptions, figures={"fuzzy-model": "Fuzzy model"})

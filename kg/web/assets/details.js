@@ -23,16 +23,20 @@ function listNeighbours(part, paths) {
   part.hidden = paths.length === 0;
 }
 
+function definition([term, value]) {
+  const pair = document.createElement("div");
+  pair.appendChild(document.createElement("dt")).textContent = term;
+  pair.appendChild(document.createElement("dd")).textContent = value;
+  return pair;
+}
+
 function openPanel(target) {
   const rank = Number(target.dataset.activity);
   const { name, iri, figures } = data.activities[rank];
   panel.querySelector("h2").textContent = name;
-  panel.querySelectorAll("dd").forEach((value, at) => {
-    value.textContent = figures[at];
-    value.parentElement.hidden = !figures[at];
-  });
+  panel.querySelector("dl").replaceChildren(...Object.entries(figures).map(definition));
   if (!panel.contains(target)) opener = target;
-  const { paths } = data.tables;
+  const { paths = [] } = data.tables;
   const before = paths.filter(([, to]) => to === rank).map(([from, , times, , wait]) => [from, times, wait]);
   const after = paths.filter(([from]) => from === rank).map(([, to, times, , wait]) => [to, times, wait]);
   listNeighbours(panel.querySelector(".before"), before);

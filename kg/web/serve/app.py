@@ -16,7 +16,7 @@ from kg.sparql.formats import GRAPH_FORMATS, RESULT_FORMATS
 from kg.sparql.index import Index
 from kg.sparql.query import Query, prefixes_of
 from kg.web.serve.options import ServeOptions
-from kg.web.serve.workers import Job, StoppedError, Workers
+from kg.web.serve.workers import QueryJob, QueryPool, StoppedError
 
 LARGEST_REQUEST = 1 << 20  # bytes
 
@@ -39,7 +39,7 @@ _HEADERS = {
 
 def application(folder: Folder, options: ServeOptions) -> flask.Flask:
     prefixes = prefixes_of(folder.manifest.home)
-    workers = Workers(Index(folder).path().absolute(), prefixes, options)
+    workers = QueryPool(Index(folder).path().absolute(), prefixes, options)
     app = flask.Flask(__name__)
     # A site can point its own name at 127.0.0.1, but the browser then sends that name as the Host.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST)
@@ -98,7 +98,7 @@ def _refuse_other_sites() -> None:
         raise exceptions.Forbidden("This endpoint does not answer other sites' pages.")
 
 
-def _job() -> Job:
+def _job() -> QueryJob:
     fields = MultiDict(request.args)
     if request.method == "POST":
         if request.mimetype == "application/sparql-query":
@@ -118,7 +118,7 @@ def _job() -> Job:
         raise InputError("Send exactly one query, as in /sparql?query=ASK%7B%7D.")
     # Beyond the protocol: $name=text fills a parameter.
     values = {name[1:]: value for name, value in fields.items() if name.startswith("$")}
-    return Job(
+    return QueryJob(
         Query(fields["query"]).bound(values).text if values else fields["query"],
         _negotiated(RESULT_FORMATS),
         _negotiated(GRAPH_FORMATS),

@@ -1,4 +1,8 @@
-"""Queries run in worker processes, because only ending a process stops one that Oxigraph has begun."""
+"""Queries run in worker processes, because only ending a process stops one that Oxigraph has begun.
+
+pebble does not serve as well: its pool starts all 16 workers at once (300 MB, where one takes 32 MB), and
+its process for each call adds 35 to 80 ms to a query that takes 1 ms.
+"""
 
 import contextlib
 import dataclasses
@@ -29,7 +33,7 @@ class StoppedError(Exception):
 
 
 @dataclasses.dataclass(frozen=True)
-class Job:
+class QueryJob:
     sparql: str
     result_format: str | None  # for a SELECT or ASK; None if the client accepts none
     graph_format: str | None  # likewise for a CONSTRUCT or DESCRIBE
@@ -37,7 +41,7 @@ class Job:
     named_graphs: list[str]
 
 
-class Workers:
+class QueryPool:
     """Each query has a process to itself, which is kept for a later one unless it had to be stopped."""
 
     def __init__(self, index: Path, prefixes: dict[str, str], options: ServeOptions) -> None:
@@ -45,7 +49,7 @@ class Workers:
         self._options = options
         self._idle: queue.LifoQueue[tuple[BaseProcess, Connection]] = queue.LifoQueue()
 
-    def run(self, job: Job, output: IO[bytes]) -> str | None:
+    def run(self, job: QueryJob, output: IO[bytes]) -> str | None:
         """Write the whole answer and return its format, or None if the job has no format that suits it."""
         with self._worker() as worker:
             deadline = time.monotonic() + self._options.timeout
@@ -116,7 +120,7 @@ def _work(server: Connection, index: Path, prefixes: dict[str, str], options: Se
             server.send(outcome)
 
 
-def _answer(store: ox.Store, prefixes: dict[str, str], job: Job, output: IO[bytes]) -> str | None:
+def _answer(store: ox.Store, prefixes: dict[str, str], job: QueryJob, output: IO[bytes]) -> str | None:
     dataset = {}
     if job.default_graphs or job.named_graphs:
         try:

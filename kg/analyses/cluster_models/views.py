@@ -2,17 +2,18 @@
 
 import collections
 import dataclasses
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from operator import itemgetter
+from typing import NamedTuple
 
+from kg.analyses.cluster_models import ANALYSIS
+from kg.analyses.clusters.shown import Cluster, Work, all_clusters, legend, main_clusters, work_of
 from kg.text import counted
-from kg.web import palette
-from kg.web.catalogue import TITLES
-from kg.web.diagram import Diagram, Edge, Node
-from kg.web.facts import Cluster, Facts, Work
+from kg.web.diagram import Diagram, Edge, Node, arrow
+from kg.web.facts import Facts
 from kg.web.figure import Figure
-from kg.web.process_maps import arrow, cluster_box, cluster_legend
 from kg.web.selection import MAIN, omitted, strongest
+from kg.web.views import Block, Chapter, Frame, Listing, Prose, Views
 
 _MOST_OWN_ACTIVITIES = 10
 _MOST_OWN_EDGES = 22
@@ -20,26 +21,28 @@ _MOST_OWN_EDGES = 22
 _Steps = collections.Counter[tuple[Hashable, Hashable]]
 
 
-def main_clusters(facts: Facts) -> list[Cluster]:
-    """The largest clusters: as many as have a colour."""
-    return facts.clusters[: len(palette.CLUSTERS)]
+class ClusterStep(NamedTuple):
+    giver: int
+    source: str
+    taker: int
+    target: str
+    times: int
 
 
-def cluster_node(cluster: Cluster) -> Node:
-    name, note = f"{cluster.number}: {cluster.name}", counted(cluster.size, "originator")
-    return dataclasses.replace(cluster_box(cluster.number, name, note), pill=True, room=240)
+def _steps(facts: Facts) -> list[ClusterStep]:
+    return facts.records("report/cluster-steps", ClusterStep)
 
 
 def handovers(facts: Facts) -> Figure:
-    nodes: dict[Hashable, Node] = {cluster.number: cluster_node(cluster) for cluster in main_clusters(facts)}
+    nodes: dict[Hashable, Node] = {cluster.number: cluster.node() for cluster in main_clusters(facts)}
     steps: _Steps = collections.Counter()
-    for step in facts.steps:
+    for step in _steps(facts):
         if step.giver != step.taker:
             steps[step.giver, step.taker] += step.times
     edges, covered = _arrows(steps, nodes, 2 * len(nodes) + 1)
-    parts = {"clusters": (len(nodes), len(facts.clusters)), "paths": (len(edges), len(steps))}
+    parts = {"clusters": (len(nodes), len(all_clusters(facts))), "paths": (len(edges), len(steps))}
     return Figure(
-        TITLES["cluster-handovers"],
+        ANALYSIS.figures["cluster-handovers"],
         Diagram(nodes, edges),
         "How often a case passes straight from a member of one cluster to a member of another.",
         omitted(parts, (covered, steps.total(), "hand-overs")),
@@ -49,42 +52,42 @@ def handovers(facts: Facts) -> Figure:
 def cluster_models(facts: Facts) -> Figure:
     """An activity has a box for each cluster that performs much of it."""
     clusters = main_clusters(facts)
-    nodes = _busiest(facts, (work for cluster in clusters for work in facts.work[cluster.number]), MAIN.nodes)
+    nodes = _busiest(facts, (work for cluster in clusters for work in work_of(facts, cluster)), MAIN.nodes)
     steps: _Steps = collections.Counter(
-        {((s.giver, s.source), (s.taker, s.target)): s.times for s in facts.steps}
+        {((s.giver, s.source), (s.taker, s.target)): s.times for s in _steps(facts)}
     )
     edges, covered = _arrows(steps, nodes, MAIN.most_edges(len(nodes)))
     cluster_of: dict[Hashable, int] = {
-        (w.cluster, w.activity): n for n, works in facts.work.items() for w in works
+        (work.cluster, work.activity): work.cluster for work in facts.records("report/work", Work)
     }
     edges = [dataclasses.replace(e, dashed=cluster_of[e.source] != cluster_of[e.target]) for e in edges]
     return Figure(
-        TITLES["cluster-models"],
+        ANALYSIS.figures["cluster-models"],
         Diagram(nodes, edges),
         "A box is one cluster's part in an activity. Dashed arrows hand work over to another cluster.",
         omitted(
             {"boxes": (len(nodes), len(cluster_of)), "paths": (len(edges), len(steps))},
             (covered, steps.total(), "steps between originators"),
         ),
-        cluster_legend(facts, {cluster_of[key] for key in nodes}),
+        legend(facts, {cluster_of[key] for key in nodes}),
     )
 
 
 def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
     """One cluster's own process, between the clusters that it takes work from and gives work to."""
-    own = cluster.number
-    nodes = _busiest(facts, facts.work[own], _MOST_OWN_ACTIVITIES)
+    own, work = cluster.number, work_of(facts, cluster)
+    nodes = _busiest(facts, work, _MOST_OWN_ACTIVITIES)
     activities = len(nodes)
     steps: _Steps = collections.Counter()
-    for giver, source, taker, target, times in facts.steps:
+    for giver, source, taker, target, times in _steps(facts):
         if own in (giver, taker):
             start = (own, source) if giver == own else ("from", giver)
             end = (own, target) if taker == own else ("to", taker)
             steps[start, end] += times
     others: dict[Hashable, Node] = {
-        (way, number): dataclasses.replace(cluster_box(number, f"{way} cluster {number}"), pill=True)
+        (way, other.number): dataclasses.replace(other.box(f"{way} cluster {other.number}"), pill=True)
         for way in ("from", "to")
-        for number, *_ in main_clusters(facts)
+        for other in main_clusters(facts)
     }
     edges, covered = _arrows(steps, nodes | others, _MOST_OWN_EDGES, least=0.02)
     ends = {end for edge in edges for end in (edge.source, edge.target)}
@@ -92,7 +95,7 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
     edges = [
         dataclasses.replace(edge, dashed=edge.source in others or edge.target in others) for edge in edges
     ]
-    parts = {"activities": (activities, len(facts.work[own])), "paths": (len(edges), len(steps))}
+    parts = {"activities": (activities, len(work)), "paths": (len(edges), len(steps))}
     return Figure(
         f"The process of cluster {own}",
         Diagram(nodes, edges),
@@ -103,11 +106,8 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
 
 def _busiest(facts: Facts, works: Iterable[Work], most: int) -> dict[Hashable, Node]:
     return {
-        (work.cluster, work.activity): cluster_box(
-            work.cluster,
-            work.activity,
-            f"cluster {work.cluster} · {work.times:,}",
-            facts.activities[work.activity].rank,
+        (work.cluster, work.activity): all_clusters(facts)[work.cluster - 1].box(
+            work.activity, f"cluster {work.cluster} · {work.times:,}", facts.activities[work.activity].rank
         )
         for work in sorted(works, key=lambda work: -work.times)[:most]
     }
@@ -122,3 +122,28 @@ def _arrows(
     chosen = strongest((step for step in among if step[2] >= least * greatest), itemgetter(0, 1), most)
     edges = [arrow(a, b, times / greatest, f"{times:,}", counted(times, "time")) for a, b, times in chosen]
     return edges, sum(times for _, _, times in chosen)
+
+
+def _chapters(facts: Facts) -> Iterator[Chapter]:
+    if not all_clusters(facts):
+        return
+    alone = main_clusters(facts) if len(all_clusters(facts)) > 1 else []
+    models = [cluster_models(facts), *(cluster_model(facts, cluster) for cluster in alone)]
+    choices = [{"Cluster": "All"}, *({"Cluster": str(cluster.number)} for cluster in alone)]
+    rows = (
+        (f"cluster {giver}", facts.named(source), f"cluster {taker}", facts.named(target), f"{times:,}")
+        for giver, source, taker, target, times in _steps(facts)
+    )
+    columns = "From", "Activity", "To", "Next activity", "#Times"
+    queries = "cluster-models", "cluster-handovers"
+    blocks: list[Block] = [
+        Prose("Each cluster has a process of its own. Hand-overs join these into the whole."),
+        Frame("cluster-handovers", [handovers(facts)]),
+        Prose(heading="Each cluster's process"),
+        Frame("cluster-models", models, choices),
+        Listing("steps", "Steps within and between clusters", columns, rows, len(_steps(facts)), queries),
+    ]
+    yield Chapter("Hand-overs", "How the clusters work together", blocks, place=50)
+
+
+VIEWS = Views(figures={"cluster-models": cluster_models, "cluster-handovers": handovers}, chapters=_chapters)

@@ -1,0 +1,180 @@
+"""Maps of the process: the dependency graph by frequency and by time, and the directly-follows graph."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Hashable
+from operator import attrgetter
+from typing import NamedTuple, Self
+
+from kg.analyses.dependency import ANALYSIS
+from kg.text import counted
+from kg.web.diagram import Diagram, Edge, Node, arrow
+from kg.web.facts import Activity, Facts
+from kg.web.figure import Figure, NoFigureError
+from kg.web.lettering import duration, shown
+from kg.web.palette import BLUE, FAINT, INK, RUST, shade, tint
+from kg.web.selection import MAIN, Detail, omitted, strongest
+
+_ENDS = attrgetter("source", "target")
+_START, _END = 0, 1  # no activity's name
+_LATENT_EDGES = 8  # how many more are laid out for a lower threshold to reveal
+
+
+class Succession(NamedTuple):
+    """One activity directly followed by another."""
+
+    source: str
+    target: str
+    times: int
+    dependency: float
+    rule: str | None  # that made it an edge of the dependency graph
+    wait: float | None
+
+
+def successions(facts: Facts) -> list[Succession]:
+    return facts.records("report/paths", Succession)
+
+
+def is_timed(facts: Facts) -> bool:
+    return any(path.wait is not None for path in successions(facts))
+
+
+class _Terminal(NamedTuple):
+    """Cases that start, or end, with an activity."""
+
+    source: Hashable
+    target: Hashable
+    times: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Excerpt:
+    """The most frequent activities and paths of a model."""
+
+    activities: list[Activity]
+    paths: list[Succession]
+    terminals: list[_Terminal]
+    latent: list[Succession]  # below the threshold
+    omitted: str
+
+    @classmethod
+    def of(cls, facts: Facts, model: list[Succession], detail: Detail, latent: list[Succession]) -> Self:
+        chosen = dict(itertools.islice(facts.activities.items(), detail.nodes))
+
+        def among(paths: list[Succession]) -> list[Succession]:
+            return [path for path in paths if path.source in chosen and path.target in chosen]
+
+        # Starts and ends compete with paths, or a first activity would always get its rare other way in.
+        candidates: list[Succession | _Terminal] = [
+            *among(model),
+            *(
+                _Terminal(_START, name, activity.starts)
+                for name, activity in chosen.items()
+                if activity.starts
+            ),
+            *(_Terminal(name, _END, activity.ends) for name, activity in chosen.items() if activity.ends),
+        ]
+        candidates.sort(key=lambda way: -way.times)
+        ways = strongest(candidates, _ENDS, detail.most_edges(len(chosen) + 2))
+        paths = [way for way in ways if isinstance(way, Succession)]
+        terminals = [way for way in ways if isinstance(way, _Terminal)]
+        parts = {"activities": (len(chosen), len(facts.activities)), "paths": (len(paths), len(model))}
+        steps = sum(path.times for path in paths), sum(path.times for path in model), "graph's steps"
+        return cls(
+            list(chosen.values()), paths, terminals, among(latent)[:_LATENT_EDGES], omitted(parts, steps)
+        )
+
+    @classmethod
+    def of_dependencies(cls, facts: Facts, detail: Detail) -> Self:
+        least, paths = facts.setting("min-count"), successions(facts)
+        latent = [path for path in paths if not path.rule and path.dependency > 0 and path.times >= least]
+        return cls.of(facts, [path for path in paths if path.rule], detail, latent)
+
+    def diagram(
+        self,
+        node: Callable[[Activity], Node],
+        restyled: Callable[[Edge, Succession], Edge] = lambda edge, _: edge,
+    ) -> Diagram:
+        most = max((path.times for path in self.paths + self.latent), default=1)
+        ways: list[Succession | _Terminal] = [*self.paths, *self.terminals]
+        ways.sort(key=lambda way: -way.times)
+        edges = [
+            restyled(self._edge(way, most), way) if isinstance(way, Succession) else _terminal(way)
+            for way in [*ways, *self.latent]
+        ]
+        nodes: dict[Hashable, Node] = {activity.activity: node(activity) for activity in self.activities}
+        if any(way.source == _START for way in self.terminals):
+            nodes = {_START: Node(name="Start", pill=True, stroke=INK, is_top=True), **nodes}
+        # Each ending has its own mark: edges to a shared one would run the length of the map.
+        end = Node(name="End", pill=True, fill=INK, stroke=INK)
+        nodes |= {(_END, way.source): end for way in self.terminals if way.target == _END}
+        return Diagram(nodes, edges)
+
+    def _edge(self, path: Succession, most: int) -> Edge:
+        wait = "" if path.wait is None else f", median {duration(path.wait)}"
+        tooltip = (
+            f"{shown(path.source)} → {shown(path.target)}\n"
+            f"{counted(path.times, 'time')}, dependency {path.dependency:.3f}{wait}"
+        )
+        edge = arrow(path.source, path.target, path.times / most, f"{path.times:,}", tooltip)
+        by_threshold = path.rule in (None, "dependency")
+        data = {"dependency": path.dependency} if by_threshold else {}
+        return dataclasses.replace(edge, hidden=path in self.latent, data=data)
+
+
+def _terminal(way: _Terminal) -> Edge:
+    verb, target = ("start", way.target) if way.source == _START else ("end", (_END, way.source))
+    tooltip = f"Cases that {verb} here: {way.times:,}"
+    return Edge(way.source, target, label=f"{way.times:,}", tooltip=tooltip, colour=FAINT, dashed=True)
+
+
+def _by_frequency(excerpt: Excerpt) -> Diagram:
+    def node(activity: Activity) -> Node:
+        fill = shade(BLUE, activity.events / excerpt.activities[0].events)
+        note = f"{activity.events:,}"
+        return Node(
+            name=activity.activity, note=note, fill=fill, stroke=tint(BLUE, 0.7), activity=activity.rank
+        )
+
+    return excerpt.diagram(node)
+
+
+_FREQUENCY = (
+    "Numbers count events and steps; darker boxes and thicker arrows are more frequent. "
+    "Dashed arrows show where most cases start and end."
+)
+
+
+def dependency_graph(facts: Facts, detail: Detail = MAIN) -> Figure:
+    excerpt = Excerpt.of_dependencies(facts, detail)
+    return Figure(ANALYSIS.figures["dependency-graph"], _by_frequency(excerpt), _FREQUENCY, excerpt.omitted)
+
+
+def directly_follows(facts: Facts) -> Figure:
+    excerpt = Excerpt.of(facts, successions(facts), MAIN, [])
+    return Figure(ANALYSIS.figures["directly-follows"], _by_frequency(excerpt), _FREQUENCY, excerpt.omitted)
+
+
+def waiting_times(facts: Facts, detail: Detail = MAIN) -> Figure:
+    if not is_timed(facts):
+        raise NoFigureError(
+            "The log has no times between events. If it has a column of times, build with --timestamp COLUMN."
+        )
+    excerpt = Excerpt.of_dependencies(facts, detail)
+    longest = max((path.wait or 0 for path in excerpt.paths), default=0)
+
+    def node(activity: Activity) -> Node:
+        note = f"{activity.events:,}" if activity.duration is None else f"takes {duration(activity.duration)}"
+        return Node(name=activity.activity, note=note, fill=tint(FAINT, 0.12), activity=activity.rank)
+
+    def restyled(edge: Edge, path: Succession) -> Edge:
+        share = min(1, max(0, path.wait or 0) / longest) if longest > 0 else 0
+        return dataclasses.replace(edge, label=duration(path.wait) or "no time").weighted(share, RUST)
+
+    caption = (
+        f"Solid arrows give the median {facts.totals['measure']} from one activity to the next; "
+        "thicker ones take longer. Dashed arrows count the cases that start and end."
+    )
+    return Figure(
+        ANALYSIS.figures["waiting-times"], excerpt.diagram(node, restyled), caption, excerpt.omitted
+    )
