@@ -10,16 +10,21 @@ _PARTS_IN_A_ROW = 4
 
 
 def stacked(diagram: Diagram) -> list[tuple[int, int]]:
-    """Pairs of nodes, by number, to tie one above the other. Else all parts would stand side by side.
+    """Pairs of nodes, by number, to tie one above the other, so that parts fill rows below the first.
 
-    Graphviz's own `pack` loses the labels of edges in every part but the first.
+    Graphviz would put all parts side by side, and its `pack` loses the labels of some parts' edges.
     """
-    first = dict(diagram.numbers)  # of each node's part
+    part_of = dict(diagram.numbers)
     for edge in diagram.edges:
-        kept, merged = sorted((first[edge.source], first[edge.target]))
-        first = {key: kept if number == merged else number for key, number in first.items()}
-    parts = sorted(set(first.values()))
-    return list(zip(parts, parts[_PARTS_IN_A_ROW:], strict=False))
+        kept, merged = sorted((part_of[edge.source], part_of[edge.target]))
+        part_of = {key: kept if part == merged else part for key, part in part_of.items()}
+    rows = _rows(_between(diagram.edges), upward(diagram.edges))
+    from_top: dict[int, list[int]] = {}
+    for key in sorted(diagram.nodes, key=lambda key: (part_of[key], rows.get(key, 0))):
+        from_top.setdefault(part_of[key], []).append(diagram.numbers[key])
+    parts = list(from_top.values())
+    above = parts[:1] * _PARTS_IN_A_ROW + parts[1:]
+    return [(upper[-1], lower[0]) for upper, lower in zip(above, parts[1:], strict=False)]
 
 
 def upward(edges: Sequence[Edge]) -> set[int]:
@@ -31,10 +36,14 @@ def upward(edges: Sequence[Edge]) -> set[int]:
     >>> upward([Edge("b", "a"), Edge("a", "b"), Edge("start", "a")])
     {0}
     """
-    between = {at: edge for at, edge in enumerate(edges) if edge.source != edge.target}
+    between = _between(edges)
     from_start, by_importance = _closing_cycles(_tree(between) | between), _closing_cycles(between)
     stretched = _length(between, from_start) > 1.25 * _length(between, by_importance)
     return by_importance if stretched else from_start
+
+
+def _between(edges: Sequence[Edge]) -> dict[int, Edge]:
+    return {at: edge for at, edge in enumerate(edges) if edge.source != edge.target}
 
 
 def _tree(edges: _Numbered) -> dict[int, Edge]:
@@ -61,7 +70,13 @@ def _closing_cycles(edges: _Numbered) -> set[int]:
 
 
 def _length(edges: _Numbered, turned: set[int]) -> int:
-    """The rows that the edges cross, weighted, if each node is as high as it can be."""
+    """The rows that the edges cross, weighted."""
+    rows = _rows(edges, turned)
+    return sum(edge.pull * abs(rows[edge.source] - rows[edge.target]) for edge in edges.values())
+
+
+def _rows(edges: _Numbered, turned: set[int]) -> dict[Hashable, int]:
+    """The row of each node that has an edge, if each is as high as it can be."""
     above: dict[Hashable, list[Hashable]] = {}
     for at, edge in edges.items():
         upper, lower = (edge.target, edge.source) if at in turned else (edge.source, edge.target)
@@ -69,4 +84,4 @@ def _length(edges: _Numbered, turned: set[int]) -> int:
     rows: dict[Hashable, int] = {}
     for node in graphlib.TopologicalSorter(above).static_order():
         rows[node] = max((rows[upper] + 1 for upper in above.get(node, ())), default=0)
-    return sum(edge.pull * abs(rows[edge.source] - rows[edge.target]) for edge in edges.values())
+    return rows

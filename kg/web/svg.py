@@ -40,7 +40,8 @@ def _describe(group: Element, diagram: Diagram, number: int) -> None:
         if edge.hidden:
             group.set("display", "none")
     group.attrib |= {f"data-{name}": str(value) for name, value in data.items() if value is not None}
-    SubElement(group, "title").text = tooltip
+    if tooltip:
+        SubElement(group, "title").text = tooltip
 
 
 def _fill_in(group: Element, cells: Sequence[Cell]) -> None:
