@@ -96,7 +96,7 @@ class Graph:
 
     def figure(self, name: str) -> "Figure":
         """A figure of the report. It shows itself in a notebook, and has a `save` method."""
-        from kg.web.figures import figure
+        from kg.web.page import figure
 
         return figure(self._folder, name)
 

@@ -107,6 +107,18 @@ def leaves(column: Column) -> Column:
     return pc.list_flatten(column) if pa.types.is_list(column.type) else column
 
 
+def lengths(column: Column) -> Ints:
+    """The bytes of each of a column's leaves."""
+    if pa.types.is_dictionary((values := leaves(column)).type):
+        return numpy(pc.binary_length(whole(values).dictionary).take(whole(values).indices))
+    return numpy(pc.binary_length(values))
+
+
+def owners(column: Column) -> Ints:
+    """The row of each of a column's leaves."""
+    return numpy(pc.list_parent_indices(column)) if pa.types.is_list(column.type) else np.arange(len(column))
+
+
 def lists(rows: Ints, values: pa.Array, length: int) -> pa.ListArray:
     """Each of `length` rows' values, given the row of each value in ascending order."""
     counts = np.bincount(rows, minlength=length)

@@ -175,10 +175,13 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
     No folder is made for it, so a task that outlives its build cannot bring the build's folder back.
     """
-    draft = path.with_name(f"draft-{secrets.token_hex(8)}")
-    with draft.open("xb") as file:
-        yield file
-    draft.replace(path)
+    draft = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with draft.open("xb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def digest(path: Path) -> str:

@@ -16,6 +16,7 @@ LAYERS = [
     *("sources", "ingest", "analyses", "ontology", "validation", "web"),
     *("jobs", "api", "cli", "__init__", "__main__"),
 ]
+VIEWS = {"views", "maps", "charts", "shown"}
 HEAVY = {"numpy", "pandas", "pyarrow", "rdflib", "rich", "sklearn", "dask", "flask"}
 
 
@@ -30,7 +31,11 @@ def imports(path):
 def layer(module):
     """An analysis's views are among the others."""
     parts = module.split(".")
-    return LAYERS.index("web" if parts[1] == "analyses" and "views" in parts else parts[1])
+    return LAYERS.index("web" if parts[1] == "analyses" and VIEWS & set(parts) else parts[1])
+
+
+def is_mining(module):
+    return re.match(r"kg\.analyses\.\w+\.", module) and VIEWS.isdisjoint(module.split("."))
 
 
 def modules():
@@ -48,7 +53,7 @@ def test_no_layer_imports_a_later_one():
 
 
 def test_an_analysis_knows_no_files_and_spells_no_triples():
-    mining = (path for module, path in modules().items() if re.match(r"kg\.analyses\.\w+\.(?!views)", module))
+    mining = (path for module, path in modules().items() if is_mining(module))
     used = {name for path in mining for name in imports(path)}
     assert {
         name

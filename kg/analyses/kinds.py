@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from kg import arrays
+from kg.arrays import Column
 from kg.log.lifting import Lifting
 from kg.log.pseudonyms import Pseudonyms
 from kg.rdf.terms import Terms, literals
@@ -22,11 +23,7 @@ class Value:
     places: int = 12  # of a decimal
 
     def column(self, values: Any) -> pa.Array:
-        return (
-            arrays.whole(values)
-            if isinstance(values, pa.ChunkedArray)
-            else pa.array(values, from_pandas=True)
-        )
+        return arrays.whole(values) if isinstance(values, Column) else pa.array(values, from_pandas=True)
 
     def terms(self, values: pa.Array, lifting: Lifting) -> Terms:
         return literals(values, places=self.places)

@@ -1,6 +1,5 @@
 """Runs the analyses on a log, and gives each the traces and the tables of those before it."""
 
-import functools
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -9,8 +8,9 @@ import pyarrow as pa
 from kg import arrays, progress
 from kg.analyses.protocol import Analysis, Method
 from kg.analyses.tables import Result, Rows, Table
-from kg.analyses.tally import Tally, total
+from kg.analyses.tally import Tally
 from kg.execution.sites import Parts
+from kg.execution.totals import total
 from kg.log.eventlog import EventLog
 from kg.log.traces import Traces
 
@@ -32,8 +32,8 @@ class Study:
         return self
 
     def gather(self, step: Callable[[Traces], Gathered]) -> Gathered:
-        """One pass over the events: the `total` of what a picklable step finds in each set of whole cases."""
-        return total(self._log.map(functools.partial(_on_traces, step), "Reading the traces"))
+        """One pass over the events: the `total` of what a step finds in each set of whole cases."""
+        return total(self._log.map(lambda log: step(Traces(log)), "Reading the traces"))
 
     @property
     def tables(self) -> list[Rows]:
@@ -46,7 +46,3 @@ class Study:
         """An earlier table's column "count", by its key."""
         data = self[table]
         return Tally(tuple(arrays.numpy(data[name]) for name in table.key), arrays.numpy(data["count"]))
-
-
-def _on_traces(step: Callable[[Traces], Gathered], log: EventLog) -> Gathered:
-    return step(Traces(log))

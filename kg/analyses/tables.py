@@ -45,14 +45,12 @@ class Rows:
 
     def under(self, pseudonyms: Pseudonyms) -> "Rows":
         """Rows that were in the order of the real names are sorted again, or that would give them away."""
-        data = pa.table(self._each(lambda kind, values: kind.hidden(values, pseudonyms)))
-        people = [
-            (name, "ascending") for name, kind in self.table.key.items() if isinstance(kind, PersonCode)
-        ]
-        return Rows(self.table, data.sort_by(people) if people else data)
+        data = self._each(lambda kind, values: kind.hidden(values, pseudonyms))
+        people = [name for name, kind in self.table.key.items() if isinstance(kind, PersonCode)]
+        return Rows(self.table, data.sort_by([(name, "ascending") for name in people]) if people else data)
 
     def named(self, lifting: Lifting) -> pa.Table:
-        return pa.table(self._each(lambda kind, values: kind.named(values, lifting)))
+        return self._each(lambda kind, values: kind.named(values, lifting))
 
     def nodes(self, lifting: Lifting) -> Nodes:
         table = self.table
@@ -63,17 +61,14 @@ class Rows:
             return iris(lifting.home.namespace(kind.node), own) if kind.node else own
 
         properties = {kind.predicate: terms(name) for name, kind in table.columns.items() if kind.predicate}
-        key = [
-            properties[kind.predicate] if kind.predicate else terms(name) for name, kind in table.key.items()
-        ]
+        key = list(map(terms, table.key))
         if any(kind.predicate for kind in table.key.values()):
             return Nodes(iris(lifting.home.namespace(table.name), *key), table.type, properties)
         return Nodes(key[0] if key else lifting.run.at([0] * bool(properties)), table.type, properties)
 
-    def _each(self, change: Callable[[Value, pa.Array], pa.Array]) -> dict[str, pa.Array]:
-        return {
-            name: change(kind, arrays.whole(self.data[name])) for name, kind in self.table.columns.items()
-        }
+    def _each(self, change: Callable[[Value, pa.Array], pa.Array]) -> pa.Table:
+        kinds = self.table.columns
+        return pa.table({name: change(kind, arrays.whole(self.data[name])) for name, kind in kinds.items()})
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,19 +2,15 @@
 
 import dataclasses
 import functools
-import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from kg.arrays import Floats, Ints, Mask, run_starts
 
-Record = TypeVar("Record")
-
 _LIMB = 32  # 64-bit amounts are summed in halves, which leaves room for 2**31 of them per key
-_BATCH = 8  # results merged at a time: more saves re-sorting the running total, fewer saves memory
 
 
 @dataclasses.dataclass(frozen=True)
@@ -149,25 +145,3 @@ def _added(cells: Ints, values: Ints, size: int) -> Ints:
     sums = np.zeros(size, np.int64)
     np.add.at(sums, cells, values)
     return sums
-
-
-def total(results: Iterable[Record]) -> Record:
-    """Add up the partitions' results as they arrive.
-
-    A result is a number, an array, something with a `merged` class method, or a dataclass of those.
-    """
-    stream = iter(results)
-    running: list[Record] = []
-    while batch := list(itertools.islice(stream, _BATCH)):
-        running = [_sum(running + batch)]
-    return running[0]
-
-
-def _sum(parts: list[Any]) -> Any:
-    kind = type(parts[0])
-    if hasattr(kind, "merged"):
-        return kind.merged(parts)
-    if dataclasses.is_dataclass(kind):
-        names = [field.name for field in dataclasses.fields(kind)]
-        return kind(**{name: _sum([getattr(part, name) for part in parts]) for name in names})
-    return sum(parts)

@@ -7,23 +7,14 @@ import sys
 import click
 
 from kg import __version__
-from kg.cli import build, draw, export, load, predict, query, serve, validate
+from kg.cli.commands import build, draw, export, lift, load, predict, serve, validate
+from kg.cli.query import query
 from kg.errors import InputError
 from kg.text import printable
 
 
 @click.group(
-    commands=[
-        build.build,
-        build.lift,
-        query.query,
-        validate.validate,
-        load.load,
-        export.export,
-        serve.serve,
-        draw.draw,
-        predict.predict,
-    ],
+    commands=[build, lift, query, validate, load, export, serve, draw, predict],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="log2kg")
@@ -46,11 +37,8 @@ def main() -> None:
     except InputError as error:
         _fail(str(error))
     except OSError as error:
-        where = (
-            f"{os.fsdecode(error.filename)}: "
-            if isinstance(error.filename, str | bytes | os.PathLike)
-            else ""
-        )
+        is_of_a_file = isinstance(error.filename, str | bytes | os.PathLike)
+        where = f"{os.fsdecode(error.filename)}: " if is_of_a_file else ""
         _fail(f"{where}{error.strerror or error}.")
 
 

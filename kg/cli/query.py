@@ -23,14 +23,14 @@ def _list_queries(context: click.Context, _: click.Parameter, wanted: bool) -> N
     context.exit()
 
 
-def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def _assignments(given: tuple[str, ...]) -> dict[str, str]:
     values: dict[str, str] = {}
     for assignment in given:
         name, equals, value = assignment.partition("=")
         if not equals:
-            raise click.BadParameter(f"write NAME=VALUE, not {assignment!r}.")
+            raise click.BadParameter(f"write NAME=VALUE, not {assignment!r}.", param_hint="--param")
         if name in values:
-            raise click.BadParameter(f"{name} is given twice.")
+            raise click.BadParameter(f"{name} is given twice.", param_hint="--param")
         values[name] = value
     return values
 
@@ -46,14 +46,7 @@ def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
     callback=_list_queries,
     help="Describe the packaged queries.",
 )
-@click.option(
-    "--param",
-    "values",
-    metavar="NAME=VALUE",
-    multiple=True,
-    callback=_assignments,
-    help="The value of one of the query's parameters.",
-)
+@click.option("--param", metavar="NAME=VALUE", multiple=True, help="The value of a parameter of the query.")
 @answer_flags
 @click.option("--name", metavar="NAME", help="For a URL: the log to ask, if the store holds several.")
 @click.option(
@@ -65,7 +58,7 @@ def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
 def query(
     source: str,
     given: str,
-    values: dict[str, str],
+    param: tuple[str, ...],
     format: str | None,
     output: Path | None,
     name: str | None,
@@ -80,7 +73,7 @@ def query(
     from kg.sparql.index import Index
     from kg.sparql.query import Query
 
-    question = Query.find(given).bound(values)
+    question = Query.find(given).bound(_assignments(param))
     ask: Callable[[], Answer]
     if is_url(source):
         from kg.remote.logs import ask_endpoint

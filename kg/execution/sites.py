@@ -21,7 +21,7 @@ SLICE = 1 << 16  # events: so many keep a step efficient, and what it makes of t
 
 
 class Parts(Protocol[T]):
-    """Values in a fixed order, in which outcomes come too. A step must be picklable and free to rerun."""
+    """Values in a fixed order, in which outcomes come too. A step must be free to rerun elsewhere."""
 
     @property
     def first(self) -> T: ...
@@ -48,15 +48,11 @@ class Site(Protocol):
     def scratch(self) -> Path | None:
         """A folder for what a step unpacks, where files are divided."""
 
-    @property
-    def slice(self) -> int | None:
-        """About how many events a part of the finished log has; None for as many as it was read with."""
-
     def piece_size(self, files: Sequence[Path]) -> int | None:
         """Into pieces of how many bytes to divide these files, which steps are about to read."""
 
     def part_size(self, events: int) -> int | None:
-        """Into parts of how many events to divide a finished log of so many; None for one part."""
+        """Into parts of how many events to divide a log of so many that is in this process."""
 
     def hold(self, values: Iterable[Item]) -> Parts[Item]: ...
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,7 @@ def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
                 advance(len(batch.statements))
 
     with progress.step("Exporting", folder.graph_bytes) as advance, replacing(path) as file:
-        _WRITERS[format](batches(advance), file)
+        _write(batches(advance), format, file)
     return Exported(path, sum(layer.triples for layer in graphs))
 
 
@@ -74,30 +74,18 @@ def _export_document(folder: Folder, path: Path, format: str, cases: int) -> Exp
     return Exported(path, len(document.triples), held)
 
 
-def _turtle(batches: _Batches, file: Any) -> None:
-    for prefixes, alike in itertools.groupby(batches, lambda pair: pair[1].prefixes):
-        file.write(prefixes)
-        file.writelines(batch.statements for _, batch in alike)
-
-
-def _trig(batches: _Batches, file: Any) -> None:
-    for (graph, prefixes), alike in itertools.groupby(batches, lambda pair: (pair[0], pair[1].prefixes)):
-        file.write(prefixes + f"<{graph}> {{\n".encode())
-        file.writelines(batch.statements for _, batch in alike)
-        file.write(b"}\n")
-
-
-def _ntriples(batches: _Batches, file: Any) -> None:
-    file.writelines(ox.serialize(batch.quads(), format=ox.RdfFormat.N_TRIPLES) for _, batch in batches)
-
-
-def _nquads(batches: _Batches, file: Any) -> None:
-    file.writelines(ox.serialize(batch.quads(graph), format=ox.RdfFormat.N_QUADS) for graph, batch in batches)
-
-
-def _jsonld(batches: _Batches, file: Any) -> None:
-    quads: Iterator[ox.Quad] = itertools.chain.from_iterable(batch.quads(graph) for graph, batch in batches)
-    ox.serialize(quads, file, ox.RdfFormat.JSON_LD)
+def _write(batches: _Batches, format: str, file: Any) -> None:
+    if format in ("turtle", "trig"):
+        for (graph, prefixes), alike in itertools.groupby(batches, lambda pair: (pair[0], pair[1].prefixes)):
+            opening, closing = (f"<{graph}> {{\n".encode(), b"}\n") if format == "trig" else (b"", b"")
+            file.writelines(itertools.chain([prefixes, opening], (b.statements for _, b in alike), [closing]))
+    elif format == "rdfxml":
+        _rdfxml(batches, file)
+    elif format == "jsonld":
+        ox.serialize((q for graph, batch in batches for q in batch.quads(graph)), file, ox.RdfFormat.JSON_LD)
+    else:  # N-Triples is N-Quads without the graphs
+        quads = (batch.quads(graph if format == "nquads" else None) for graph, batch in batches)
+        file.writelines(ox.serialize(some, format=ox.RdfFormat.N_QUADS) for some in quads)
 
 
 def _rdfxml(batches: _Batches, file: Any) -> None:
@@ -107,13 +95,3 @@ def _rdfxml(batches: _Batches, file: Any) -> None:
         document = rdf_xml((quad.triple for quad in batch.quads()), PREFIXES)
         file.write(document.removeprefix(opening).removesuffix(newline + closing))
     file.write(newline + closing + newline)
-
-
-_WRITERS: dict[str, Callable[[_Batches, Any], None]] = {
-    "turtle": _turtle,
-    "trig": _trig,
-    "ntriples": _ntriples,
-    "nquads": _nquads,
-    "jsonld": _jsonld,
-    "rdfxml": _rdfxml,
-}

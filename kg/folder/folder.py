@@ -8,18 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kg.errors import InputError
 from kg.files import digest
+from kg.folder import manifest as names
 from kg.folder import migration
-from kg.folder.manifest import (
-    EVENT_PARTS,
-    EVENTS,
-    MAPPING,
-    MODEL,
-    ONTOLOGY,
-    Manifest,
-    Section,
-    result_file,
-    stored_part,
-)
+from kg.folder.manifest import Manifest, Section
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,11 +29,9 @@ class Folder:
 
     def layer(self, name: str) -> list[Path]:
         """The Turtle files of "events", "model" or "ontology". Events are one file, or one and its parts."""
-        parts = sorted(file for file in self.manifest.files if file.startswith(EVENT_PARTS))
-        paths = [
-            self.path / file
-            for file in {"events": [EVENTS, *parts], "model": [MODEL], "ontology": [ONTOLOGY]}[name]
-        ]
+        parts = sorted(file for file in self.manifest.files if file.startswith(names.EVENT_PARTS))
+        files = {"events": [names.EVENTS, *parts], "model": [names.MODEL], "ontology": [names.ONTOLOGY]}
+        paths = [self.path / file for file in files[name]]
         for path in paths:
             if not path.is_file():
                 raise InputError(f"{path} is missing, so the graph is not whole. Build it again.")
@@ -64,10 +53,8 @@ class Folder:
 
     def stored_log(self) -> list[tuple[Path, Path]]:
         """Each part's events and objects; none unless they are there as built, and the Turtle is too."""
-        names = itertools.takewhile(
-            lambda pair: pair[0] in self.manifest.files, map(stored_part, itertools.count())
-        )
-        parts = [(self.path / events, self.path / objects) for events, objects in names]
+        count = sum(file.startswith(names.STORED_LOG) for file in self.manifest.files) // 2
+        parts = [(self.path / a, self.path / b) for a, b in map(names.stored_part, range(count))]
         paths = [*itertools.chain(*parts), *self.layer("events")]
         return parts if parts and all(path.exists() and not self.is_edited(path) for path in paths) else []
 
@@ -75,7 +62,7 @@ class Folder:
         """How the log was read."""
         if self.manifest.format == 1:
             return migration.mapping(self.layer("model")[0])
-        fields: dict[str, Any] = json.loads(self._as_built(MAPPING).read_bytes())
+        fields: dict[str, Any] = json.loads(self._as_built(names.MAPPING).read_bytes())
         return fields
 
     def result(self, table: str) -> "pa.Table":
@@ -84,7 +71,7 @@ class Folder:
 
         if self.manifest.format == 1:
             return migration.result(table, self.layer("model")[0], self._as_built(migration.PREDICTOR))
-        return pq.read_table(self._as_built(result_file(table)))
+        return pq.read_table(self._as_built(names.result_file(table)))
 
     def sections(self, name: str) -> list[Section]:
         """Where each kind of triple stands in a Turtle file; nowhere known, if it was edited."""

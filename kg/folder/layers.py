@@ -6,7 +6,6 @@ triples those hold, so they are passed on as bytes. Only the rest, and edited fi
 
 import dataclasses
 import functools
-import hashlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import Any, Self
 
 import pyoxigraph as ox
 
-from kg.files import digest
+from kg.files import digest, joint_digest
 from kg.folder.folder import Folder
 from kg.folder.manifest import Section
 from kg.rdf.parsing import quads
@@ -79,7 +78,7 @@ class Layers:
     def of(cls, folder: Folder) -> Self:
         """A triple that several files have goes to the events, or else to the ontology."""
         digests = {path: digest(path) for path in folder.graph_files}
-        whole = hashlib.sha256("".join(digests.values()).encode()).hexdigest()
+        whole = joint_digest(list(digests.values()))
         labels = (f"b{whole[:8]}n{number}" for number in itertools.count())
 
         def triples(path: Path) -> Iterator[ox.Triple]:
@@ -93,10 +92,8 @@ class Layers:
         restated = any(map(_is_of_an_event, itertools.chain(model, ontology)))  # by an edit
         for path in folder.layer("events"):
             name = path.relative_to(folder.path).as_posix()
-            sections = (
-                folder.manifest.sections.get(name) if digests[path] == folder.built_digest(path) else None
-            )
-            if sections and not restated:
+            is_as_built = digests[path] == folder.built_digest(path) and not restated
+            if is_as_built and (sections := folder.manifest.sections.get(name)):
                 names = folder.text(name, (section for section in sections if KG.Event not in section.terms))
                 events |= dict.fromkeys(quad.triple for quad in ox.parse(names, ox.RdfFormat.TURTLE))
                 for section in (section for section in sections if KG.Event in section.terms):
@@ -109,14 +106,9 @@ class Layers:
                     else:
                         streamed += 1
                 streams.append(functools.partial(_as_edited, path, events))
-        return cls(
-            [
-                Layer("events", list(events), streams, streamed),
-                Layer("model", [triple for triple in model if triple not in events], []),
-                Layer("ontology", [triple for triple in ontology if triple not in events], []),
-            ],
-            whole,
-        )
+        rest = {"model": model, "ontology": ontology}
+        others = (Layer(name, [t for t in own if t not in events], []) for name, own in rest.items())
+        return cls([Layer("events", list(events), streams, streamed), *others], whole)
 
 
 def _as_written(path: Path, prefixes: bytes, section: Section, size: int) -> Iterator[Batch]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Self
 
 from kg.errors import InputError
@@ -50,22 +50,18 @@ class Manifest:
             fields = json.loads((folder / MANIFEST).read_bytes())
             if fields["format"] > FORMAT:
                 raise InputError(f"{folder} was built by a later version of log2kg. Upgrade to open it.")
-            if any(
-                PurePosixPath(name).is_absolute() or ".." in name or "\\" in name for name in fields["files"]
-            ):
+            if any(name.startswith("/") or ".." in name or "\\" in name for name in fields["files"]):
                 raise ValueError("it lists a file outside the folder")
             listed = fields["sections"] if fields["format"] > 1 else {}  # those of format 1 have no counts
             sections = {name: [Section(**section) for section in of] for name, of in listed.items()}
-            return cls(
-                Home(**fields["home"]), fields["conforms"], sections, fields["files"], fields["format"]
-            )
+            return cls(**fields | {"home": Home(**fields["home"]), "sections": sections})
         except InputError:
             raise
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a build folder. Make one with: kg build LOG -o {folder}"
             ) from None
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{folder / MANIFEST} is not log2kg's, or is damaged ({error}). Build elsewhere."
             ) from None

@@ -2,17 +2,17 @@
 
 import contextlib
 import gzip
-import io
-import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from kg.errors import InputError
+from kg.files import writing
 from kg.folder.manifest import INDEX, MANIFEST, Manifest
 
 
 @contextlib.contextmanager
-def replacing(path: Path, *, inputs: Iterable[Path] = ()) -> Iterator[io.BufferedIOBase]:
+def replacing(path: Path, *, inputs: Iterable[Path] = ()) -> Iterator[Any]:
     """Write a file, gzipped if its name says so. It takes the path's place only if the block succeeds."""
     target = path.resolve()
     if target.exists() and not target.is_file():
@@ -22,17 +22,12 @@ def replacing(path: Path, *, inputs: Iterable[Path] = ()) -> Iterator[io.Buffere
     if _is_part_of_a_build(target):
         raise InputError(f"{path} is part of the build in its folder. Name another output.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(4)}.partial")
-    try:
-        with draft.open("xb") as file:
-            if path.suffix.lower() == ".gz":
-                with gzip.GzipFile("", "wb", compresslevel=2, fileobj=file, mtime=0) as packed:
-                    yield packed
-            else:
-                yield file
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with writing(target) as file:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", compresslevel=2, fileobj=file, mtime=0) as packed:
+                yield packed
+        else:
+            yield file
 
 
 def _is_part_of_a_build(path: Path) -> bool:

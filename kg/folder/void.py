@@ -11,15 +11,11 @@ DESCRIPTION = "description"
 UNFINISHED = "unfinished"
 
 
-def dataset(home: Home) -> str:
-    return home.own.dataset
-
-
 def describe(home: Home, digest: str, counts: Mapping[str, int]) -> list[ox.Triple]:
     """The log as a dataset, with a subset for each layer that has the IRI of the layer's graph."""
     subsets = {home.graph(layer): (layer, count) for layer, count in counts.items()}
     triples = _about(
-        dataset(home),
+        home.own.dataset,
         home.name,
         (DCTERMS.identifier, ox.Literal(digest)),
         (VOID.uriSpace, ox.Literal(home.iri)),

@@ -22,6 +22,9 @@ class Account:
     people: pa.StringArray = dataclasses.field(repr=False)  # the originators of all rows, left out or not
     bad_rows: pa.Table  # file, line, reason, row; empty unless bad rows were skipped
 
+    def noting(self, *notes: str) -> "Account":
+        return dataclasses.replace(self, notes=(*self.notes, *notes))
+
     def under(self, pseudonyms: Pseudonyms) -> "Account":
         """A bad row could not be read, so there is no telling which of its text is a name."""
         return dataclasses.replace(

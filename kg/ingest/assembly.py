@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kg import arrays
 from kg.ingest.cases import Cases, mined
@@ -46,7 +45,5 @@ def _attribute(name: str, column: pa.Array, reading: Reading, timezone: str | No
     used = arrays.compacted(arrays.encoded(arrays.leaves(column)))
     values = arrays.recoded(used, lambda text: reading.lexical(text, timezone))
     if pa.types.is_list(column.type):
-        values = arrays.lists(
-            arrays.numpy(pc.list_parent_indices(column)), values.dictionary_decode(), len(column)
-        )
+        values = arrays.lists(arrays.owners(column), values.dictionary_decode(), len(column))
     return Attribute(name, reading.datatype, values)

@@ -66,21 +66,6 @@ class CaseSurvey:
             ),
         )
 
-    def __add__(self, other: Self) -> Self:
-        shared = self.evidence.keys() & other.evidence.keys()
-        return type(self)(
-            counts=self.counts + other.counts,
-            left_out=self.left_out + other.left_out,
-            names={
-                role: pa.concat_arrays([own, other.names[role]]).unique() for role, own in self.names.items()
-            },
-            evidence=self.evidence
-            | other.evidence
-            | {n: self.evidence[n] + other.evidence[n] for n in shared},
-            varying=self.varying | other.varying,
-            null_like=self.null_like | other.null_like,
-        )
-
     def decide(
         self, columns: Columns, order: DateOrder | None, earlier: Mapping
     ) -> tuple[Mapping, list[str]]:

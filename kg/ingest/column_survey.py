@@ -4,10 +4,10 @@ import dataclasses
 from typing import Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kg import arrays, limits
 from kg.arrays import Column
+from kg.execution.totals import total
 from kg.ingest.usual_names import VAGUE_LIFECYCLES
 from kg.sources.raw import BadRow, Raw, plain
 
@@ -27,7 +27,7 @@ class ColumnSurvey:
     datatypes: dict[str, str]
     roles: dict[str, tuple[str, ...]]
     is_ordered: bool
-    size: int  # the bytes of the rows, with each value spelt out
+    size: int  # of one piece: the bytes of its rows, with each value spelt out
     separator: str | None
     has_traces: bool
     classifiers: dict[str, tuple[str, ...]]
@@ -48,26 +48,23 @@ class ColumnSurvey:
             datatypes=raw.datatypes,
             roles=raw.roles,
             is_ordered=raw.is_ordered,
-            size=raw.lines.nbytes + sum(map(_plain_bytes, raw.columns.values())),
+            size=sum(4 * len(raw) + int(arrays.lengths(column).sum()) for column in raw.columns.values()),
             separator=raw.separator,
             has_traces=raw.traces is not None,
             classifiers=raw.classifiers,
         )
 
-    def __add__(self, other: Self) -> Self:
-        samples = {
-            name: tuple(dict.fromkeys(self.samples.get(name, ()) + other.samples.get(name, ())))[:_SAMPLES]
-            for name in self.samples | other.samples
-        }
-        limits.check_columns(self.file, len(samples))
+    @classmethod
+    def merged(cls, parts: list[Self]) -> Self:
+        samples = total(part.samples for part in parts)
+        limits.check_columns(parts[0].file, len(samples))
         return dataclasses.replace(
-            self,
-            first_bad_row=self.first_bad_row or other.first_bad_row,
-            samples=samples,
-            transitions=self.transitions | other.transitions,
-            lists=self.lists | other.lists,
-            datatypes=joint_datatypes(self.datatypes, other.datatypes),
-            size=self.size + other.size,
+            parts[0],
+            first_bad_row=next(filter(None, (part.first_bad_row for part in parts)), None),
+            samples={name: tuple(dict.fromkeys(values))[:_SAMPLES] for name, values in samples.items()},
+            transitions=total(part.transitions for part in parts),
+            lists=total(part.lists for part in parts),
+            datatypes=joint_datatypes(*(part.datatypes for part in parts)),
         )
 
     @property
@@ -90,14 +87,6 @@ def joint_datatypes(*declared: dict[str, str]) -> dict[str, str]:
     """A column that is text anywhere is text."""
     pairs = [pair for datatypes in declared for pair in datatypes.items()]
     return dict(pairs) | {name: datatype for name, datatype in pairs if datatype == "string"}
-
-
-def _plain_bytes(column: Column) -> int:
-    if not pa.types.is_dictionary(column.type):
-        return int(column.nbytes)
-    values = arrays.whole(column)
-    lengths = pc.binary_length(values.dictionary).take(values.indices)
-    return int(values.indices.nbytes + arrays.numpy(lengths).sum())
 
 
 def _transitions(column: Column) -> set[str]:

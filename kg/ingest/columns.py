@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Column, Mask
 from kg.errors import InputError
+from kg.execution.totals import total
 from kg.ingest.column_survey import ColumnSurvey, joint_datatypes
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import NONE, ReadOptions
@@ -36,24 +37,14 @@ class Columns:
 
     @classmethod
     def decide(cls, surveys: Iterable[ColumnSurvey], options: ReadOptions, earlier: Mapping) -> Self:
-        by_file: dict[str, ColumnSurvey] = {}
-        for survey in surveys:
-            by_file[survey.file] = by_file[survey.file] + survey if survey.file in by_file else survey
+        by_file = total({survey.file: survey} for survey in surveys)
         if not (files := [survey for survey in by_file.values() if not survey.is_empty]):
             raise _no_events(list(by_file.values()))
         known = list(dict.fromkeys(name for survey in files for name in survey.samples))
         roles = {survey.file: find_roles(survey, options, known, earlier) for survey in files}
-        further = sorted(
-            {
-                name
-                for survey in files
-                for name, samples in survey.samples.items()
-                if samples and not any(name in columns for columns in roles[survey.file].values())
-            }
-        )
-        chosen = _chosen(
-            options.attributes, [name for name in further if name not in earlier.unlifted], known
-        )
+        further = sorted({name for survey in files for name in _without_a_role(survey, roles[survey.file])})
+        lifted_before = [name for name in further if name not in earlier.unlifted]
+        chosen = _chosen(options.attributes, lifted_before, known)
         conditions: dict[str, list[str]] = {}
         for name, _, value in (condition.partition("=") for condition in options.where):
             conditions.setdefault(_column("--where", name.strip(), known), []).append(value.strip())
@@ -79,7 +70,7 @@ class Columns:
             roles=roles,
             attributes=tuple(name for name in further if name in chosen),
             unlifted=unlifted,
-            lists=frozenset().union(*(survey.lists for survey in files)),
+            lists=total(survey.lists for survey in files),
             datatypes=joint_datatypes(*(survey.datatypes for survey in files)),
             event_level=frozenset(name for name in of_traced if not name.startswith(TRACE_PREFIX)),
             has_traces=any(survey.has_traces for survey in files),
@@ -137,6 +128,10 @@ class Columns:
             if name in raw.columns and pa.types.is_list(raw.columns[name].type):
                 crowded |= arrays.numpy(pc.list_value_length(raw.columns[name])) > 1
         return crowded
+
+
+def _without_a_role(survey: ColumnSurvey, roles: Roles) -> set[str]:
+    return {name for name, samples in survey.samples.items() if samples}.difference(*roles.values())
 
 
 def _single(raw: Raw, name: str) -> Column:

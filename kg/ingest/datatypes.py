@@ -59,9 +59,10 @@ class Evidence:
         others = values.filter(~arrays.matches(values, _PATTERNS["double"]))
         return cls(frozenset(fitting), len(others) < len(values), pc.min(others).as_py())
 
-    def __add__(self, other: Self) -> Self:
-        least = min(filter(None, (self.other, other.other)), default=None)
-        return type(self)(self.fitting & other.fitting, self.has_number or other.has_number, least)
+    @classmethod
+    def merged(cls, parts: list[Self]) -> Self:
+        fitting, numbers, others = zip(*map(dataclasses.astuple, parts), strict=True)
+        return cls(frozenset.intersection(*fitting), any(numbers), min(filter(None, others), default=None))
 
 
 def _orders(values: pa.StringArray) -> list[str]:

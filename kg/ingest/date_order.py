@@ -7,6 +7,7 @@ import numpy as np
 
 from kg.arrays import Column
 from kg.errors import InputError
+from kg.execution.totals import total
 from kg.ingest import times
 from kg.ingest.columns import Columns
 from kg.ingest.options import DateOrder
@@ -16,7 +17,7 @@ IN_WORDS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd
 
 
 class Example(NamedTuple):
-    """A value and where it stands. The earliest is the least."""
+    """A value and where it stands. Of several, the earliest is kept."""
 
     file: str
     line: int
@@ -25,9 +26,9 @@ class Example(NamedTuple):
     def __str__(self) -> str:
         return f"{self.value!r} ({self.file}, line {self.line})"
 
-
-def earliest(left: dict[str, Example], right: dict[str, Example]) -> dict[str, Example]:
-    return {kind: min(side[kind] for side in (left, right) if kind in side) for kind in left | right}
+    @classmethod
+    def merged(cls, parts: list[Self]) -> Self:
+        return min(parts)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,14 +55,6 @@ class _Dates:
             {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py()) for kind, row in rows.items()},
             frozenset(shape.spelling()),
             *(frozenset(np.unique(days[dmy & ymd]).tolist()) for days in (as_dmy, as_ymd)),
-        )
-
-    def __add__(self, other: Self) -> Self:
-        return type(self)(
-            earliest(self.examples, other.examples),
-            self.spelling | other.spelling,
-            self.day_first | other.day_first,
-            self.year_first | other.year_first,
         )
 
     @property
@@ -96,24 +89,20 @@ class DateSurvey:
             if text.null_count < len(text)
             for shape in times.open_dates(text)
         )
-        return cls({raw.file: sum(found, _Dates())})
-
-    def __add__(self, other: Self) -> Self:
-        shared = self.files.keys() & other.files.keys()
-        return type(self)(self.files | other.files | {f: self.files[f] + other.files[f] for f in shared})
+        return cls({raw.file: total([_Dates(), *found])})
 
     def decide(self) -> DateOrder | None:
         """The only order that fits, or None where no date depends on it."""
         spellings: dict[frozenset[str], _Dates] = {}
         for dates in self.files.values():
-            spellings[dates.spelling] = spellings.get(dates.spelling, _Dates()) + dates
+            spellings[dates.spelling] = total([spellings.get(dates.spelling, _Dates()), dates])
         # A file's dates are judged only with those of the files that share its habits.
         judged = [
-            (dates, sum((other for other in spellings.values() if spelling <= other.spelling), _Dates()))
+            (dates, total(other for other in spellings.values() if spelling <= other.spelling))
             for spelling, dates in spellings.items()
             if spelling
         ]
-        seen = sum(spellings.values(), _Dates()).examples
+        seen = total(spellings.values()).examples
         if "any" not in seen:
             return None
         for _, alike in judged:

@@ -11,13 +11,13 @@ and surveys add up. The decisions made from them are the `Mapping`; the `Account
 """
 
 import dataclasses
-import operator
 from collections.abc import Iterable, Sequence
-from functools import partial, reduce
+from functools import partial
 
 import pyarrow as pa
 
 from kg.execution.sites import InProcess, Parts, Site
+from kg.execution.totals import total
 from kg.files import joint_digest
 from kg.ingest.account import Account
 from kg.ingest.assembly import assemble
@@ -32,11 +32,9 @@ from kg.ingest.roles import header_of
 from kg.ingest.rows import interpret
 from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
-from kg.sources.protocol import Piece, Request, Source
+from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import BadRow, Raw
 from kg.sources.registry import Given, classify
-
-_total = partial(reduce, operator.add)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,29 +63,32 @@ def read(
     ]
     pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
     raws, of_columns = pieces.replace(_parse, "Parsing the log")
+    for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
+        unpacked.unlink()
     columns = Columns.decide(of_columns, earlier.completing(options), earlier)
 
-    survey_dates = partial(DateSurvey.of, columns=columns)
-    order = columns.options.date_order or _total(raws.map(survey_dates, "Surveying the dates")).decide()
+    dates = raws.map(lambda raw: DateSurvey.of(raw, columns), "Surveying the dates")
+    order = columns.options.date_order or total(dates).decide()
 
     parsed = sum(survey.size for survey in of_columns)  # a compressed file's own size says little
     events, of_rows = raws.regroup(
         partial(interpret, columns=columns, order=order), "Regrouping the events", by="case", size=parsed
     )
-    rows = _total(of_rows)
+    rows = total(of_rows)
     rows.check(columns)
 
-    cases, of_cases = events.replace(
-        partial(_arrange, columns=columns, zoned=rows.zoned), "Sorting the cases"
-    )
-    survey = _total(of_cases)
+    zoned = rows.zoned
+    cases, of_cases = events.replace(partial(_arrange, columns=columns, zoned=zoned), "Sorting the cases")
+    survey = total(of_cases)
     mapping, notes = survey.decide(columns, order, earlier)
     names = {role: found.sort() for role, found in survey.names.items()}
-    finish = partial(_assemble, mapping=mapping, names=names, zoned=rows.zoned, size=site.slice)
-    log, _ = cases.replace(finish, "Typing the attributes")
+    share = None if site.scratch else site.part_size(survey.counts["events"])  # workers keep their parts
+    log, _ = cases.replace(
+        lambda part: (assemble(part, mapping, names, zoned=zoned).split(share), None), "Typing the attributes"
+    )
     pa.default_memory_pool().release_unused()
 
-    notes = [*rows.notes, *columns.notes, *notes]
+    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes]
     if order:
         notes.append(f"Dates were read {IN_WORDS[order]}.")
     if not columns.has("timestamp"):
@@ -130,9 +131,3 @@ def _parse(piece: Piece) -> tuple[list[Raw], ColumnSurvey]:
 def _arrange(events: pa.Table, *, columns: Columns, zoned: bool) -> tuple[list[Cases], CaseSurvey]:
     cases = arrange(events, columns, zoned=zoned)
     return [cases] if len(cases.ids) else [], CaseSurvey.of(cases, columns)
-
-
-def _assemble(
-    cases: Cases, *, mapping: Mapping, names: dict[str, pa.StringArray], zoned: bool, size: int | None
-) -> tuple[Iterable[EventLog], None]:
-    return assemble(cases, mapping, names, zoned=zoned).split(size), None

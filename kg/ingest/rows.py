@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 from collections.abc import Callable
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +11,14 @@ import pyarrow.compute as pc
 from kg import arrays, limits
 from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
+from kg.execution.totals import total
 from kg.ingest import times
 from kg.ingest.columns import Columns
-from kg.ingest.date_order import Example, earliest
+from kg.ingest.date_order import Example
 from kg.ingest.options import DateOrder
 from kg.ingest.usual_names import Role
 from kg.sources.raw import EMPTY_ROWS, TRACE_NAME, BadRow, Raw
+from kg.text import counted
 
 ATTRIBUTE = "attribute:"  # prefixes in the table of events
 CONDITION = "where:"
@@ -41,17 +42,6 @@ class RowSurvey:
     people: pa.StringArray  # the distinct originators, those of bad rows too
     notes: tuple[str, ...]
 
-    def __add__(self, other: Self) -> Self:
-        return type(self)(
-            rows=self.rows + other.rows,
-            left_out=self.left_out + other.left_out,
-            bad_rows=self.bad_rows + other.bad_rows,
-            bad_count=self.bad_count + other.bad_count,
-            zones=earliest(self.zones, other.zones),
-            people=pc.unique(pa.concat_arrays([self.people, other.people])),
-            notes=tuple(dict.fromkeys(self.notes + other.notes)),
-        )
-
     @property
     def zoned(self) -> bool:
         return "zoned" in self.zones
@@ -69,8 +59,7 @@ class RowSurvey:
                 if none_left
                 else "Correct the log, or pass --skip-bad-rows to set such rows aside and go on."
             )
-            count = "1 row" if self.bad_count == 1 else f"{self.bad_count:,} rows"
-            raise InputError("\n".join([f"{count} cannot be read:", *lines, remedy]))
+            raise InputError("\n".join([f"{counted(self.bad_count, 'row')} cannot be read:", *lines, remedy]))
         if none_left:
             raise InputError(f"There are no events in {', '.join(columns.roles)}. Export the log again.")
         if len(self.zones) > 1:
@@ -113,7 +102,7 @@ def interpret(raw: Raw, number: int, columns: Columns, order: DateOrder | None) 
             table[f"{role} fold"] = pa.array(fold)
         for kind, rows in (("zoned", found.zoned), ("unzoned", ~found.zoned)):
             for row in np.flatnonzero(rows & found.valid & verdicts.kept)[:1]:
-                zones = earliest(zones, {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py())})
+                zones = total([zones, {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py())}])
 
     table["order"] = pa.array(np.arange(number << 32, (number << 32) + len(raw)))
     if columns.has_traces:  # which stay apart even if they share a name
@@ -230,7 +219,7 @@ def _attribute(column: Column | None, length: int, *, as_lists: bool) -> pa.Arra
     )
     if not as_lists:
         return values
-    rows = _owners(column)[arrays.present(values)]
+    rows = arrays.owners(column)[arrays.present(values)]
     return arrays.lists(rows, values.drop_null().dictionary_decode(), length)
 
 
@@ -239,15 +228,8 @@ def _holds(column: Column | None, wanted: list[str], length: int) -> Mask:
     column = pa.nulls(length, pa.string()) if column is None else column
     values = arrays.recoded(arrays.leaves(column), arrays.trimmed)
     is_wanted = np.append(arrays.numpy(pc.is_in(values.dictionary, arrays.strings(wanted))), False)
-    rows, holds = _owners(column), np.full(length, "" in wanted)
+    rows, holds = arrays.owners(column), np.full(length, "" in wanted)
     if "" in wanted:
         holds[rows[arrays.present(values)]] = False
     holds[rows[is_wanted[arrays.numpy(values.indices, -1)]]] = True
     return holds
-
-
-def _owners(column: Column) -> Ints:
-    """The row of each of a column's leaves."""
-    if pa.types.is_list(column.type):
-        return arrays.numpy(pc.list_parent_indices(column))
-    return np.arange(len(column))

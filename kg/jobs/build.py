@@ -19,7 +19,7 @@ from kg.folder import manifest as names
 from kg.folder.folder import Folder
 from kg.folder.staging import Staging, staging
 from kg.jobs.options import BuildOptions
-from kg.jobs.provenance import Provenance
+from kg.jobs.provenance import about_run, provenance
 from kg.jobs.reading import Intake
 from kg.jobs.writing import write_events
 from kg.ontology import rules
@@ -44,12 +44,7 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
     """Write the build folder. If anything fails, whatever was there stays as it was."""
     in_parts = options.wants_cluster(has_client=client is not None)
     sources = classify(given, options)
-    learner = Learner(
-        options=options,
-        paper=options.paper,
-        curation=_curation(options.curation),
-        own_rules=rules.users(options.rules),
-    )
+    learner = Learner(options, options.paper, _curation(options.curation), rules.users(options.rules))
     with staging(output) as stage:
         stage.claim(names.ALWAYS_WRITTEN)
         with placed(options, client, stage.scratch) as site:
@@ -63,13 +58,13 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
         with progress.step("Validating the model and the ontology"):
             findings |= Shapes.packaged("model", "ontology").check([*model, *tables_of(ontology.triples)])
         validation = Validation(findings)
-        _write(stage, intake, results, model, ontology, validation)
+        _write(stage, intake, results, model, ontology)
+        stage.write(names.VALIDATION, [validation.turtle()])
 
         home, conforms = intake.lifting.home, validation.conforms
         with progress.step("Drawing the report"):
-            stage.write(
-                names.REPORT, [report_html(Folder(stage.path, stage.manifest(home, conforms=conforms)))]
-            )
+            so_far = Folder(stage.path, stage.manifest(home, conforms=conforms))
+            stage.write(names.REPORT, [report_html(so_far)])
         stage.commit(manifest := stage.manifest(home, conforms=conforms))
     return Folder(output, manifest)
 
@@ -81,30 +76,17 @@ def _graph(
     lifting, account, settings = intake.lifting, intake.account, options.recorded()
     if pseudonyms := intake.pseudonyms:
         settings |= {flag: list(map(pseudonyms.in_text, settings[flag])) for flag in ("where", "select")}
-    provenance = Provenance(lifting, account, settings)
-    tables = [*provenance.tables(), *lifting.names, *(rows.nodes(lifting) for rows in results)]
-    learned = learner.learn(study, tables, lifting.home, made_from=(account.digest, settings))
-    notes = [
-        *account.notes,
-        *(note for result in study.results.values() for note in result.notes),
-        *learned.notes,
-    ]
-    return [*tables, *learned.premises, provenance.each(KG.note, lexical(notes))], learned.document
+    tables = [*provenance(lifting, account, settings), *lifting.names, *(r.nodes(lifting) for r in results)]
+    learned = learner.learn(study, tables, lifting, made_from=(account.digest, settings))
+    notes = [*account.notes, *(note for one in study.results.values() for note in one.notes), *learned.notes]
+    return [*tables, *learned.premises, about_run(lifting, KG.note, lexical(notes))], learned.document
 
 
-def _write(
-    stage: Staging,
-    intake: Intake,
-    results: Sequence[Rows],
-    model: Sequence[Nodes],
-    ontology: Document,
-    validation: Validation,
-) -> None:
+def _write(stage: Staging, intake: Intake, results: list[Rows], model: list[Nodes], owl: Document) -> None:
     turtle = Turtle(model)
     stage.write_turtle(names.MODEL, turtle.header, map(turtle.passage, filter(len, model)))
-    stage.write(names.ONTOLOGY, [ontology.turtle()])
-    stage.write(names.ONTOLOGY_XML, [ontology.rdf_xml()])
-    stage.write(names.VALIDATION, [validation.turtle()])
+    stage.write(names.ONTOLOGY, [owl.turtle()])
+    stage.write(names.ONTOLOGY_XML, [owl.rdf_xml()])
     stage.write(names.MAPPING, [json.dumps(dataclasses.asdict(intake.mapping), indent=1).encode(), b"\n"])
     for rows in results:
         sink = pa.BufferOutputStream()

@@ -1,6 +1,5 @@
 """`kg lift`: a log as RDF, with no mining."""
 
-import dataclasses
 from pathlib import Path
 
 import pyarrow as pa
@@ -24,17 +23,12 @@ def lift(given: Given, output: Path, options: LiftOptions) -> Account:
         raise InputError(f"{output}: the output's name must end in .ttl, .nt or .nq, or in that and .gz.")
     sources = classify(given, options)
     intake = Intake.of(sources, options, InProcess(_SLICE))
-    lifting, account = intake.lifting, intake.account
-    syntax = (
-        lifting.turtle
-        if suffix == ".ttl"
-        else Lines(lifting.home.graph("events") if suffix == ".nq" else None)
-    )
+    lifting, account, pseudonyms = intake.lifting, intake.account, intake.pseudonyms
+    graph = lifting.home.graph("events") if suffix == ".nq" else None
+    syntax = lifting.turtle if suffix == ".ttl" else Lines(graph)
 
     def spelt(part: EventLog) -> list[pa.Buffer]:
-        return list(
-            syntax.write(*lifting.lift(intake.pseudonyms.in_log(part) if intake.pseudonyms else part))
-        )
+        return list(syntax.write(*lifting.lift(pseudonyms.in_log(part) if pseudonyms else part)))
 
     with replacing(output, inputs=(file.path for source in sources for file in source.files)) as file:
         file.writelines([syntax.header, *syntax.write(*lifting.head)])
@@ -44,5 +38,5 @@ def lift(given: Given, output: Path, options: LiftOptions) -> Account:
             aside = output.with_name(output.name + ".bad-rows.csv")
             with replacing(aside) as rows:
                 rows.writelines(account.bad_rows_csv())
-            account = dataclasses.replace(account, notes=(*account.notes, f"The bad rows are in {aside}."))
+            account = account.noting(f"The bad rows are in {aside}.")
     return account

@@ -37,26 +37,17 @@ class Intake:
     def of(cls, sources: Sequence[Source], options: LiftOptions, site: Site) -> Self:
         ingested = read(sources, options, site)
         home, notes = _home(ingested.home, default_name(sources), options)
-        log, account = (
-            ingested.log,
-            dataclasses.replace(ingested.account, notes=(*ingested.account.notes, *notes)),
-        )
+        log, account = ingested.log, ingested.account.noting(*notes)
         mapping = _to_save(ingested, sources[0], options)
         if not options.pseudonymize:
             return cls(log, account, mapping, Lifting(home, log.first), None)
         pseudonyms = Pseudonyms.of(log, account.people)
-        mapping = dataclasses.replace(
-            mapping,
-            formats={
-                format: {
-                    name: pseudonyms.in_text(value) if name == "select" else value
-                    for name, value in given.items()
-                }
-                for format, given in mapping.formats.items()
-            },
-            # No one key leads from the real names to the pseudonyms of pseudonyms.
-            pseudonym_key=fingerprint(pseudonyms.key) if mapping.pseudonym_key is None else "",
-        )
+        for given in mapping.formats.values():
+            if "select" in given:
+                given["select"] = pseudonyms.in_text(given["select"])
+        # No one key leads from the real names to the pseudonyms of pseudonyms.
+        key = fingerprint(pseudonyms.key) if mapping.pseudonym_key is None else ""
+        mapping = dataclasses.replace(mapping, pseudonym_key=key)
         lifting = Lifting(home, pseudonyms.in_log(next(log.first.split(1))))
         return cls(log, account.under(pseudonyms), mapping, lifting, pseudonyms)
 
@@ -85,9 +76,8 @@ def _to_save(ingested: Ingested, source: Source, options: LiftOptions) -> Mappin
     """The next file will be like the one that the events first came from, wherever they were read now."""
     mapping = ingested.mapping
     if options.select:  # its file may be gone by then
-        return dataclasses.replace(
-            mapping, formats={source.format: {"select": Selection.of(options.select).query.text}}
-        )
+        select = Selection.of(options.select).query.text
+        return dataclasses.replace(mapping, formats={source.format: {"select": select}})
     if not isinstance(source, Built):
         return mapping
     first = Mapping(**source.folder.mapping())

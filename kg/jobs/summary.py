@@ -12,7 +12,7 @@ from kg.text import counted, printable
 def of_build(folder: Folder) -> str:
     # Imported here because `kg lift` has no use for the views.
     from kg.web.facts import Facts
-    from kg.web.figures import all_views
+    from kg.web.page import all_views
 
     facts = Facts(folder)
     totals, notes = facts.totals, [note for _, note in facts.provenance("note")]
@@ -26,19 +26,11 @@ def of_build(folder: Folder) -> str:
         counted(totals["activities"], "activity", "activities"),
         counted(totals["originators"], "originator"),
     ]
-    return _lines(
-        {
-            "Log": [f"{folder.manifest.home.name}: {', '.join(counts)}"],
-            **_reading(facts.provenance("column"), facts.provenance("left out")),
-            **{title: lines for views in all_views() for title, lines in views.summary(facts).items()},
-            "Notes": notes,
-            "Validation": [
-                "conforms"
-                if folder.manifest.conforms
-                else f"does NOT conform: see {folder.path / VALIDATION}"
-            ],
-        }
-    )
+    verdict = "conforms" if facts.conforms else f"does NOT conform: see {folder.path / VALIDATION}"
+    found = {title: lines for views in all_views() for title, lines in views.summary(facts).items()}
+    reading = _reading(facts.provenance("column"), facts.provenance("left out"))
+    opening = [f"{facts.name}: {', '.join(counts)}"]
+    return _lines({"Log": opening, **reading, **found, "Notes": notes, "Validation": [verdict]})
 
 
 def of_lift(account: Account) -> str:
@@ -47,9 +39,7 @@ def of_lift(account: Account) -> str:
     return _lines({"Lifted": [counted(events, "event")], **reading, "Notes": account.notes})
 
 
-def _reading(
-    columns: Iterable[tuple[str, str]], left_out: Iterable[tuple[str, int]]
-) -> dict[str, Iterable[str]]:
+def _reading(columns: Iterable[tuple[str, str]], left_out: Iterable[tuple[str, int]]) -> dict[str, list[str]]:
     return {
         "Columns": ["; ".join(f"{role}: {column}" for role, column in columns)],
         "Left out": [", ".join(f"{rows:,} {reason}" for reason, rows in left_out) or "no rows"],
@@ -57,13 +47,8 @@ def _reading(
 
 
 def _lines(sections: Mapping[str, Iterable[str]]) -> str:
-    lines = []
+    wrap, lines = textwrap.TextWrapper(96, break_long_words=False, break_on_hyphens=False).wrap, []
     for title, paragraphs in sections.items():
-        wrapped = (
-            textwrap.wrap(printable(p), 96, break_long_words=False, break_on_hyphens=False)
-            for p in paragraphs
-        )
-        lines += [
-            f"{'' if at else title:<12}{line}" for at, line in enumerate(line for p in wrapped for line in p)
-        ]
+        wrapped = (line for paragraph in paragraphs for line in wrap(printable(paragraph)))
+        lines += [f"{'' if at else title:<12}{line}" for at, line in enumerate(wrapped)]
     return "\n".join(lines)

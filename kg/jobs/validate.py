@@ -34,11 +34,7 @@ def validate(data: Sequence[Path], *, shapes: Sequence[Path], reasoner: bool) ->
         )
 
     # The ontology in RDF/XML is the one that Protégé saves. It is an alternative to the Turtle one.
-    edited = [
-        folder.path / ONTOLOGY_XML
-        for folder in folders.values()
-        if folder.is_edited(folder.path / ONTOLOGY_XML)
-    ]
+    edited = [of.path / ONTOLOGY_XML for of in folders.values() if of.is_edited(of.path / ONTOLOGY_XML)]
     with progress.step("Validating"):
         findings = set().union(*(check.check(tables) for check in checks))
         for file in edited:

@@ -1,6 +1,5 @@
 """The events of a build: each partition lifted, validated, written as Turtle and stored in columns."""
 
-import dataclasses
 import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,74 +9,53 @@ from kg.folder.manifest import EVENT_PARTS, EVENTS, stored_part
 from kg.folder.staging import Draft, Staging
 from kg.jobs.reading import Intake
 from kg.log.eventlog import EventLog
-from kg.log.lifting import Lifting
-from kg.log.pseudonyms import Pseudonyms
 from kg.log.storage import StoredPart
 from kg.rdf.nodes import Passage
 from kg.validation.findings import Finding
 from kg.validation.shapes import Shapes
 
 _TITLE = "Lifting and validating the events"
+_Lifted = tuple[EventLog, Passage, set[Finding]]
+_Written = tuple[list[Draft], set[Finding]]  # the files are the Turtle, the stored events and their objects
 
 
 def write_events(intake: Intake, stage: Staging, *, in_parts: bool) -> set[Finding]:
     """One file, or else one for the names and one for each partition, which is written where it is lifted."""
-    writer = _Writer(intake.lifting, intake.pseudonyms, stage.scratch)
-    head = intake.lifting.turtle.passage(*intake.lifting.head)
+    lifting, pseudonyms, scratch = intake.lifting, intake.pseudonyms, stage.scratch
+
+    def lift(cases: EventLog) -> _Lifted:
+        cases = pseudonyms.in_log(cases) if pseudonyms else cases
+        tables = lifting.lift(cases)
+        found = Shapes.packaged("events").check([*lifting.names, *tables])
+        return cases, lifting.turtle.passage(*tables), found
+
+    header, head = lifting.turtle.header, lifting.turtle.passage(*lifting.head)
     if in_parts:
-        stage.write_turtle(EVENTS, intake.lifting.turtle.header, [head])
-        parts = intake.log.map(writer.write_partition, _TITLE)
+        stage.write_turtle(EVENTS, header, [head])
+        parts = intake.log.map(lambda part: _write(scratch, header, map(lift, part.split(SLICE))), _TITLE)
     else:
-        parts = iter([writer.write(intake.log.map(writer.lift, _TITLE), head)])
+        parts = iter([_write(scratch, header, intake.log.map(lift, _TITLE), head)])
     findings: set[Finding] = set()
-    for number, part in enumerate(parts):
+    for number, (drafts, found) in enumerate(parts):
         names = [f"{EVENT_PARTS}part-{number:05}.ttl" if in_parts else EVENTS, *stored_part(number)]
-        for name, draft in zip(names, part.drafts, strict=True):
+        for name, draft in zip(names, drafts, strict=True):
             stage.adopt(name, draft)
-        findings |= part.findings
+        findings |= found
     return findings
 
 
-@dataclasses.dataclass(frozen=True)
-class _Lifted:
-    log: EventLog
-    passage: Passage
-    findings: set[Finding]
+def _write(scratch: Path, header: bytes, slices: Iterable[_Lifted], *head: Passage) -> _Written:
+    """Into files of this attempt's own: what a failed attempt wrote is never used."""
+    turtle, events, objects = (scratch / f"draft-{secrets.token_hex(8)}" for _ in range(3))
+    findings: set[Finding] = set()
 
+    def passages() -> Iterator[Passage]:
+        yield from head
+        for cases, passage, found in slices:
+            store(cases)
+            findings.update(found)
+            yield passage
 
-@dataclasses.dataclass(frozen=True)
-class _Written:
-    drafts: list[Draft]  # the Turtle, the stored events and the stored objects
-    findings: set[Finding]
-
-
-@dataclasses.dataclass(frozen=True)
-class _Writer:
-    lifting: Lifting
-    pseudonyms: Pseudonyms | None
-    scratch: Path
-
-    def lift(self, cases: EventLog) -> _Lifted:
-        cases = self.pseudonyms.in_log(cases) if self.pseudonyms else cases
-        tables = self.lifting.lift(cases)
-        findings = Shapes.packaged("events").check([*self.lifting.names, *tables])
-        return _Lifted(cases, self.lifting.turtle.passage(*tables), findings)
-
-    def write_partition(self, partition: EventLog) -> _Written:
-        return self.write(map(self.lift, partition.split(SLICE)))
-
-    def write(self, slices: Iterable[_Lifted], *head: Passage) -> _Written:
-        """Into files of this attempt's own: what a failed attempt wrote is never used."""
-        turtle, events, objects = (self.scratch / f"draft-{secrets.token_hex(8)}" for _ in range(3))
-        findings: set[Finding] = set()
-
-        def passages() -> Iterator[Passage]:
-            yield from head
-            for lifted in slices:
-                store(lifted.log)
-                findings.update(lifted.findings)
-                yield lifted.passage
-
-        with StoredPart(events, objects).writing() as store:
-            draft = Draft.of_turtle(turtle, self.lifting.turtle.header, passages())
-        return _Written([draft, Draft.of(events), Draft.of(objects)], findings)
+    with StoredPart(events, objects).writing() as store:
+        draft = Draft.of_turtle(turtle, header, passages())
+    return [draft, Draft.of(events), Draft.of(objects)], findings

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kg import arrays
 from kg.log.eventlog import Attribute, EventLog
 from kg.rdf.nodes import Nodes, Turtle
 from kg.rdf.terms import TEXT, Terms, concatenate, iris, lexical, literals
@@ -107,10 +108,8 @@ class Lifting:
             predicate = self.attributes.iri + self._properties[attribute.name]
             values, datatype = attribute.values, XSD.iri + attribute.datatype
             if pa.types.is_list(values.type):
-                owners = np.repeat(np.arange(len(values)), values.value_lengths().fill_null(0))
-                lists.append(
-                    Nodes(subjects.at(owners), None, {predicate: lexical(values.flatten(), datatype)})
-                )
+                many = {predicate: lexical(values.flatten(), datatype)}
+                lists.append(Nodes(subjects.at(arrays.owners(values)), None, many))
             else:
                 properties[predicate] = lexical(values, datatype)
         yield Nodes(subjects, of_class, properties)

@@ -5,11 +5,10 @@ import dataclasses
 import functools
 import hashlib
 import hmac
-import operator
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from numpy.typing import NDArray
 from kg import arrays
 from kg.errors import InputError
 from kg.execution.sites import Parts
+from kg.execution.totals import total
 from kg.log.eventlog import Attribute, Coded, EventLog
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
@@ -87,8 +87,7 @@ class Pseudonyms:
         order = pc.sort_indices(hashed).to_numpy()
         codes = np.append(np.argsort(order), -1).astype(np.int32)
 
-        count = functools.partial(_votes, people=people)
-        votes = functools.reduce(operator.add, log.map(count, "Looking for names in other columns"))
+        votes = total(log.map(lambda part: _votes(part, people), "Looking for names in other columns"))
         shares = {name: n / (n + votes[name, False]) for (name, is_person), n in votes.items() if is_person}
         columns = {name for name, share in shares.items() if share >= (0.5 if name == _CASE_IDS else 0.2)}
         notes = [
@@ -141,9 +140,7 @@ class Pseudonyms:
         if _CASE_IDS in self.columns:
             return pseudonyms_of(ids, self.key)
         # A few numbers that are both a case id and an originator are a coincidence.
-        return pa.array(
-            [text if text.isdigit() else self._in_id(text) for text in ids.to_pylist()], pa.string()
-        )
+        return arrays.strings([text if text.isdigit() else self._in_id(text) for text in ids.to_pylist()])
 
     def _in_id(self, text: str) -> str:
         """Ids that differ only in the letter case of a name must still differ."""
@@ -168,13 +165,10 @@ def _pseudonym(name: str, key: bytes) -> str:
 
 def _votes(log: EventLog, people: pa.Array) -> collections.Counter[tuple[str, bool]]:
     """For each column, how many of its values are an originator's name and how many are not."""
-    columns: Iterable[tuple[str, pa.Array]] = [
-        (_CASE_IDS, log.case_ids),
-        *((attribute.name, attribute.values) for attribute in log.event_attributes + log.case_attributes),
-    ]
+    columns = [(one.name, one.values) for one in log.event_attributes + log.case_attributes]
     votes: collections.Counter[tuple[str, bool]] = collections.Counter()
-    for name, values in columns:
-        texts = (values.flatten() if pa.types.is_list(values.type) else values).cast(pa.string()).drop_null()
+    for name, values in [(_CASE_IDS, log.case_ids), *columns]:
+        texts = arrays.leaves(values).cast(pa.string()).drop_null()
         plain = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), _WHOLE_NUMBER, r"\1")
         names = pc.sum(pc.or_(pc.is_in(texts, people), pc.is_in(plain, people)), min_count=0).as_py()
         votes.update({(name, True): names, (name, False): len(texts) - names})
@@ -183,7 +177,6 @@ def _votes(log: EventLog, people: pa.Array) -> collections.Counter[tuple[str, bo
 
 def _mapped(values: pa.Array, replace: Callable[[str], str]) -> pa.Array:
     if pa.types.is_list(values.type):
-        offsets = np.append(0, np.cumsum(values.value_lengths().fill_null(0))).astype(np.int32)
-        return pa.ListArray.from_arrays(offsets, _mapped(values.flatten(), replace))
+        return arrays.lists(arrays.owners(values), _mapped(values.flatten(), replace), len(values))
     encoded = values.cast(pa.string()).dictionary_encode()
     return pa.array(map(replace, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)

@@ -76,13 +76,13 @@ def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
         schema,
         compression="zstd",
         write_statistics=False,
-        use_dictionary=[field.name for field in schema if field.type == pa.string()],
+        use_dictionary=[field.name for field in schema if field.type == pa.string() or field.name in _NAMED],
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
     )
 
 
 def _events(log: EventLog) -> pa.Table:
-    named = {name: getattr(log, name).text.dictionary_decode() for name in _NAMED}
+    named = {name: arrays.compacted(getattr(log, name).text) for name in _NAMED}
     timed = {name: times for name in _TIMED if (times := getattr(log, name)) is not None}
     return _with_attributes(pa.table({**named, "mined": log.mined, **timed}), log.event_attributes)
 

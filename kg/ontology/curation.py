@@ -37,10 +37,7 @@ class Curation:
             if predicate in _KEYS + _FIXES and isinstance(triple.object, ox.Literal):
                 entries[triple.subject][predicate].append(triple.object.value.strip())
             elif predicate.startswith(KG.iri):
-                typed, known = (
-                    predicate.removeprefix(KG.iri),
-                    (t.removeprefix(KG.iri) for t in _KEYS + _FIXES),
-                )
+                typed, *known = (term.removeprefix(KG.iri) for term in (predicate, *_KEYS, *_FIXES))
                 raise InputError(f"{path}: kg:{typed} is not a curation property.{suggestion(typed, known)}")
         if not entries:
             raise InputError(f"{path} holds no correction. Its kg: prefix must be <{KG.iri}>.")

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyoxigraph as ox
@@ -11,6 +12,7 @@ from kg import __version__, progress
 from kg.analyses.clusters.mine import MEMBERSHIPS
 from kg.analyses.counts.mine import TOTALS
 from kg.analyses.study import Study
+from kg.log.lifting import Lifting
 from kg.ontology import popularity
 from kg.ontology.curation import Corrections, Curation
 from kg.ontology.labels.split import split_labels
@@ -35,7 +37,7 @@ class Learned:
     notes: list[str]
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True)
 class Learner:
     """How to learn: the settings, and the user's files, which are read before any work is done."""
 
@@ -44,31 +46,21 @@ class Learner:
     curation: Curation
     own_rules: Sequence[Rule]
 
-    def learn(
-        self, study: Study, tables: Sequence[Nodes], home: Home, *, made_from: Sequence[object]
-    ) -> Learned:
+    def learn(self, study: Study, tables: list[Nodes], lifting: Lifting, *, made_from: Any) -> Learned:
         """`tables` are the model's triples. The ontology's version depends on what it is `made_from`."""
-        labels, run, [totals] = (
-            study.activities.to_pylist(),
-            iris(home.own, ["run"]),
-            study[TOTALS].to_pylist(),
-        )
-        activities = iris(home.namespace("activity"), labels)
+        home, run, activities = lifting.home, lifting.run, lifting.activities
+        labels, [totals] = study.activities.to_pylist(), study[TOTALS].to_pylist()
         root = iris(home.own, ["BusinessProcess"])
         corrections = Corrections(self.curation, labels, split_labels(labels, first_word=self.paper))
         members = study.originators.take(study[MEMBERSHIPS]["originator"]).to_pylist()
-        named = corrections.cluster_names(
-            dict(zip(members, study[MEMBERSHIPS]["cluster"].to_pylist(), strict=True))
-        )
+        clusters = study[MEMBERSHIPS]["cluster"].to_pylist()
+        named = corrections.cluster_names(dict(zip(members, clusters, strict=True)))
+        names = {KG.curatedName: lexical(list(named.values()))}
         premises = [
             Nodes(run, None, {KG.rootConcept: root, KG.followsPaper: literals([self.paper])}),
             *naming(home, activities, labels, corrections.splits),
             *_curated(corrections, activities, root),
-            Nodes(
-                iris(home.namespace("cluster"), list(named)),
-                None,
-                {KG.curatedName: lexical(list(named.values()))},
-            ),
+            Nodes(iris(home.namespace("cluster"), list(named)), None, names),
         ]
 
         degree, *rules = built_in()
@@ -91,17 +83,13 @@ class Learner:
         share = 0 if self.paper else popularity.MINIMUM_CASE_SHARE
         threshold = self.options.popularity
         if threshold is None:
-            rows = store.select(
-                "SELECT ?degree ?cases WHERE { ?activity kg:degree ?degree ; kg:caseCount ?cases }"
-            )
+            rows = store.select("SELECT ?degree ?cases { [] kg:degree ?degree ; kg:caseCount ?cases }")
             degrees = [int(degree.value) for degree, cases in rows if int(cases.value) >= share * mined_cases]
             threshold = popularity.default_threshold(degrees, activities=len(rows))
         about = {KG.popularityThreshold: literals([threshold]), KG.minimumCaseShare: literals([float(share)])}
         return Nodes(run, None, about)
 
-    def _header(
-        self, home: Home, totals: Mapping[str, int], made_from: Sequence[object]
-    ) -> Iterator[ox.Triple]:
+    def _header(self, home: Home, totals: Mapping[str, int], made_from: Any) -> Iterator[ox.Triple]:
         own = self.curation.entries, [rule.text for rule in self.own_rules]
         version = hashlib.sha256(repr((__version__, *made_from, *own)).encode()).hexdigest()[:16]
         title = f"The business logic of {readable(home.name)}"

@@ -12,7 +12,7 @@ from kg.folder.manifest import MANIFEST
 from kg.log.storage import StoredPart
 from kg.sources.lifted import Typed, raw_events
 from kg.sources.protocol import Contents, Match, Request, Source
-from kg.sources.raw import TRACE_PREFIX, Raw
+from kg.sources.raw import Raw
 from kg.sources.rdf.in_files import RdfFiles
 from kg.sources.table import as_text
 
@@ -48,19 +48,13 @@ class Built(Source):
 def _read(part: StoredPart) -> Raw:
     log = part.read()
     roles = {
+        "case": log.case_ids.take(log.case),
         "activity": log.activity.text,
         "timestamp": None if log.time is None else as_text(log.time),
         "start_timestamp": None if log.start is None else as_text(log.start),
         "originator": log.originator.text,
         "lifecycle": log.lifecycle.text,
     }
-    attributes = [
-        *(Typed(one.name, one.values, one.datatype) for one in log.event_attributes),
-        *(
-            Typed(TRACE_PREFIX + one.name, one.values.take(log.case), one.datatype)
-            for one in log.case_attributes
-        ),
-    ]
-    return raw_events(
-        "the stored log", log.case_ids.take(log.case), log.case.astype(np.int64), roles, attributes
-    )
+    further = [Typed(one.name, one.values, one.datatype) for one in log.event_attributes]
+    further += [Typed(one.name, one.values, one.datatype).of_traces(log.case) for one in log.case_attributes]
+    return raw_events("the stored log", log.case.astype(np.int64), roles, further)

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from kg.errors import InputError
 from kg.files import File, digest, readable, writing
-from kg.sources.protocol import Contents, Match, Piece, Request, Source
+from kg.sources.protocol import UNPACKED, Contents, Match, Piece, Request, Source
 
 _SUPPORTED = "CSV, TSV, XES, JSON Lines, xlsx or Parquet"
 _OTHER_FORMATS = {
@@ -55,7 +55,7 @@ class InFile(Source):
         """The file in a form that can be entered midway, as gzip cannot be, if it is to be divided."""
         if not (request.scratch and self.file.gzipped):
             return self.file
-        path = request.scratch / f"text-{hashlib.sha256(bytes(self.file.path)).hexdigest()}"
+        path = request.scratch / f"{UNPACKED}{hashlib.sha256(bytes(self.file.path)).hexdigest()}"
         with writing(path) as text:
             text.writelines(self.file.blocks())
         return File(path, self.file.name)

@@ -14,7 +14,8 @@ from kg.sources.header import Header
 from kg.sources.options import SourceOptions
 from kg.sources.raw import Raw
 
-Piece = Callable[[], Raw]  # picklable, and free to run again
+Piece = Callable[[], Raw]  # free to run again, and elsewhere
+UNPACKED = "unpacked-"  # begins the names of scratch files that only pieces need
 
 
 class Match(enum.IntEnum):

@@ -54,7 +54,8 @@ class Raw:
         limits.check_columns(self.file, len(self.columns))
         for column in self.columns.values():
             if column.nbytes > limits.FIELD_BYTES:
-                self._check_lengths(column)
+                for at in np.flatnonzero(arrays.lengths(column) > limits.FIELD_BYTES):
+                    raise limits.field_too_long(self.file, self.lines[arrays.owners(column)[at]])
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -83,17 +84,6 @@ class Raw:
         text = io.StringIO()
         csv.writer(text, delimiter=self.separator).writerow(values)
         return text.getvalue().removesuffix("\r\n")
-
-    def _check_lengths(self, column: Column) -> None:
-        values = arrays.leaves(column)
-        if pa.types.is_dictionary(values.type):
-            values = arrays.whole(values)
-            lengths = pc.binary_length(values.dictionary).take(values.indices)
-        else:
-            lengths = pc.binary_length(values)
-        for at in np.flatnonzero(arrays.numpy(lengths) > limits.FIELD_BYTES):
-            row = pc.list_parent_indices(column)[at].as_py() if pa.types.is_list(column.type) else at
-            raise limits.field_too_long(self.file, self.lines[row])
 
 
 def plain(name: str) -> str:

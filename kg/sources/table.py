@@ -82,10 +82,7 @@ def _flattened(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]
     elif pa.types.is_nested(kind):
         rows = arrays.numpy(pc.list_parent_indices(column))
         for path, items, text in _flattened(name, pc.list_flatten(column)):
-            owners = (
-                rows[arrays.numpy(pc.list_parent_indices(items))] if pa.types.is_list(items.type) else rows
-            )
-            yield path, arrays.lists(owners, arrays.leaves(items), len(column)), text
+            yield path, arrays.lists(rows[arrays.owners(items)], arrays.leaves(items), len(column)), text
     else:
         yield name, as_text(column), kind in (pa.string(), pa.large_string(), pa.string_view())
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import datetime
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -118,16 +117,14 @@ def _value(term: Term | None) -> Any:
     return None if term is None else as_text(term)
 
 
-def _duration(text: str) -> datetime.timedelta:
+def _duration(text: str) -> Any:
     """
     >>> _duration("-P1DT0.5S").total_seconds()
     -86400.5
     """
-    if not (match := re.fullmatch(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?", text)):
-        raise ValueError(text)
-    days, hours, minutes, seconds = (float(part or 0) for part in match.groups()[1:])
-    length = datetime.timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
-    return -length if match[1] else length
+    import rdflib
+
+    return rdflib.Literal(text, datatype=XSD.dayTimeDuration).toPython()
 
 
 _READERS: dict[str, Callable[[str], Any]] = {

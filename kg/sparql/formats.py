@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyoxigraph as ox
-from rich.cells import cell_len
 
 from kg.errors import InputError
 from kg.rdf.parsing import FORMATS, GRAPH_SUFFIXES, Joined
@@ -64,14 +63,14 @@ def _table(answer: Answer) -> Iterator[str]:
     widths, numeric = [], []
     for place, name in enumerate(answer.variables):
         terms = [row[place] for row in first if row[place] is not None]
-        widest = max(map(cell_len, [name, *(printable(as_text(term)) for term in terms)]))
+        widest = max(map(_width, [name, *(printable(as_text(term)) for term in terms)]))
         widths.append(min(widest, _WIDEST_PADDING))
         numeric.append(bool(terms) and all(map(is_number, terms)))
 
     def line(cells: Iterable[str]) -> str:
         padded = []
         for cell, width, right in zip(cells, widths, numeric, strict=True):
-            padding = " " * (width - cell_len(cell))
+            padding = " " * (width - _width(cell))
             padded.append(padding + cell if right else cell + padding)
         return "  ".join(padded).rstrip(" ") + "\n"
 
@@ -79,6 +78,15 @@ def _table(answer: Answer) -> Iterator[str]:
     yield line("-" * width for width in widths)
     for row in itertools.chain(first, rows):
         yield line(printable(as_text(term)) for term in row)
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _results(answer: Answer) -> ox.QuerySolutions | ox.QueryBoolean:

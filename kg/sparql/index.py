@@ -15,7 +15,7 @@ from kg import progress
 from kg.folder.folder import Folder
 from kg.folder.manifest import INDEX, MODEL, Section
 from kg.rdf.parsing import load
-from kg.rdf.vocabulary import KG, OWL, RDF, event_terms, is_common
+from kg.rdf.vocabulary import KG, OWL, event_terms, is_common
 from kg.sparql import engine
 from kg.sparql.answer import Answer
 from kg.sparql.query import Query, prefixes_of
@@ -39,13 +39,8 @@ class Index:
         return functools.partial(engine.evaluate, store, query.own_text, prefixes)
 
     def size(self, of_class: str) -> int:
-        """How many triples the model has about nodes of this class."""
-        if self._sections:
-            return sum(section.triples for section in self._sections if of_class in section.terms)
-        nodes = self._without_events.quads_for_pattern(None, ox.NamedNode(RDF.type), ox.NamedNode(of_class))
-        return sum(
-            1 for node in nodes for _ in self._without_events.quads_for_pattern(node.subject, None, None)
-        )
+        """How many triples about nodes of this class a query would have to load."""
+        return sum(section.triples for section in self._sections if of_class in section.terms)
 
     def store(self, terms: Collection[str] | None) -> ox.Store:
         """A store whose default graph has at least every triple with one of these classes or properties."""

@@ -32,7 +32,7 @@ class Token(NamedTuple):
 def tokens(sparql: str) -> list[Token]:
     """Without comments. A prefixed name and a blank node's label are both of the kind "name".
 
-    >>> [token.kind for token in tokens("ask { ?s kg:ask 'ask' } # ask")]
+    >>> [token.kind for token in tokens("ask { ?s ex:ask 'ask' } # ask")]
     ['ASK', '{', 'variable', 'name', 'string', '}']
     """
     found = (match for match in _TERMINAL.finditer(sparql) if match.lastgroup != "comment")

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from kg.web.catalogue import TITLES
-from kg.web.diagram import NOTE_SIZE, Diagram, Edge, Node
+from kg.web.diagram import NOTE_SIZE, Boxes, Diagram, Edge, Node
 from kg.web.facts import Activity, Facts
 from kg.web.figure import Figure
 from kg.web.lettering import fit, shown
@@ -49,27 +49,20 @@ def concepts(facts: Facts) -> Figure:
     busiest = {(a.set, a.concept): a.rank for a in reversed(facts.activities.values())}
 
     def node(in_set: str, name: str) -> Node:
-        return Node(
-            name=name, fill=_FILLS[in_set], stroke=BLUE, room=240, activity=busiest.get((in_set, name))
-        )
+        rank = busiest.get((in_set, name))
+        return Node(name=name, fill=_FILLS[in_set], stroke=BLUE, room=240, activity=rank)
 
-    nodes: dict[Hashable, Node] = {}
+    nodes: Boxes = {}
     relations: dict[tuple[Hashable, Hashable], list[str]] = {}
     for link in links:
         parent = (link.parent_set, link.parent)
         child = (parent, link.concept) if link.set == "Cr" else (link.set, link.concept)
         nodes |= {parent: node(*parent), child: node(link.set, link.concept)}
         relations.setdefault((parent, child), []).append(link.relation)
-    edges = [
-        # A parent stays level with its children, and does not drift towards the root.
-        Edge(
-            *ends,
-            label=fit(", ".join(names), 170, NOTE_SIZE),
-            colour=FAINT,
-            pull=20 if ends[0] in parents else 1,
-        )
-        for ends, names in relations.items()
-    ]
+    edges = []
+    for ends, names in relations.items():
+        pull = 20 if ends[0] in parents else 1  # a parent stays level with its children, not with the root
+        edges.append(Edge(*ends, label=fit(", ".join(names), 170, NOTE_SIZE), colour=FAINT, pull=pull))
     drawn, total = (len({(link.set, link.concept) for link in some}) + 1 for some in (links, every))
     present = {"C0", *(link.set for link in links)}
     return Figure(

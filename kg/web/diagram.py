@@ -39,6 +39,9 @@ class Node:
         return [[Cell(line, size=_NAME_SIZE, ink=ink)] for line in lines] + note
 
 
+Boxes = dict[Hashable, Node]
+
+
 @dataclasses.dataclass(frozen=True)
 class Edge:
     source: Hashable
@@ -70,7 +73,7 @@ def arrow(source: Hashable, target: Hashable, share: float, label: str, tooltip:
 class Diagram:
     """The edges are in order of importance: an earlier one is likelier to run with the flow."""
 
-    nodes: Mapping[Hashable, Node]
+    nodes: Boxes
     edges: Sequence[Edge]
     is_forest: bool = False
 

@@ -1,16 +1,36 @@
-"""report.html, and the overview that a graph shows of itself in a notebook."""
+"""All views together: report.html, one of its figures, and what a graph shows of itself in a notebook."""
 
 import itertools
 from typing import Any
 
+from kg.analyses.registry import ANALYSES
+from kg.errors import InputError
 from kg.folder.folder import Folder
+from kg.options import suggestion
+from kg.web import concepts
+from kg.web.catalogue import TITLES
 from kg.web.facts import MOST_ACTIVITIES, Activity, Facts, packaged
-from kg.web.figures import all_views
+from kg.web.figure import Figure, NoFigureError
 from kg.web.lettering import duration, percent, shown
 from kg.web.templates import ASSETS, render
 from kg.web.views import Chapter, Listing, Views
 
 _LONGEST_IRI = 600
+
+
+def all_views() -> list[Views]:
+    return [concepts.VIEWS, *(analysis.views.VIEWS for analysis in ANALYSES if analysis.views)]
+
+
+def figure(folder: Folder, name: str) -> Figure:
+    drawings = {known: draw for views in all_views() for known, draw in views.figures.items()}
+    if name not in drawings:
+        known = ", ".join(TITLES)
+        raise InputError(f"There is no figure {name!r}.{suggestion(name, TITLES)} The figures are: {known}.")
+    try:
+        return drawings[name](Facts(folder))
+    except NoFigureError as reason:
+        raise NoFigureError(f"The figure {name} cannot be drawn. {reason}") from None
 
 
 def report_html(folder: Folder) -> bytes:

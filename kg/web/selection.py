@@ -1,7 +1,9 @@
 """Which part of a large model to show. These bounds are also what keeps a layout from taking long."""
 
+import collections
 import dataclasses
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from kg.web.lettering import percent
@@ -49,11 +51,8 @@ def fairly(items: Sequence[Item], group: Callable[[Item], Hashable], most: int) 
     >>> fairly(["a1", "a2", "a3", "b1"], lambda item: item[0], 3)
     ['a1', 'a2', 'b1']
     """
-    seen: dict[Hashable, int] = {}
-    turns = []
-    for at, key in enumerate(map(group, items)):
-        seen[key] = seen.get(key, 0) + 1
-        turns.append((seen[key], at))
+    counters: dict[Hashable, Iterator[int]] = collections.defaultdict(itertools.count)
+    turns = [(next(counters[group(item)]), at) for at, item in enumerate(items)]
     return [items[at] for at in sorted(at for _, at in sorted(turns)[:most])]
 
 

@@ -27,16 +27,14 @@ def finished(drawn: bytes, content: Diagram | Grid, cells: Sequence[Cell], title
 
 
 def _describe(group: Element, diagram: Diagram, number: int) -> None:
+    data: dict[str, float | None]
     if group.get("class") == "node":
         node = list(diagram.nodes.values())[number]
         tooltip, data = shown(node.name), {"node": number, "activity": node.activity}
     else:
         edge = diagram.edges[number]
-        tooltip, data = (
-            edge.tooltip,
-            {"from": diagram.numbers[edge.source], "to": diagram.numbers[edge.target]},
-        )
-        group.attrib |= {f"data-{name}": str(value) for name, value in edge.data.items()}
+        ends = {"from": diagram.numbers[edge.source], "to": diagram.numbers[edge.target]}
+        tooltip, data = edge.tooltip, {**ends, **edge.data}
         if edge.hidden:
             group.set("display", "none")
     group.attrib |= {f"data-{name}": str(value) for name, value in data.items() if value is not None}
@@ -59,9 +57,8 @@ def _fill_in(group: Element, cells: Sequence[Cell]) -> None:
         corners = [corner.split(",") for corner in link[0].attrib["points"].split()]
         (left, bottom), (right, top) = map(float, corners[0]), map(float, corners[2])
         if cell.fill:
-            SubElement(
-                marks[key], "path", d=f"M{left:g} {top:g}H{right:g}V{bottom:g}H{left:g}z", fill=cell.fill
-            )
+            outline = f"M{left:g} {top:g}H{right:g}V{bottom:g}H{left:g}z"
+            SubElement(marks[key], "path", d=outline, fill=cell.fill)
         if cell.stroke:
             marks[key][-1].set("stroke", cell.stroke)
         if cell.text:

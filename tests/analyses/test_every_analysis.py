@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 
+import cloudpickle
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
@@ -47,7 +48,7 @@ class Shuffled:
         self.first = self.parts[0]
 
     def map(self, step, title):
-        step = pickle.loads(pickle.dumps(step))
+        step = pickle.loads(cloudpickle.dumps(step))
         return (pickle.loads(pickle.dumps(step(part))) for part in self.parts)
 
 

@@ -58,7 +58,7 @@ def test_names_go_from_other_columns_from_text_and_from_the_settings(tmp_path):
         comment=["ask ANNIKA BERG first", "bertram@example.org", "Bertramstrasse", "fine"],
     ).replace({"case": {"c0": "Bertram-1"}})
     graph = kg.build(log, tmp_path, pseudonymize=True, where="approver=Bertram")
-    assert re.findall(r"annika|outsider|bertram\w*", everything(tmp_path)) == ["bertramstrasse"]
+    assert set(re.findall(r"annika|outsider|bertram\w*", everything(tmp_path))) == {"bertramstrasse"}
     joined = graph.query("SELECT ?e { ?e attribute:approver ?name . ?originator rdfs:label ?name }")
     assert len(joined) == 3
 

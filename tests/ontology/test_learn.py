@@ -5,7 +5,7 @@ import pytest
 
 import kg
 from kg.ingest.options import ReadOptions
-from kg.ingest.read import read
+from kg.ingest.read import read_whole
 from kg.ontology.popularity import default_threshold
 from tests.public import public
 from tests.support import DATA, ROOT, frame, rows, triples
@@ -168,7 +168,7 @@ def test_the_default_threshold_prefers_the_smaller_set_and_falls_back_to_2():
 
 @pytest.mark.parametrize("name", ["receipt.xes.gz", "sepsis.xes.gz"])
 def test_most_cases_of_a_child_hold_its_parent_too(name, public_build):
-    log, _ = read(public(f"logs/{name}"), ReadOptions())
+    log, _ = read_whole(public(f"logs/{name}"), ReadOptions())
     cases = collections.defaultdict(set)
     for case, activity in zip(log.case, log.activity.names.take(log.activity.codes).to_pylist(), strict=True):
         cases[activity].add(case)

@@ -12,7 +12,7 @@ from kg.web import graphviz
 from kg.web.catalogue import TITLES
 from kg.web.diagram import Diagram, Edge, Node
 from kg.web.figure import Figure
-from kg.web.figures import figure
+from kg.web.page import figure
 from tests.support import DATA, frame, require, rows, run
 from tests.web.logs import HOSTILE, arrows, bounds, boxes, marks, texts
 

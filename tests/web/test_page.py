@@ -10,8 +10,7 @@ import kg
 from kg.folder.folder import Folder
 from kg.sparql.index import Index
 from kg.web import facts
-from kg.web.figures import figure
-from kg.web.page import overview_html, report_html
+from kg.web.page import figure, overview_html, report_html
 from kg.web.selection import MAIN
 from tests.public import public
 from tests.support import DATA, frame, rows

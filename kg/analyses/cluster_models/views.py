@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kg.analyses.cluster_models import ANALYSIS
 from kg.analyses.clusters.shown import Cluster, Work, all_clusters, legend, main_clusters, work_of
 from kg.text import counted
-from kg.web.diagram import Diagram, Edge, Node, arrow
+from kg.web.diagram import Boxes, Diagram, Edge, arrow
 from kg.web.facts import Facts
 from kg.web.figure import Figure
 from kg.web.selection import MAIN, omitted, strongest
@@ -34,8 +34,8 @@ def _steps(facts: Facts) -> list[ClusterStep]:
 
 
 def handovers(facts: Facts) -> Figure:
-    nodes: dict[Hashable, Node] = {cluster.number: cluster.node() for cluster in main_clusters(facts)}
-    steps: _Steps = collections.Counter()
+    nodes: Boxes = {cluster.number: cluster.node() for cluster in main_clusters(facts)}
+    steps = _Steps()
     for step in _steps(facts):
         if step.giver != step.taker:
             steps[step.giver, step.taker] += step.times
@@ -53,13 +53,10 @@ def cluster_models(facts: Facts) -> Figure:
     """An activity has a box for each cluster that performs much of it."""
     clusters = main_clusters(facts)
     nodes = _busiest(facts, (work for cluster in clusters for work in work_of(facts, cluster)), MAIN.nodes)
-    steps: _Steps = collections.Counter(
-        {((s.giver, s.source), (s.taker, s.target)): s.times for s in _steps(facts)}
-    )
+    steps = _Steps({((s.giver, s.source), (s.taker, s.target)): s.times for s in _steps(facts)})
     edges, covered = _arrows(steps, nodes, MAIN.most_edges(len(nodes)))
-    cluster_of: dict[Hashable, int] = {
-        (work.cluster, work.activity): work.cluster for work in facts.records("report/work", Work)
-    }
+    every = facts.records("report/work", Work)
+    cluster_of: dict[Hashable, int] = {(work.cluster, work.activity): work.cluster for work in every}
     edges = [dataclasses.replace(e, dashed=cluster_of[e.source] != cluster_of[e.target]) for e in edges]
     return Figure(
         ANALYSIS.figures["cluster-models"],
@@ -78,13 +75,13 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
     own, work = cluster.number, work_of(facts, cluster)
     nodes = _busiest(facts, work, _MOST_OWN_ACTIVITIES)
     activities = len(nodes)
-    steps: _Steps = collections.Counter()
+    steps = _Steps()
     for giver, source, taker, target, times in _steps(facts):
         if own in (giver, taker):
             start = (own, source) if giver == own else ("from", giver)
             end = (own, target) if taker == own else ("to", taker)
             steps[start, end] += times
-    others: dict[Hashable, Node] = {
+    others: Boxes = {
         (way, other.number): dataclasses.replace(other.box(f"{way} cluster {other.number}"), pill=True)
         for way in ("from", "to")
         for other in main_clusters(facts)
@@ -92,9 +89,7 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
     edges, covered = _arrows(steps, nodes | others, _MOST_OWN_EDGES, least=0.02)
     ends = {end for edge in edges for end in (edge.source, edge.target)}
     nodes |= {key: node for key, node in others.items() if key in ends}
-    edges = [
-        dataclasses.replace(edge, dashed=edge.source in others or edge.target in others) for edge in edges
-    ]
+    edges = [dataclasses.replace(e, dashed=e.source in others or e.target in others) for e in edges]
     parts = {"activities": (activities, len(work)), "paths": (len(edges), len(steps))}
     return Figure(
         f"The process of cluster {own}",
@@ -104,7 +99,7 @@ def cluster_model(facts: Facts, cluster: Cluster) -> Figure:
     )
 
 
-def _busiest(facts: Facts, works: Iterable[Work], most: int) -> dict[Hashable, Node]:
+def _busiest(facts: Facts, works: Iterable[Work], most: int) -> Boxes:
     return {
         (work.cluster, work.activity): all_clusters(facts)[work.cluster - 1].box(
             work.activity, f"cluster {work.cluster} · {work.times:,}", facts.activities[work.activity].rank
@@ -113,9 +108,7 @@ def _busiest(facts: Facts, works: Iterable[Work], most: int) -> dict[Hashable, N
     }
 
 
-def _arrows(
-    steps: _Steps, nodes: dict[Hashable, Node], most: int, least: float = 0
-) -> tuple[list[Edge], int]:
+def _arrows(steps: _Steps, nodes: Boxes, most: int, least: float = 0) -> tuple[list[Edge], int]:
     """The main paths between these nodes, none below a share of the greatest, and the steps they cover."""
     among = [(*ends, times) for ends, times in steps.most_common() if ends[0] in nodes and ends[1] in nodes]
     greatest = among[0][2] if among else 1

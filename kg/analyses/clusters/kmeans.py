@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import coo_array
 
-from kg.analyses.clusters.profiles import Points
 from kg.arrays import Ints
 
 SEED = 0
@@ -25,17 +25,14 @@ class Fit:
     inertia: float
 
 
-def kmeans(points: Points, *, ks: Sequence[int], sample: Ints) -> list[Fit]:
+def kmeans(points: coo_array, *, ks: Sequence[int], sample: Ints) -> list[Fit]:
     """Fit and judge each k on the sample's rows; every point then goes to its nearest centre."""
-    import scipy.sparse
     import sklearn
     import threadpoolctl
-    from sklearn import cluster
+    from sklearn import cluster, metrics
     from sklearn.exceptions import ConvergenceWarning
-    from sklearn.metrics import euclidean_distances, silhouette_score
 
-    cells = (points.rows.astype(np.int32), points.columns.astype(np.int32))
-    every = scipy.sparse.csr_array((points.values, cells), shape=points.shape)
+    every = points.tocsr()
     # A column that is empty in the sample is 0 in every centre, so it cannot change which is nearest.
     every = every[:, np.unique(every[sample].indices)]
     if math.prod(every.shape) <= max(_DENSE_CELLS, 4 * every.nnz):
@@ -48,12 +45,11 @@ def kmeans(points: Points, *, ks: Sequence[int], sample: Ints) -> list[Fit]:
         sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
     ):
-        distances = euclidean_distances(fitted)
+        distances = metrics.euclidean_distances(fitted)
         for k in ks:
             model = cluster.KMeans(k, n_init=RESTARTS, random_state=SEED).fit(fitted)
-            defined = 1 < len(np.unique(model.labels_)) < len(sample)
-            silhouette = (
-                silhouette_score(distances, model.labels_, metric="precomputed") if defined else np.nan
-            )
-            fits.append(Fit(k, model.predict(every), float(silhouette), float(model.inertia_)))
+            score = np.nan
+            if 1 < len(np.unique(model.labels_)) < len(sample):
+                score = metrics.silhouette_score(distances, model.labels_, metric="precomputed")
+            fits.append(Fit(k, model.predict(every), float(score), float(model.inertia_)))
     return fits

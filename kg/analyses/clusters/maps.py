@@ -1,11 +1,9 @@
 """Maps of what clusters do: their part in the process, and the concepts that each performs."""
 
-from collections.abc import Hashable
-
 from kg.analyses.clusters import ANALYSIS
 from kg.analyses.clusters.shown import Cluster, Work, all_clusters, legend, main_clusters, work_of
 from kg.analyses.dependency.maps import Excerpt
-from kg.web.diagram import Diagram, Edge, Node
+from kg.web.diagram import Boxes, Diagram, Edge, Node
 from kg.web.facts import Activity, Facts
 from kg.web.figure import Figure
 from kg.web.lettering import percent
@@ -47,7 +45,7 @@ def concepts(facts: Facts) -> Figure:
     pairs = [(cluster, activity) for cluster in clusters for activity in meanings(facts, cluster)]
     pairs.sort(key=lambda pair: pair[1].set == "Cr")  # a cluster's meaning first, and then its detail
     chosen = fairly(pairs, lambda pair: pair[0], _MOST_MEANINGS)
-    nodes: dict[Hashable, Node] = {cluster.number: cluster.node() for cluster in clusters}
+    nodes: Boxes = {cluster.number: cluster.node() for cluster in clusters}
     second_level = {(cluster, activity.concept) for cluster, activity in chosen if activity.set != "Cr"}
     edges = []
     for cluster, activity in chosen:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import coo_array
 
+from kg.analyses.clusters import WEAK_SILHOUETTE, ClusterOptions
 from kg.analyses.clusters.kmeans import SEED, Fit, kmeans
-from kg.analyses.clusters.options import ClusterOptions
-from kg.analyses.clusters.profiles import Points, activity_view, handover_view
+from kg.analyses.clusters.profiles import activity_view, both_views, distinct, handover_view
 from kg.analyses.handovers.mine import HANDOVERS
 from kg.analyses.kinds import ActivityCode, Code, PersonCode, Value
 from kg.analyses.study import Study
@@ -16,7 +17,6 @@ from kg.arrays import Ints, places, rounded
 from kg.log.traces import NONE, Traces
 from kg.rdf.vocabulary import KG
 
-WEAK_SILHOUETTE = 0.25
 MOST_FITTED = 3000  # a silhouette compares all pairs of originators
 
 
@@ -61,10 +61,10 @@ def mine(study: Study, options: ClusterOptions) -> Result:
     points = by_activity = activity_view(profiles, profiled, len(study.activities))
     if options.cluster_by != "activities":
         by_handover = handover_view(study.tally(HANDOVERS), profiled)
-        points = by_activity.beside(by_handover) if options.cluster_by == "both" else by_handover
+        points = both_views(by_activity, by_handover) if options.cluster_by == "both" else by_handover
 
     sample = _sample(people.counts)
-    ks = _candidates(len(sample), points.distinct(sample), options)
+    ks = _candidates(len(sample), distinct(points, sample), options)
     fits = kmeans(points, ks=ks, sample=sample) if ks else []
     best = max(fits, key=lambda one: (round(one.silhouette, 3), -one.k), default=None)
     cluster = _numbered(best.labels if best else np.zeros(len(profiled), np.int32))
@@ -106,12 +106,12 @@ def _sample(events: Ints) -> Ints:
     return np.sort(np.append(busiest, others))
 
 
-def _candidates(originators: int, distinct: int, options: ClusterOptions) -> range:
+def _candidates(originators: int, unlike: int, options: ClusterOptions) -> range:
     """The values of k to try; none where there can be only one cluster."""
     if options.clusters:
-        k = min(options.clusters, distinct)
+        k = min(options.clusters, unlike)
         return range(max(k, 2), k + 1)
-    return range(2, min(options.max_clusters or distinct, distinct, originators - 1) + 1)
+    return range(2, min(options.max_clusters or unlike, unlike, originators - 1) + 1)
 
 
 def _numbered(labels: Ints) -> Ints:
@@ -119,13 +119,13 @@ def _numbered(labels: Ints) -> Ints:
     return (np.argsort(np.lexsort((first, -sizes))) + 1).astype(np.int32)[label]
 
 
-def _affinities(profiles: Tally, points: Points, cluster: Ints) -> Rows:
+def _affinities(profiles: Tally, points: coo_array, cluster: Ints) -> Rows:
     """Each cluster's activities, ranked by its mean scaled profile minus everyone's."""
-    keys = cluster[points.rows], points.columns
+    keys = cluster[points.row], points.col
     work = profiles.by(*keys)
     owner, activity = work.keys
-    within = np.bincount(work.find(*keys), points.values) / np.bincount(cluster)[owner]
-    overall = np.bincount(points.columns, points.values)[activity] / len(cluster)
+    within = np.bincount(work.find(*keys), points.data) / np.bincount(cluster)[owner]
+    overall = np.bincount(points.col, points.data)[activity] / len(cluster)
     affinity = rounded(within - overall)
     order = np.lexsort((-affinity, owner))
     return AFFINITIES.of(

@@ -2,11 +2,11 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kg.analyses.kinds import ActivityCode, PersonCode, Seconds, Value
 from kg.analyses.protocol import Method
@@ -15,7 +15,6 @@ from kg.analyses.tables import Result, Table
 from kg.analyses.tally import Tally
 from kg.analyses.timing import Histogram, Spans
 from kg.arrays import Ints
-from kg.log.eventlog import EventLog
 from kg.log.traces import NONE, Traces, instants
 from kg.rdf.vocabulary import KG
 
@@ -62,7 +61,7 @@ ORIGINATORS = Table("originator", key={"originator": PersonCode()}, about={"even
 def mine(study: Study, options: Method) -> Result:
     counts = study.gather(_Counts.of)
     every, mined = np.arange(len(study.activities)), np.flatnonzero(counts.mined_events)
-    bounds = pa.array(counts.period.bounds or [None, None], pa.int64())
+    bounds = pa.array([pc.min(counts.bounds), pc.max(counts.bounds)], pa.int64())
     bounds = bounds.cast(pa.timestamp("ns") if study.sample.time is None else study.sample.time.type)
     totals = TOTALS.of(
         events=[counts.events.sum()],
@@ -96,28 +95,11 @@ def mine(study: Study, options: Method) -> Result:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Period:
-    """The first and the last instant of some events; empty where they have no times."""
-
-    bounds: tuple[int, ...]
-
-    @classmethod
-    def of(cls, log: EventLog) -> Self:
-        columns = [instants(column.drop_null()) for column in (log.time, log.start) if column is not None]
-        return cls.merged([cls((int(times.min()), int(times.max()))) for times in columns if len(times)])
-
-    @classmethod
-    def merged(cls, parts: Sequence[Self]) -> Self:
-        bounds = sorted(bound for part in parts for bound in part.bounds)
-        return cls((*bounds[:1], *bounds[-1:]))
-
-
-@dataclasses.dataclass(frozen=True)
 class _Counts:
     """What a set of cases adds. Arrays have an entry per activity, unless noted."""
 
     cases: int
-    period: _Period
+    bounds: pa.Int64Array  # the first and last instant of each column of times
     events: Ints
     mined_events: Ints
     containing_cases: Ints
@@ -132,9 +114,10 @@ class _Counts:
         log, occurrences = traces.log, Tally.of(traces.activity, traces.case)
         per_activity = functools.partial(np.bincount, minlength=len(log.activity.names))
         performers = log.originator.codes[log.originator.codes != NONE]
+        times = [instants(column.drop_null()) for column in (log.time, log.start) if column is not None]
         return cls(
             cases=len(log.case_ids),
-            period=_Period.of(log),
+            bounds=pa.array([bound for at in times if len(at) for bound in (at.min(), at.max())], pa.int64()),
             events=per_activity(log.activity.codes),
             mined_events=per_activity(traces.activity),
             containing_cases=per_activity(occurrences.keys[0]),

@@ -2,13 +2,13 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from operator import attrgetter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from kg.analyses.dependency import ANALYSIS
 from kg.text import counted
-from kg.web.diagram import Diagram, Edge, Node, arrow
+from kg.web.diagram import Boxes, Diagram, Edge, Node, arrow
 from kg.web.facts import Activity, Facts
 from kg.web.figure import Figure, NoFigureError
 from kg.web.lettering import duration, shown
@@ -16,19 +16,23 @@ from kg.web.palette import BLUE, FAINT, INK, RUST, shade, tint
 from kg.web.selection import MAIN, Detail, omitted, strongest
 
 _ENDS = attrgetter("source", "target")
-_START, _END = 0, 1  # no activity's name
+_START, _END = object(), object()
 _LATENT_EDGES = 8  # how many more are laid out for a lower threshold to reveal
 
 
 class Succession(NamedTuple):
     """One activity directly followed by another."""
 
-    source: str
-    target: str
+    source: Any  # an activity's name, or _START
+    target: Any  # likewise, or _END
     times: int
-    dependency: float
-    rule: str | None  # that made it an edge of the dependency graph
-    wait: float | None
+    dependency: float = 0
+    rule: str | None = None  # that made it an edge of the dependency graph
+    wait: float | None = None
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.source is _START or self.target is _END
 
 
 def successions(facts: Facts) -> list[Succession]:
@@ -39,21 +43,12 @@ def is_timed(facts: Facts) -> bool:
     return any(path.wait is not None for path in successions(facts))
 
 
-class _Terminal(NamedTuple):
-    """Cases that start, or end, with an activity."""
-
-    source: Hashable
-    target: Hashable
-    times: int
-
-
 @dataclasses.dataclass(frozen=True)
 class Excerpt:
     """The most frequent activities and paths of a model."""
 
     activities: list[Activity]
-    paths: list[Succession]
-    terminals: list[_Terminal]
+    ways: list[Succession]
     latent: list[Succession]  # below the threshold
     omitted: str
 
@@ -65,24 +60,14 @@ class Excerpt:
             return [path for path in paths if path.source in chosen and path.target in chosen]
 
         # Starts and ends compete with paths, or a first activity would always get its rare other way in.
-        candidates: list[Succession | _Terminal] = [
-            *among(model),
-            *(
-                _Terminal(_START, name, activity.starts)
-                for name, activity in chosen.items()
-                if activity.starts
-            ),
-            *(_Terminal(name, _END, activity.ends) for name, activity in chosen.items() if activity.ends),
-        ]
-        candidates.sort(key=lambda way: -way.times)
+        starts = [Succession(_START, name, one.starts) for name, one in chosen.items() if one.starts]
+        ends = [Succession(name, _END, one.ends) for name, one in chosen.items() if one.ends]
+        candidates = sorted([*among(model), *starts, *ends], key=lambda way: -way.times)
         ways = strongest(candidates, _ENDS, detail.most_edges(len(chosen) + 2))
-        paths = [way for way in ways if isinstance(way, Succession)]
-        terminals = [way for way in ways if isinstance(way, _Terminal)]
+        paths = [way for way in ways if not way.is_terminal]
         parts = {"activities": (len(chosen), len(facts.activities)), "paths": (len(paths), len(model))}
         steps = sum(path.times for path in paths), sum(path.times for path in model), "graph's steps"
-        return cls(
-            list(chosen.values()), paths, terminals, among(latent)[:_LATENT_EDGES], omitted(parts, steps)
-        )
+        return cls(list(chosen.values()), ways, among(latent)[:_LATENT_EDGES], omitted(parts, steps))
 
     @classmethod
     def of_dependencies(cls, facts: Facts, detail: Detail) -> Self:
@@ -95,19 +80,15 @@ class Excerpt:
         node: Callable[[Activity], Node],
         restyled: Callable[[Edge, Succession], Edge] = lambda edge, _: edge,
     ) -> Diagram:
-        most = max((path.times for path in self.paths + self.latent), default=1)
-        ways: list[Succession | _Terminal] = [*self.paths, *self.terminals]
-        ways.sort(key=lambda way: -way.times)
-        edges = [
-            restyled(self._edge(way, most), way) if isinstance(way, Succession) else _terminal(way)
-            for way in [*ways, *self.latent]
-        ]
-        nodes: dict[Hashable, Node] = {activity.activity: node(activity) for activity in self.activities}
-        if any(way.source == _START for way in self.terminals):
+        ways = self.ways + self.latent
+        most = max((way.times for way in ways if not way.is_terminal), default=1)
+        edges = [_terminal(way) if way.is_terminal else restyled(self._edge(way, most), way) for way in ways]
+        nodes: Boxes = {activity.activity: node(activity) for activity in self.activities}
+        if any(way.source is _START for way in ways):
             nodes = {_START: Node(name="Start", pill=True, stroke=INK, is_top=True), **nodes}
         # Each ending has its own mark: edges to a shared one would run the length of the map.
         end = Node(name="End", pill=True, fill=INK, stroke=INK)
-        nodes |= {(_END, way.source): end for way in self.terminals if way.target == _END}
+        nodes |= {(_END, way.source): end for way in ways if way.target is _END}
         return Diagram(nodes, edges)
 
     def _edge(self, path: Succession, most: int) -> Edge:
@@ -122,8 +103,8 @@ class Excerpt:
         return dataclasses.replace(edge, hidden=path in self.latent, data=data)
 
 
-def _terminal(way: _Terminal) -> Edge:
-    verb, target = ("start", way.target) if way.source == _START else ("end", (_END, way.source))
+def _terminal(way: Succession) -> Edge:
+    verb, target = ("start", way.target) if way.source is _START else ("end", (_END, way.source))
     tooltip = f"Cases that {verb} here: {way.times:,}"
     return Edge(way.source, target, label=f"{way.times:,}", tooltip=tooltip, colour=FAINT, dashed=True)
 
@@ -131,10 +112,8 @@ def _terminal(way: _Terminal) -> Edge:
 def _by_frequency(excerpt: Excerpt) -> Diagram:
     def node(activity: Activity) -> Node:
         fill = shade(BLUE, activity.events / excerpt.activities[0].events)
-        note = f"{activity.events:,}"
-        return Node(
-            name=activity.activity, note=note, fill=fill, stroke=tint(BLUE, 0.7), activity=activity.rank
-        )
+        name, note = activity.activity, f"{activity.events:,}"
+        return Node(name=name, note=note, fill=fill, stroke=tint(BLUE, 0.7), activity=activity.rank)
 
     return excerpt.diagram(node)
 
@@ -161,7 +140,7 @@ def waiting_times(facts: Facts, detail: Detail = MAIN) -> Figure:
             "The log has no times between events. If it has a column of times, build with --timestamp COLUMN."
         )
     excerpt = Excerpt.of_dependencies(facts, detail)
-    longest = max((path.wait or 0 for path in excerpt.paths), default=0)
+    longest = max((path.wait or 0 for path in excerpt.ways), default=0)
 
     def node(activity: Activity) -> Node:
         note = f"{activity.events:,}" if activity.duration is None else f"takes {duration(activity.duration)}"
@@ -175,6 +154,5 @@ def waiting_times(facts: Facts, detail: Detail = MAIN) -> Figure:
         f"Solid arrows give the median {facts.totals['measure']} from one activity to the next; "
         "thicker ones take longer. Dashed arrows count the cases that start and end."
     )
-    return Figure(
-        ANALYSIS.figures["waiting-times"], excerpt.diagram(node, restyled), caption, excerpt.omitted
-    )
+    diagram = excerpt.diagram(node, restyled)
+    return Figure(ANALYSIS.figures["waiting-times"], diagram, caption, excerpt.omitted)

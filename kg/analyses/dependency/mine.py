@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from kg import arrays
-from kg.analyses.dependency.options import DependencyOptions
+from kg.analyses.dependency import DependencyOptions
 from kg.analyses.dependency.parallel import parallel_marks
 from kg.analyses.kinds import ActivityCode, Seconds, Value
 from kg.analyses.study import Study

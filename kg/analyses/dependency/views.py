@@ -3,13 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kg.analyses.dependency.maps import (
-    dependency_graph,
-    directly_follows,
-    is_timed,
-    successions,
-    waiting_times,
-)
+from kg.analyses.dependency import maps
 from kg.web.facts import Facts
 from kg.web.lettering import duration
 from kg.web.views import Chapter, Frame, Listing, Prose, Views
@@ -23,31 +17,29 @@ _LEAD = Prose(
 
 def _chapters(facts: Facts) -> Iterator[Chapter]:
     measure = facts.totals["measure"]
-    maps = {"Frequency": partial(dependency_graph, facts)}
-    if is_timed(facts):
-        maps[measure.capitalize()] = partial(waiting_times, facts)
-    frame = Frame.of_details("dependency-graph", maps, facts.setting("dependency-threshold"))
+    drawings = {"Frequency": partial(maps.dependency_graph, facts)}
+    if maps.is_timed(facts):
+        drawings[measure.capitalize()] = partial(maps.waiting_times, facts)
+    frame = Frame.of_details("dependency-graph", drawings, facts.setting("dependency-threshold"))
     yield Chapter("Process", "How the work flows", [_LEAD, frame], place=10)
 
     # An activity's panel takes its neighbours from these rows.
-    paths = successions(facts)
+    paths = maps.successions(facts)
     rows = (
         (facts.named(source), facts.named(target), f"{times:,}", f"{score:.3f}", duration(wait), rule or "")
         for source, target, times, score, rule, wait in paths
     )
     columns = "From", "To", "#Times", "#Dependency", f"#Median {measure}", "Edge by"
-    listing = Listing(
-        "paths", "Directly-follows pairs", columns, rows, len(paths), ["directly-follows"], 5_000
-    )
-    yield Chapter("Process", "How the work flows", [listing], place=12)
+    listing = Listing("paths", "Directly-follows pairs", columns, rows, len(paths), ["directly-follows"])
+    yield Chapter("Process", "How the work flows", [listing._replace(most=5_000)], place=12)
 
 
 VIEWS = Views(
     figures={
-        "dependency-graph": dependency_graph,
-        "waiting-times": waiting_times,
-        "directly-follows": directly_follows,
+        "dependency-graph": maps.dependency_graph,
+        "waiting-times": maps.waiting_times,
+        "directly-follows": maps.directly_follows,
     },
     chapters=_chapters,
-    notebook=lambda facts: [dependency_graph(facts)],
+    notebook=lambda facts: [maps.dependency_graph(facts)],
 )

@@ -21,9 +21,7 @@ class Edges:
         return len(self.source)
 
     def __getitem__(self, rows: Mask | Ints) -> Self:
-        return type(self)(
-            self.source[rows], self.target[rows], self.significance[rows], self.correlation[rows]
-        )
+        return type(self)(*(column[rows] for column in vars(self).values()))
 
     @property
     def self_loop(self) -> Mask:

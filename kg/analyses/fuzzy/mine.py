@@ -92,10 +92,8 @@ def mine(study: Study, options: FuzzyOptions) -> Result:
 
 def scored_graph(study: Study, options: FuzzyOptions) -> ScoredGraph:
     observer = Observer.of(study.sample, options)
-    events, observations = (
-        arrays.numpy(study[ACTIVITIES]["mined_events"]),
-        study.gather(observer.observations),
-    )
+    events = arrays.numpy(study[ACTIVITIES]["mined_events"])
+    observations = study.gather(observer.observations)
     return score(events, observations, measured=observer.metrics, labels=study.activities, options=options)
 
 

@@ -56,9 +56,8 @@ class Observer:
                 measured |= _data_correlations(data, earlier, later)
             amounts = [(measured[metric] * ONE).astype(np.int64) for metric in self.metrics]
             pairs = Tally.of(traces.activity[earlier], traces.activity[later], amounts=amounts)
-            parts.append(
-                dataclasses.replace(pairs, keys=(*pairs.keys, np.full(len(pairs), distance, np.int8)))
-            )
+            apart = np.full(len(pairs), distance, np.int8)
+            parts.append(dataclasses.replace(pairs, keys=(*pairs.keys, apart)))
         return Tally.merged(parts)
 
 

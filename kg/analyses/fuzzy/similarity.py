@@ -1,5 +1,7 @@
 """How alike two names are: one minus their edit distance over the longer one's length."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 from rapidfuzz import process
@@ -8,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from kg.arrays import Floats, Ints
 
 TABULATED = 1024  # up to so many names, comparing all pairs once beats comparing those that occur
+_LIKENESS: Any = {"scorer": Levenshtein.normalized_similarity, "dtype": np.float64}
 
 
 class Similarity:
@@ -21,10 +24,7 @@ class Similarity:
         self._names = np.array(names.to_pylist(), dtype=object)
         self._table: Floats | None = None
         if len(names) <= TABULATED:
-            scorer = Levenshtein.normalized_similarity
-            self._table = np.pad(
-                process.cdist(self._names, self._names, scorer=scorer, dtype=np.float64), (0, 1)
-            )
+            self._table = np.pad(process.cdist(self._names, self._names, **_LIKENESS), (0, 1))
 
     def between(self, first: Ints, second: Ints) -> Floats:
         size = len(self._names)
@@ -34,7 +34,5 @@ class Similarity:
         pairs, pair = np.unique(first[named].astype(np.int64) * size + second[named], return_inverse=True)
         left, right = (self._names[side].tolist() for side in np.divmod(pairs, size))
         alike = np.zeros(len(first))
-        alike[named] = process.cpdist(
-            left, right, scorer=Levenshtein.normalized_similarity, dtype=np.float64
-        )[pair]
+        alike[named] = process.cpdist(left, right, **_LIKENESS)[pair]
         return alike

@@ -1,14 +1,14 @@
 """The fuzzy model as a map and as a table."""
 
 import dataclasses
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
 from kg.analyses.fuzzy import ANALYSIS
 from kg.text import counted
-from kg.web.diagram import Diagram, Node, arrow
+from kg.web.diagram import Boxes, Diagram, Node, arrow
 from kg.web.facts import Facts
 from kg.web.figure import Figure
 from kg.web.lettering import shown
@@ -42,7 +42,7 @@ def fuzzy_model(facts: Facts, detail: Detail = MAIN) -> Figure:
     weighty = sorted(all_edges, key=lambda edge: -edge.significance * edge.times)
     joined = (end for edge in weighty if edge.source != edge.target for end in (edge.source, edge.target))
     chosen = list(dict.fromkeys([*joined, *(node["name"] for node in all_nodes)]))[: detail.nodes]
-    nodes: dict[Hashable, Node] = {}
+    nodes: Boxes = {}
     for name, significance, members in (node.values() for node in all_nodes if node["name"] in chosen):
         nodes[name] = Node(
             name=name,

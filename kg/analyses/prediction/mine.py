@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,7 +13,7 @@ from kg.analyses.kinds import ActivityCode, PersonCode, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
 from kg.analyses.tables import Result, Table
-from kg.arrays import Ints, codes, content, numpy, places
+from kg.arrays import Ints, codes, numpy
 from kg.log.traces import NONE, Traces
 
 MOST_EVENTS = 250_000
@@ -53,13 +54,9 @@ class _Drawn:
         offsets = codes(np.append(firsts, len(traces)))
         case = traces.case[firsts]
         ids, copies = traces.log.case_ids.take(case), traces.log.case_copies[case]
-        lists = {
-            name: pa.ListArray.from_arrays(offsets, pa.array(column))
-            for name, column in clues(traces).items()
-        }
-        drawn = cls(
-            pa.table({"lot": mixed(_fingerprints(ids), copies), "case_id": ids, "case_copy": copies, **lists})
-        )
+        lots = mixed(pd.util.hash_array(ids.to_numpy(zero_copy_only=False), categorize=False), copies)
+        lists = {name: pa.ListArray.from_arrays(offsets, clue) for name, clue in clues(traces).items()}
+        drawn = cls(pa.table({"lot": lots, "case_id": ids, "case_copy": copies, **lists}))
         return cls.merged([drawn]) if len(traces) > MOST_EVENTS else drawn
 
     @classmethod
@@ -105,13 +102,3 @@ def mixed(hashes: Ints, values: Ints) -> Ints:
     stirred = (stirred ^ stirred >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
     spread: Ints = stirred ^ stirred >> np.uint64(29)
     return spread
-
-
-def _fingerprints(ids: pa.StringArray) -> Ints:
-    """A hash of each id's bytes."""
-    lengths = numpy(pc.binary_length(ids))
-    owner = np.repeat(np.arange(len(ids)), lengths)
-    text = np.frombuffer(content(ids), np.uint8)
-    hashes = np.zeros(len(ids), np.uint64)
-    np.add.at(hashes, owner, mixed(places(owner).astype(np.uint64) << np.uint64(8), text))
-    return hashes

@@ -5,7 +5,7 @@ from kg.analyses.fuzzy.mine import UNAGGREGATED
 from kg.analyses.kinds import ActivityCode
 from kg.analyses.study import Study
 from kg.analyses.tables import Result, Table
-from kg.analyses.transitions.options import TransitionOptions
+from kg.analyses.transitions import TransitionOptions
 from kg.rdf.vocabulary import KG
 
 TRANSITIONS = Table(

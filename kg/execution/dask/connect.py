@@ -2,7 +2,10 @@
 
 import contextlib
 import logging
+import os
 import pkgutil
+import signal
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -61,7 +64,7 @@ def _local(workers: int, memory_limit: str | None, scratch: Path) -> Iterator[Cl
                 host="127.0.0.1",
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it takes a port even so: not 8787
-                preload=["kg.execution.dask.preload"],
+                preload=[__name__],
                 silence_logs=logging.CRITICAL,
             )
         except RuntimeError as error:
@@ -71,6 +74,12 @@ def _local(workers: int, memory_limit: str | None, scratch: Path) -> Iterator[Cl
             ) from error
         with cluster, Client(cluster, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             yield client
+
+
+def dask_setup(worker: object) -> None:
+    """Dask runs this in each local worker as it starts. The terminal belongs to the build."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build stops its workers itself
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # or readers would draw their own bars
 
 
 def _memory_per_worker(workers: int, memory_limit: str | None) -> int:

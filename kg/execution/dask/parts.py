@@ -21,7 +21,6 @@ _EVENTS = 500_000  # in each partition of a log that was read in one process
 class OnDask:
     workers: Workers
     partitions: int | None  # as many as the user asked for
-    slice = None
 
     @property
     def scratch(self) -> Path:
@@ -30,9 +29,7 @@ class OnDask:
     def piece_size(self, files: Sequence[Path]) -> int:
         self.workers.require(files)
         stored = sum(file.stat().st_size for file in files)
-        return (
-            min(self.workers.share, stored // self.partitions + 1) if self.partitions else self.workers.share
-        )
+        return min(self.workers.share, stored // (self.partitions or 1) + 1)
 
     def part_size(self, events: int) -> int:
         return math.ceil(events / self.partitions) if self.partitions else _EVENTS
@@ -54,29 +51,41 @@ class _Shelved(Parts[Item]):
         return self.load(self.keys[0])
 
     def map(self, step: Callable[[Item], Outcome], title: str) -> Iterator[Outcome]:
-        return self.site.workers.map(partial(_look, self.load, step), self.keys, title)
+        load = self.load  # a task takes along all that it refers to, and `self` holds the client
+        return self.site.workers.map(lambda key: step(load(key)), self.keys, title)
 
     def replace(
         self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str
     ) -> tuple[Parts[New], list[Outcome]]:
-        made, outcomes = zip(*self._give_up(partial(_replace, self.load, step), title), strict=True)
-        files = [file for of_one in made for file in of_one]
-        return _Shelved(self.site, scratch.get, files, files), list(outcomes)
+        def task(value: Item, _: int, name: Path) -> tuple[list[Path], Outcome]:
+            values, outcome = step(value)
+            return _put(name, values), outcome
+
+        files, outcomes = self._give_up(task, title)
+        return _Shelved(self.site, scratch.get, files, files), outcomes
 
     def regroup(
         self, step: Callable[[Item, int], tuple[pa.Table, Outcome]], title: str, *, by: str, size: int
     ) -> tuple[Parts[pa.Table], list[Outcome]]:
         count = self.site.partitions or math.ceil(size / self.site.workers.share)
-        files, outcomes = zip(*self._give_up(partial(_deal, self.load, step, by, count), title), strict=True)
-        return _Shelved(self.site, partial(shuffle.collect, files), range(count), files), list(outcomes)
 
-    def _give_up(self, task: Callable[[tuple[int, Any, Path]], Outcome], title: str) -> list[Outcome]:
-        """Each task gets a value's number and key, and a name for what it writes, the same if it reruns."""
-        items = [(number, key, _new_name(self.site.scratch)) for number, key in enumerate(self.keys)]
-        outcomes = list(self.site.workers.map(task, items, title))
+        def task(value: Item, number: int, name: Path) -> tuple[list[Path], Outcome]:
+            rows, outcome = step(value, number)
+            shuffle.deal(rows, by, count, name)
+            return [name], outcome
+
+        files, outcomes = self._give_up(task, title)
+        return _Shelved(self.site, partial(shuffle.collect, files), range(count), files), outcomes
+
+    def _give_up(
+        self, task: Callable[[Item, int, Path], tuple[list[Path], Outcome]], title: str
+    ) -> tuple[list[Path], list[Outcome]]:
+        """Each task gets a value, its number, and a name for what it writes, the same if it reruns."""
+        load, items = self.load, [(key, at, _new_name(self.site.scratch)) for at, key in enumerate(self.keys)]
+        done = list(self.site.workers.map(lambda item: task(load(item[0]), *item[1:]), items, title))
         for file in self.files:
             file.unlink()
-        return outcomes
+        return [file for files, _ in done for file in files], [outcome for _, outcome in done]
 
 
 def _new_name(folder: Path) -> Path:
@@ -85,30 +94,3 @@ def _new_name(folder: Path) -> Path:
 
 def _put(name: Path, values: Iterable[object]) -> list[Path]:
     return [scratch.put(name.with_suffix(f".{number}"), value) for number, value in enumerate(values)]
-
-
-def _look(load: Callable[[Any], Item], step: Callable[[Item], Outcome], key: Any) -> Outcome:
-    return step(load(key))
-
-
-def _replace(
-    load: Callable[[Any], Item],
-    step: Callable[[Item], tuple[Iterable[New], Outcome]],
-    item: tuple[int, Any, Path],
-) -> tuple[list[Path], Outcome]:
-    _, key, name = item
-    values, outcome = step(load(key))
-    return _put(name, values), outcome
-
-
-def _deal(
-    load: Callable[[Any], Item],
-    step: Callable[[Item, int], tuple[pa.Table, Outcome]],
-    by: str,
-    count: int,
-    item: tuple[int, Any, Path],
-) -> tuple[Path, Outcome]:
-    number, key, name = item
-    rows, outcome = step(load(key), number)
-    shuffle.deal(rows, by, count, name)
-    return name, outcome

@@ -4,6 +4,7 @@ import pickle
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import pyarrow as pa
 
 from kg.files import writing
@@ -21,9 +22,9 @@ def get(path: Path) -> Any:
         return pickle.load(file)
 
 
-class _Pickler(pickle.Pickler):
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         """Arrow pickles a slice with all the buffers that it was cut from, so copy it out of them."""
         if isinstance(value, pa.Array) and value.nbytes < value.get_total_buffer_size() // 2:
             return pa.concat_arrays([value]).__reduce__()
-        return NotImplemented
+        return super().reducer_override(value)

@@ -1,24 +1,24 @@
 """From RDF to the rows of text that every reader of logs hands on."""
 
 import collections
-import dataclasses
 import itertools
 import re
 import urllib.parse
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyoxigraph as ox
 
 from kg import arrays
-from kg.arrays import Column, Ints
+from kg.arrays import Ints
 from kg.errors import InputError
 from kg.rdf.vocabulary import KG, RDF, RDFS, XSD
 from kg.sources.lifted import Typed, raw_events
-from kg.sources.raw import TRACE_PREFIX, Raw, spread
+from kg.sources.raw import Raw, spread
 from kg.sparql.answer import Answer, as_text
 
 _ROLES = {
@@ -31,77 +31,64 @@ _ROLES = {
 
 
 class Statements:
-    """Triples as numbers, so that they can be joined in columns. Their graphs are ignored."""
+    """Triples as numbers, in a frame for each predicate, so that pandas can join them. Graphs are ignored."""
 
     def __init__(self, quads: Iterable[ox.Quad]) -> None:
         self._numbers: dict[Any, int] = collections.defaultdict(itertools.count().__next__)
-        numbered = map(self._numbers.__getitem__, itertools.chain.from_iterable(quads))
-        self._subjects, predicates, self._objects, _ = np.fromiter(numbered, np.int32).reshape(-1, 4).T
-        self.terms = list(self._numbers)
-        self.texts = pa.array(map(_text, self.terms), pa.string())
-        self._rows = {
-            self.terms[number].value: np.flatnonzero(predicates == number) for number in np.unique(predicates)
-        }
-
-    @property
-    def predicates(self) -> list[str]:
-        return sorted(self._rows)
-
-    def pairs(self, predicate: str) -> tuple[Ints, Ints]:
-        """The subjects and objects of a property, each pair once, in the order that they came in."""
-        rows = self._rows.get(predicate, np.zeros(0, np.int64))
-        _, firsts = np.unique(
-            self._subjects[rows].astype(np.int64) << 32 | self._objects[rows], return_index=True
-        )
-        rows = rows[np.sort(firsts)]
-        return self._subjects[rows], self._objects[rows]
+        numbered = np.fromiter(map(self._numbers.__getitem__, itertools.chain.from_iterable(quads)), np.int32)
+        self._terms = list(self._numbers)
+        self.texts = pa.array(map(_text, self._terms), pa.string())
+        triples = pd.DataFrame(numbered.reshape(-1, 4)[:, :3], columns=["subject", "predicate", "object"])
+        self.of: dict[str, pd.DataFrame] = collections.defaultdict(lambda: triples[:0])
+        for _, alike in triples.groupby("predicate"):
+            self.of[self._terms[alike["predicate"].iloc[0]].value] = alike.drop_duplicates()
 
     def value(self, predicate: str) -> Ints:
         """For each term, its value of the property; itself where it has none."""
-        subjects, objects = self.pairs(predicate)
-        values = np.arange(len(self.terms))
-        values[subjects] = objects
+        values = np.arange(len(self._terms))
+        values[self.of[predicate]["subject"]] = self.of[predicate]["object"]
         return values
 
-    def name(self, iri: str, predicate: str) -> str:
-        return _text(self.terms[self.value(predicate)[self._numbers[ox.NamedNode(iri)]]])
-
     def events(self, where: str) -> Ints:
-        subjects, classes = self.pairs(RDF.type)
-        typed = subjects[classes == self._numbers.get(ox.NamedNode(KG.Event))]
-        if not len(events := np.union1d(typed, self.pairs(KG.case)[0])):
+        types = self.of[RDF.type]
+        typed = types["subject"][types["object"] == self._numbers.get(ox.NamedNode(KG.Event))]
+        if not len(events := np.union1d(typed, self.of[KG.case]["subject"])):
             raise InputError(
                 f"{where} has no events in log2kg's vocabulary. For another vocabulary, pass --select with "
                 "a query that gives ?case ?activity ?timestamp ?originator."
             )
         return events
 
+    def column(self, subjects: Ints, predicate: str, names: Ints | None = None) -> Typed | None:
+        """The subjects' values of a property, or the `names` of those values. None if there are none."""
+        cells = self.of[predicate].merge(pd.DataFrame({"subject": subjects}).reset_index(names="row"))
+        if cells.empty:
+            return None
+        rows, objects = cells["row"].to_numpy(), cells["object"].to_numpy()
+        texts = self.texts.take(objects if names is None else names[objects])
+        [values] = spread("The RDF", [predicate], np.zeros_like(rows), rows, texts, len(subjects)).values()
+        name = _text(self._terms[self.value(KG.columnName)[cells["predicate"].iloc[0]]])
+        return Typed(name, values, _datatype(self._terms[number] for number in pd.unique(objects)))
+
 
 def of_events(statements: Statements, events: Ints, where: str) -> Raw:
     """A row for each of these events, in log2kg's vocabulary."""
-    title = f"the table of events from {where}"
-    case, rank = statements.value(KG.case), _natural_ranks(statements.texts)
-    # Of two traces with one id, the later has the longer IRI.
-    events = events[
-        np.lexsort((rank[events], rank[statements.value(KG.position)[events]], rank[case[events]]))
-    ]
-    cases, traces = np.unique(rank[case[events]], return_inverse=True)
-    of_event = _Subjects.of(title, statements, events)
-    of_case = _Subjects.of(title, statements, np.argsort(rank)[cases])
+    case, position = statements.value(KG.case), statements.value(KG.position)
+    rank = _natural_ranks(statements.texts)  # of two traces with one id, the later has the longer IRI
+    events = events[np.lexsort((rank[events], rank[position[events]], rank[case[events]]))]
+    traces, cases = pd.factorize(case[events])
 
     attributes = []
-    for predicate in statements.predicates:
-        if predicate != RDF.type and not predicate.startswith(KG.iri):
-            name = statements.name(predicate, KG.columnName)
-            if (column := of_event.column(predicate)) is not None:
-                attributes.append(Typed(name, column, of_event.datatype(predicate)))
-            if (column := of_case.column(predicate)) is not None:
-                attributes.append(
-                    Typed(TRACE_PREFIX + name, column.take(traces), of_case.datatype(predicate))
-                )
+    for predicate in sorted(p for p in statements.of if p != RDF.type and not p.startswith(KG.iri)):
+        if of_event := statements.column(events, predicate):
+            attributes.append(of_event)
+        if of_case := statements.column(cases, predicate):
+            attributes.append(of_case.of_traces(traces))
     labels = statements.value(RDFS.label)
-    roles = {role: of_event.column(predicate, labels) for role, predicate in _ROLES.items()}
-    return raw_events(title, of_event.column(KG.case, statements.value(KG.caseId)), traces, roles, attributes)
+    found = {role: statements.column(events, predicate, labels) for role, predicate in _ROLES.items()}
+    found["case"] = statements.column(events, KG.case, statements.value(KG.caseId))
+    roles = {role: column and column.values for role, column in found.items()}
+    return raw_events(f"the table of events from {where}", traces, roles, attributes)
 
 
 def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Raw:
@@ -112,44 +99,8 @@ def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Raw:
         table = table.sort_by([(name, "ascending") for name in table.column_names])
     columns = {name: arrays.whole(table[name]) for name in table.column_names}
     datatypes = {name: kind for name, column in terms.items() if (kind := _datatype(filter(None, column)))}
-    return Raw(
-        file=title,
-        columns=columns,
-        lines=np.arange(1, len(table) + 1),
-        datatypes=datatypes,
-        is_ordered=is_ordered,
-    )
-
-
-@dataclasses.dataclass(frozen=True)
-class _Subjects:
-    """Some subjects, as the rows of a table."""
-
-    title: str
-    statements: Statements
-    row_of: Ints  # by term; -1 for the others
-    length: int
-
-    @classmethod
-    def of(cls, title: str, statements: Statements, subjects: Ints) -> Self:
-        row_of = np.full(len(statements.terms), -1)
-        row_of[subjects] = np.arange(len(subjects))
-        return cls(title, statements, row_of, len(subjects))
-
-    def column(self, predicate: str, names: Ints | None = None) -> Column | None:
-        """The values of a property, or their `names`. None if no row has one."""
-        rows, objects = self._cells(predicate)
-        values = self.statements.texts.take(objects if names is None else names[objects])
-        keys = np.zeros(len(rows), np.int32)
-        return spread(self.title, [predicate], keys, rows, values, self.length).get(predicate)
-
-    def datatype(self, predicate: str) -> str | None:
-        return _datatype(self.statements.terms[number] for number in np.unique(self._cells(predicate)[1]))
-
-    def _cells(self, predicate: str) -> tuple[Ints, Ints]:
-        subjects, objects = self.statements.pairs(predicate)
-        rows = self.row_of[subjects]
-        return rows[rows >= 0], objects[rows >= 0]
+    lines = np.arange(1, len(table) + 1)
+    return Raw(file=title, columns=columns, lines=lines, datatypes=datatypes, is_ordered=is_ordered)
 
 
 def _natural_ranks(texts: pa.StringArray) -> Ints:

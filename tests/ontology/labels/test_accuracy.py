@@ -6,7 +6,7 @@ from benchmarks.labels import Example, Score, read_examples, score
 from kg.ontology.labels.split import split_labels
 from tests.public import public
 
-MODEL_LABELLED = Path(__file__).parents[2] / "benchmarks" / "model-labelled.tsv"
+MODEL_LABELLED = Path(__file__).parents[3] / "benchmarks" / "model-labelled.tsv"
 
 
 def f1(path, role):

@@ -1,0 +1,145 @@
+"""Every command but `kg query`. Each passes its options to the Python API, and prints what comes back."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import kg
+from kg.cli.answers import answer_flags, show
+from kg.cli.flags import PATH, flags, output_flag
+from kg.folder.options import ExportOptions
+from kg.ingest.options import ReadOptions
+from kg.jobs.options import BuildOptions, LiftOptions
+from kg.remote.options import LoadOptions, is_url
+from kg.text import counted, printable
+from kg.web.catalogue import TITLES
+from kg.web.serve.options import ServeOptions
+
+_FOLDER = click.argument("folder", metavar="DIR", type=PATH)
+_LOGS = click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+
+
+@click.command()
+@_LOGS
+@output_flag("DIR", "The build folder.")
+@flags(BuildOptions)
+def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
+    """Build a log's validated knowledge graph and ontology.
+
+    LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob; several are read as one log.
+    It can also be RDF, a SPARQL endpoint, or a build folder to mine again.
+    For a log larger than memory, pass --workers or --scheduler.
+    """
+    graph = kg.build(logs, output, **options)
+    click.echo(graph.summary())
+    return 0 if graph.conforms else 1
+
+
+@click.command()
+@_LOGS
+@output_flag("FILE", "A .ttl, .nt or .nq file, or that and .gz.")
+@flags(LiftOptions)
+def lift(logs: tuple[str, ...], output: Path, **options: Any) -> None:
+    """Write a log's events as RDF, with no mining."""
+    from kg.jobs import summary
+
+    click.echo(summary.of_lift(kg.lift(logs, output, **options)))
+
+
+@click.command()
+@click.argument("data", metavar="DIR|FILE...", type=PATH, nargs=-1, required=True)
+@click.option("--shapes", type=PATH, metavar="FILE", multiple=True, help="Your own shapes, to apply as well.")
+@click.option("--reasoner", is_flag=True, help="Also check consistency with HermiT, which needs Java.")
+@click.option("--report", type=PATH, metavar="FILE", help="Write the W3C validation report here, in Turtle.")
+def validate(data: tuple[Path, ...], shapes: tuple[Path, ...], reasoner: bool, report: Path | None) -> int:
+    """Validate build folders and RDF files with SHACL."""
+    from kg.folder.output import replacing
+
+    validation = kg.validate(*data, shapes=shapes, reasoner=reasoner)
+    if report:
+        with replacing(report, inputs=data + shapes) as file:
+            file.write(validation.turtle())
+    click.echo(validation)
+    return 0 if validation.conforms else 1
+
+
+@click.command()
+@_FOLDER
+@click.argument("url", metavar="URL")
+@flags(LoadOptions)
+def load(folder: Path, url: str, **options: Any) -> None:
+    """Upload a build to a triple store.
+
+    Each layer becomes a named graph.
+    URL is the store's Graph Store Protocol address. Credentials come from $KG_STORE_USER and
+    $KG_STORE_PASSWORD, or from $KG_STORE_TOKEN.
+    """
+    if is_url(folder):  # any other message would print it, with whatever secret it holds
+        raise click.UsageError("The folder comes first, and then the URL.")
+    for line in str(kg.open(folder).load(url, **options)).split("\n"):
+        click.echo(printable(line))
+
+
+@click.command()
+@_FOLDER
+@output_flag("FILE", "A .ttl, .nt, .nq, .trig, .jsonld, .rdf or .owl file, or that and .gz.")
+@flags(ExportOptions)
+def export(folder: Path, output: Path, **options: Any) -> None:
+    """Write a build's graph as one file.
+
+    N-Quads, TriG and JSON-LD have a named graph for each layer. A .owl file is one OWL 2 DL document, for
+    Protégé or a reasoner, with only the first cases.
+    """
+    exported = kg.open(folder).export(output, **options)
+    if exported.cases is not None:
+        click.echo(
+            f"The document holds {counted(exported.cases, 'case')} and no figures per originator. "
+            "--cases N sets the number, and a .rdf file holds the whole graph.",
+            err=True,
+        )
+    click.echo(printable(str(exported)))
+
+
+@click.command()
+@_FOLDER
+@flags(ServeOptions)
+def serve(folder: Path, **options: Any) -> None:
+    """Serve a build as a read-only SPARQL endpoint.
+
+    It has a page to query from, and runs until Ctrl-C.
+    """
+    from kg.folder.folder import Folder
+    from kg.web.serve.server import serve
+
+    settings = ServeOptions(**options)
+    serve(Folder.open(folder), settings, lambda url: click.echo(f"Page      {url}\nEndpoint  {url}sparql"))
+
+
+@click.command(epilog="\b\nFigures:\n" + "\n".join(f"  {name:<19}{title}" for name, title in TITLES.items()))
+@_FOLDER
+@click.argument("name", metavar="FIGURE")
+@output_flag("FILE", "A .svg, .png, .pdf or .dot file.")
+def draw(folder: Path, name: str, output: Path) -> None:
+    """Write a figure of a build folder as SVG, PNG, PDF or DOT."""
+    kg.open(folder).figure(name).save(output)
+
+
+@click.command()
+@_FOLDER
+@click.argument("logs", metavar="RUNNING...", nargs=-1, required=True)
+@click.option("--top", default=3, show_default=True, metavar="N", help="How many activities for each case.")
+@answer_flags
+@flags(ReadOptions)
+def predict(
+    folder: Path, logs: tuple[str, ...], top: int, format: str | None, output: Path | None, **options: Any
+) -> None:
+    """Give the likely next activities of running cases.
+
+    RUNNING is a log of unfinished cases; DIR is the build of a log of finished ones.
+    """
+    from kg.folder.folder import Folder
+    from kg.jobs.predict import predict
+
+    answer = predict(Folder.open(folder), logs, ReadOptions(**options), top=top)
+    show(lambda: answer, format, output, inputs=logs)
