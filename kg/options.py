@@ -11,18 +11,12 @@ from typing import Any, Literal, Self
 from kg.errors import InputError
 
 
-def option(
-    default: Any,
-    help: str,
-    *,
-    metavar: str | None = None,
-    least: float | None = None,
-    most: float | None = None,
-) -> Any:
-    """A field of an `OptionGroup`. Its annotation is a scalar, a `Literal` or a `tuple` of scalars."""
-    return dataclasses.field(
-        default=default, metadata={"help": help, "metavar": metavar, "least": least, "most": most}
-    )
+def option(default: Any, help: str, *, metavar: str | None = None, **bounds: float) -> Any:
+    """A field of an `OptionGroup`. Its annotation is a scalar, a `Literal` or a `tuple` of scalars.
+
+    A number's bounds are `least` and `most`.
+    """
+    return dataclasses.field(default=default, metadata={"help": help, "metavar": metavar, **bounds})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,8 +30,8 @@ class Option:
     repeatable: bool
     help: str
     metavar: str | None
-    least: float | None
-    most: float | None
+    least: float | None = None
+    most: float | None = None
 
     @property
     def flag(self) -> str:

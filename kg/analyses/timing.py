@@ -5,7 +5,6 @@ The second pass counts the distinct spans in those buckets alone.
 """
 
 import dataclasses
-import functools
 from collections.abc import Callable, Sequence
 from typing import Self
 
@@ -48,6 +47,11 @@ class Spans:
         """A float's leading bits rise with its value: these make 64 buckets per doubling."""
         return self.nanoseconds.astype(np.float32).view(np.int32) >> 17
 
+    def within(self, buckets: Tally) -> Tally:
+        """The spans that fall in the given buckets, by the bucket's row and their length."""
+        rows = buckets.find(*self.groups, self.buckets)
+        return Tally.of(rows[rows >= 0], self.nanoseconds[rows >= 0])
+
 
 @dataclasses.dataclass(frozen=True)
 class Histogram:
@@ -70,7 +74,8 @@ class Histogram:
             return self.means(*groups)
         buckets, from_end = self._middles()
         looked_into = np.unique(buckets)
-        within = study.gather(functools.partial(_within, spans, self.buckets[looked_into]))
+        wanted = self.buckets[looked_into]
+        within = study.gather(lambda traces: spans(traces).within(wanted))
         ends = np.cumsum(self.buckets.counts[looked_into])[np.searchsorted(looked_into, buckets)]
         middles = within.keys[1][np.searchsorted(np.cumsum(within.counts), ends - from_end, side="right")]
         return self._seconds(middles.astype(np.float64).mean(axis=0), groups)
@@ -86,10 +91,3 @@ class Histogram:
     def _seconds(self, nanoseconds: Floats, groups: Sequence[Ints]) -> Floats:
         """The given groups' values, and NaN for a group without spans."""
         return np.append(np.round(nanoseconds) / _SECOND, np.nan)[self.totals.find(*groups)]
-
-
-def _within(spans_of: Callable[[Traces], Spans], buckets: Tally, traces: Traces) -> Tally:
-    """The spans that fall in the given buckets, by the bucket's row and their length."""
-    spans = spans_of(traces)
-    rows = buckets.find(*spans.groups, spans.buckets)
-    return Tally.of(rows[rows >= 0], spans.nanoseconds[rows >= 0])

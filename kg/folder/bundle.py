@@ -39,15 +39,11 @@ def for_reasoning(document: Document) -> Document:
 
     Infinite numbers go too: owlready2 misspells them on the way.
     """
-    results = ox.NamedNode(KG.MiningResult)
-    classes = {
-        t.subject for t in definitions() if (t.predicate.value, t.object) == (RDFS.subClassOf, results)
-    }
+    is_a_result = (RDFS.subClassOf, ox.NamedNode(KG.MiningResult))
+    classes = {t.subject for t in definitions() if (t.predicate.value, t.object) == is_a_result}
     dropped = {t.subject for t in document.triples if t.predicate == _TYPE and t.object in classes}
-    return Document(
-        [t for t in document.triples if t.subject not in dropped and t.object not in _NOT_FINITE],
-        document.prefixes,
-    )
+    kept = [t for t in document.triples if t.subject not in dropped and t.object not in _NOT_FINITE]
+    return Document(kept, document.prefixes)
 
 
 def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:

@@ -77,11 +77,13 @@ class Staging:
         draft.path.rename(self._place(name))
         self._drafts[name] = draft
 
-    def manifest(self, home: Home, *, conforms: bool) -> Manifest:
-        """Of the files so far."""
+    def describe(self, home: Home, *, conforms: bool) -> Folder:
+        """Write the manifest of the files so far, which makes a build folder of them."""
         drafts = sorted(self._drafts.items())
         sections = {name: draft.sections for name, draft in drafts if draft.sections}
-        return Manifest(home, conforms, sections, {name: draft.sha256 for name, draft in drafts})
+        manifest = Manifest(home, conforms, sections, {name: draft.sha256 for name, draft in drafts})
+        (self.path / MANIFEST).write_bytes(manifest.to_json())
+        return Folder(self.path, manifest)
 
     def _place(self, name: str) -> Path:
         (path := self.path / name).parent.mkdir(exist_ok=True)
@@ -107,7 +109,6 @@ class Staging:
 
     def commit(self, manifest: Manifest) -> None:
         """Swap the files by renaming them, which needs no space. Whatever interrupts it, it is undone."""
-        (self.path / MANIFEST).write_bytes(manifest.to_json())
         self.claim(manifest.files)
         ours = (MANIFEST, INDEX, *self._earlier) if self._earlier else ()
         leaving = [name for name in ours if (self._target / name).exists()]
@@ -152,7 +153,7 @@ def copy(folder: Folder, target: Path) -> None:
     if target.exists() and target.samefile(folder.path):
         return
     with staging(target) as stage:
-        for name in folder.manifest.files:
+        for name in (*folder.manifest.files, MANIFEST):
             (stage.path / name).parent.mkdir(exist_ok=True)
             shutil.copyfile(folder.path / name, stage.path / name)
         stage.commit(folder.manifest)

@@ -46,9 +46,8 @@ class CaseSurvey:
         if "timestamp fold" in events.column_names:
             counts["repeated"] = int(np.count_nonzero(arrays.numpy(events["timestamp fold"])))
         if columns.has("start_timestamp"):
-            counts["reversed"] = int(
-                arrays.numpy(pc.greater(events["start_timestamp"], events["timestamp"])).sum()
-            )
+            is_reversed = pc.greater(events["start_timestamp"], events["timestamp"])
+            counts["reversed"] = int(arrays.numpy(is_reversed).sum())
         values = {name: arrays.distinct(events[ATTRIBUTE + name]) for name in columns.attributes}
         names: dict[str, pa.StringArray] = {role: arrays.distinct(events[role]) for role in NAMED[1:]}
         return cls(
@@ -105,13 +104,10 @@ class CaseSurvey:
         return mapping, list(self._notes(readings))
 
     def _check(self, columns: Columns) -> None:
-        check_activities(self.names["activity"], columns)
-        counts = self.counts
-        if (
-            len(self.names["activity"]) == counts["events"] > limits.UNREPEATED_ACTIVITIES
-            and counts["cases"] > 1
-        ):
-            raise wrong_activities(self.names["activity"], columns, "a different value on every row")
+        counts, activities, options = self.counts, self.names["activity"], columns.options
+        check_activities(activities, columns)
+        if len(activities) == counts["events"] > limits.UNREPEATED_ACTIVITIES and counts["cases"] > 1:
+            raise wrong_activities(activities, columns, "a different value on every row")
         if counts["moved"] and counts["disordered"] > counts["ascending"]:
             raise InputError(
                 f"{next(iter(columns.roles))}: some cases step back within an hour that the clocks repeated "
@@ -120,15 +116,10 @@ class CaseSurvey:
                 "out --timezone to order them by the clock."
             )
         known = self.names["unfiltered"].to_pylist()
-        for flag, wanted in (
-            ("--starts-with", columns.options.starts_with),
-            ("--ends-with", columns.options.ends_with),
-        ):
-            for name in wanted:
-                if name not in known:
-                    raise InputError(
-                        f"{flag} names {name!r}, which is no activity of the log.{suggestion(name, known)}"
-                    )
+        for flag, wanted in {"--starts-with": options.starts_with, "--ends-with": options.ends_with}.items():
+            for name in (name for name in wanted if name not in known):
+                near = suggestion(name, known)
+                raise InputError(f"{flag} names {name!r}, which is no activity of the log.{near}")
         if not self.counts["events"]:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(self.left_out.items()))
             raise InputError(f"No case passes the filters ({reasons}). Widen or remove them.")

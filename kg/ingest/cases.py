@@ -163,14 +163,11 @@ def _filters(events: pa.Table, starts: Ints, columns: Columns, *, zoned: bool) -
         end = begin = arrays.numpy(events["timestamp"])
         if columns.has("start_timestamp"):
             begin = arrays.numpy(pc.min_element_wise(events["start_timestamp"], events["timestamp"]))
+        opened, closed = np.minimum.reduceat(begin, starts), np.maximum.reduceat(end, starts)
         if options.since:
-            passes["--since"] = np.minimum.reduceat(begin, starts) >= _bound(
-                "--since", options.since, options, zoned
-            )
+            passes["--since"] = opened >= _bound("--since", options.since, options, zoned)
         if options.until:
-            passes["--until"] = np.maximum.reduceat(end, starts) <= _bound(
-                "--until", options.until, options, zoned
-            )
+            passes["--until"] = closed <= _bound("--until", options.until, options, zoned)
     if columns.conditions:
         held = [arrays.numpy(events[CONDITION + name]) for name in columns.conditions]
         passes["--where"] = np.all([np.logical_or.reduceat(rows, starts) for rows in held], axis=0)

@@ -108,11 +108,8 @@ class Reading:
         is_number = not fitting.isdisjoint({"double", "1,234.5", "1.234,5"})
         if semicolons and len(separators) > 1 and is_number and "integer" not in fitting:
             return cls(doubt="only some of its files have semicolons, so its marks may differ in meaning")
-        if (
-            "maybe thousands" in fitting
-            and "integer" not in fitting
-            and (semicolons or "decimal" not in fitting)
-        ):
+        is_ambiguous = "maybe thousands" in fitting and "integer" not in fitting
+        if is_ambiguous and (semicolons or "decimal" not in fitting):
             return cls(doubt="the mark in its numbers may set off thousands or decimals")
         allowed = ["boolean", "integer", "decimal", "double"]
         allowed += ["1,234.5"] * ("no point" not in fitting)

@@ -77,9 +77,7 @@ class Times:
 
     @classmethod
     def invalid(cls, count: int) -> Self:
-        return cls(
-            np.zeros(count, np.int64), np.zeros(count, np.int32), np.zeros(count, bool), np.zeros(count, bool)
-        )
+        return cls(np.zeros(count, np.int64), np.zeros(count, np.int32), *np.zeros((2, count), bool))
 
     def fits_nanoseconds(self) -> Mask:
         """Between the years 1678 and 2261."""
@@ -203,12 +201,8 @@ class Shape:
         count, fraction = self.number("count"), self._nanoseconds()
         if unit == "excel":
             seconds, milliseconds = np.divmod((fraction * DAY + 500_000) // 1_000_000, 1000)
-            return (
-                _EXCEL_EPOCH + DAY * count + seconds,
-                milliseconds * 1_000_000,
-                (count >= 0) & (count < 10**6),
-                False,
-            )
+            plausible = (count >= 0) & (count < 10**6)
+            return _EXCEL_EPOCH + DAY * count + seconds, milliseconds * 1_000_000, plausible, False
         known = unit or _UNITS_BY_DIGITS.get(len(self._word("count")))
         per_second = _PER_SECOND[known or "s"]
         seconds, rest = np.divmod(count, per_second)

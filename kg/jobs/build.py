@@ -63,9 +63,8 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
 
         home, conforms = intake.lifting.home, validation.conforms
         with progress.step("Drawing the report"):
-            so_far = Folder(stage.path, stage.manifest(home, conforms=conforms))
-            stage.write(names.REPORT, [report_html(so_far)])
-        stage.commit(manifest := stage.manifest(home, conforms=conforms))
+            stage.write(names.REPORT, [report_html(stage.describe(home, conforms=conforms))])
+        stage.commit(manifest := stage.describe(home, conforms=conforms).manifest)
     return Folder(output, manifest)
 
 

@@ -23,8 +23,8 @@ class Coded:
     names: pa.StringArray
 
     @classmethod
-    def of(cls, text: arrays.Column, names: pa.StringArray) -> Self:
-        own = arrays.encoded(text)
+    def of(cls, text: arrays.Column, names: pa.StringArray | None = None) -> Self:
+        own, names = arrays.encoded(text), arrays.distinct(text).sort() if names is None else names
         places = arrays.numpy(pc.index_in(own.dictionary, names), -1)
         return cls(np.append(places, np.int32(-1))[arrays.numpy(own.indices, -1)], names)
 
@@ -63,8 +63,8 @@ class EventLog:
     originator: Coded
     lifecycle: Coded  # as spelt in the log
     mined: NDArray[np.bool_]  # False for the events that the lifecycle rule keeps out of mining
-    time: pa.TimestampArray | None  # nanoseconds, in UTC or with no zone; never null
-    start: pa.TimestampArray | None  # likewise, from a start column; null where the event has none
+    time: pa.TimestampArray | None = None  # nanoseconds, in UTC or with no zone; never null
+    start: pa.TimestampArray | None = None  # likewise, from a start column; null where the event has none
     event_attributes: tuple[Attribute, ...] = ()
     case_attributes: tuple[Attribute, ...] = ()
 

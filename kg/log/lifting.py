@@ -161,11 +161,8 @@ def _property_names(columns: Sequence[str]) -> dict[str, str]:
     plain = {}
     for column in columns:
         unaccented = "".join(c for c in unicodedata.normalize("NFKD", column) if not unicodedata.combining(c))
-        name = (
-            column
-            if column.isascii() and column.isidentifier()
-            else "_".join(re.findall("[A-Za-z0-9]+", unaccented))
-        )
+        is_plain = column.isascii() and column.isidentifier()
+        name = column if is_plain else "_".join(re.findall("[A-Za-z0-9]+", unaccented))
         plain[column] = name if name.isidentifier() else "_" + name
     uses = collections.Counter(plain.values())
     return {

@@ -34,12 +34,8 @@ class StoredPart:
         objects = pq.read_table(self.objects, filters=pc.field("type") == of_type)
         links = arrays.whole(objects["events"])
         events = pq.read_table(self.events, read_dictionary=_NAMED).unify_dictionaries().take(links.flatten())
-        columns: dict[str, Any] = {
-            name: Coded.of(events[name], arrays.distinct(events[name]).sort()) for name in _NAMED
-        }
-        columns |= {
-            name: arrays.whole(events[name]) if name in events.column_names else None for name in _TIMED
-        }
+        columns: dict[str, Any] = {name: Coded.of(events[name]) for name in _NAMED}
+        columns |= {name: arrays.whole(events[name]) for name in _TIMED if name in events.column_names}
         return EventLog(
             case_ids=arrays.whole(objects["id"]),
             case_copies=arrays.numpy(objects["copy"]),
@@ -89,13 +85,8 @@ def _events(log: EventLog) -> pa.Table:
 
 def _cases(log: EventLog, *, first_row: int) -> pa.Table:
     links = pa.ListArray.from_arrays(log.offsets.astype(np.int32), first_row + np.arange(len(log)))
-    cases = {
-        "type": pa.repeat(CASE, len(links)),
-        "id": log.case_ids,
-        "copy": log.case_copies,
-        "events": links,
-    }
-    return _with_attributes(pa.table(cases), log.case_attributes)
+    cases = {"id": log.case_ids, "copy": log.case_copies, "events": links}
+    return _with_attributes(pa.table({"type": pa.repeat(CASE, len(links)), **cases}), log.case_attributes)
 
 
 def _with_attributes(rows: pa.Table, attributes: Iterable[Attribute]) -> pa.Table:
@@ -109,10 +100,6 @@ def _with_attributes(rows: pa.Table, attributes: Iterable[Attribute]) -> pa.Tabl
 
 
 def _attributes(rows: pa.Table) -> tuple[Attribute, ...]:
-    return tuple(
-        Attribute(
-            field.name.removeprefix(_ATTRIBUTE), field.metadata[b"datatype"].decode(), arrays.whole(values)
-        )
-        for field, values in zip(rows.schema, rows.columns, strict=True)
-        if field.name.startswith(_ATTRIBUTE)
-    )
+    own = (field for field in rows.schema if field.name.startswith(_ATTRIBUTE))
+    typed = {field.name: field.metadata[b"datatype"].decode() for field in own}
+    return tuple(Attribute(n.removeprefix(_ATTRIBUTE), typed[n], arrays.whole(rows[n])) for n in typed)

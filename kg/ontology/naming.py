@@ -8,8 +8,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-import pyoxigraph as ox
-
 from kg.ontology.labels.split import Split
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import Terms, iris, lexical, whole
@@ -40,7 +38,8 @@ def naming(home: Home, activities: Terms, labels: Sequence[str], splits: Sequenc
     }
     yield Nodes(activities, None, about)
 
-    taken = {label.casefold() for label in (*labels, *_vocabulary_labels())}
+    of_terms = (t.object.value for t in definitions() if t.predicate.value == RDFS.label)
+    taken = {label.casefold() for label in (*labels, *of_terms)}
     objects, genus = _objects(splits)
     names = _distinguished([readable(" ".join(name)) for name in objects.values()], "object", taken)
     classes = mint("object", objects)
@@ -119,14 +118,6 @@ def _objects(splits: Sequence[Split]) -> tuple[dict[str, Words], dict[str, str]]
             else:
                 waiting[keys[0]] = tuple(wider)
     return dict(sorted(objects.items())), genus
-
-
-def _vocabulary_labels() -> list[str]:
-    return [
-        triple.object.value
-        for triple in definitions()
-        if triple.predicate.value == RDFS.label and isinstance(triple.object, ox.Literal)
-    ]
 
 
 def _distinguished(names: Iterable[str], kind: str, taken: set[str]) -> list[str]:

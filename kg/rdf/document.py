@@ -32,18 +32,11 @@ class Document:
 
         def order(triple: ox.Triple) -> tuple[Any, ...]:
             subject, predicate = triple.subject, triple.predicate.value
-            return (
-                subject not in headers,
-                str(subject),
-                _FIRST.get(predicate, 2),
-                predicate,
-                str(triple.object),
-            )
+            rank = _FIRST.get(predicate, 2)
+            return subject not in headers, str(subject), rank, predicate, str(triple.object)
 
-        return cls(
-            sorted(_stably_named(triples) | _giving_way(_described(wanted), triples), key=order),
-            {**PREFIXES, **prefixes},
-        )
+        whole = _stably_named(triples) | _giving_way(_described(wanted), triples)
+        return cls(sorted(whole, key=order), {**PREFIXES, **prefixes})
 
     def turtle(self) -> bytes:
         return ox.serialize(self.triples, format=ox.RdfFormat.TURTLE, prefixes=dict(self.prefixes)) or b""
@@ -58,10 +51,8 @@ class Document:
         imports = ox.NamedNode(OWL.imports)
         text = rdf_xml((triple for triple in self.triples if triple.predicate != imports), PREFIXES)
         iri = next((t.subject for t in self.triples if t.object == ox.NamedNode(OWL.Ontology)), None)
-        ontology = owlready2.World().get_ontology(
-            iri.value if isinstance(iri, ox.NamedNode) else "urn:unnamed"
-        )
-        return ontology.load(fileobj=io.BytesIO(text))
+        name = iri.value if isinstance(iri, ox.NamedNode) else "urn:unnamed"
+        return owlready2.World().get_ontology(name).load(fileobj=io.BytesIO(text))
 
 
 def rdf_xml(triples: Iterable[ox.Triple], prefixes: Mapping[str, str]) -> bytes:
@@ -97,9 +88,7 @@ def _giving_way(described: set[ox.Triple], learned: set[ox.Triple]) -> set[ox.Tr
 
 def _stably_named(triples: set[ox.Triple]) -> set[ox.Triple]:
     """Name each blank node after the triples around it, so that a rebuild renames none that stayed."""
-    anonymous = {
-        t for t in triples if isinstance(t.subject, ox.BlankNode) or isinstance(t.object, ox.BlankNode)
-    }
+    anonymous = {t for t in triples if ox.BlankNode in (type(t.subject), type(t.object))}
     dataset = ox.Dataset(ox.Quad(*triple) for triple in anonymous)
     dataset.canonicalize(ox.CanonicalizationAlgorithm.RDFC_1_0)  # tells apart nodes with like surroundings
     canonical = [quad.triple for quad in dataset]
@@ -115,8 +104,4 @@ def _stably_named(triples: set[ox.Triple]) -> set[ox.Triple]:
         digest = hashlib.sha256("\n".join(sorted(around[node])).encode()).hexdigest()[:12]
         names[node] = ox.BlankNode(f"n{digest}{uses[digest] or ''}")
         uses[digest] += 1
-    renamed = {
-        ox.Triple(names.get(t.subject, t.subject), t.predicate, names.get(t.object, t.object))
-        for t in canonical
-    }
-    return triples - anonymous | renamed
+    return triples - anonymous | {ox.Triple(*(names.get(term, term) for term in t)) for t in canonical}

@@ -49,6 +49,16 @@ def load(store: ox.Store, path: Path, advance: Advance = lambda size: None) -> N
         store.bulk_load(file, format, base_iri=base)
 
 
+def from_rdflib(term: Any) -> Any:
+    """An rdflib term as Oxigraph's. Plain text stands for an IRI."""
+    import rdflib
+
+    if not isinstance(term, rdflib.Literal):
+        return ox.BlankNode(str(term)) if isinstance(term, rdflib.BNode) else ox.NamedNode(str(term))
+    datatype = ox.NamedNode(term.datatype) if term.datatype else None
+    return ox.Literal(str(term), language=term.language, datatype=datatype)
+
+
 class Joined(io.RawIOBase):
     """Blocks of bytes, none of them empty, as a file."""
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import urllib.parse
-from typing import Self
+from typing import Any, Self
 
 import pyoxigraph as ox
 
@@ -53,8 +53,8 @@ PREFIXES = {space.prefix: space.iri for space in (KG, RDF, RDFS, OWL, XSD, SKOS,
 
 
 @functools.cache
-def definitions() -> list[ox.Triple]:
-    """What the core and the analyses' files say of their terms, without the files' own headers."""
+def definitions() -> list[Any]:
+    """The triples in which the core and the analyses define their terms, without the files' own headers."""
     files = sorted(path for path in ONTOLOGIES.glob("*.ttl") if path.stem != "alignment")
     triples = [quad.triple for path in files for quad in ox.parse(path=path)]
     headers = {t.subject for t in triples if t.object == ox.NamedNode(OWL.Ontology)}
@@ -63,17 +63,15 @@ def definitions() -> list[ox.Triple]:
 
 @functools.cache
 def _declared() -> frozenset[str]:
-    return frozenset(t.subject.value for t in definitions() if isinstance(t.subject, ox.NamedNode))
+    return frozenset(t.subject.value for t in definitions())
 
 
 @functools.cache
 def event_terms() -> frozenset[str]:
     """The classes and properties of the vocabulary that only cases and events have."""
     classes = {ox.NamedNode(KG.Event), ox.NamedNode(KG.Case)}
-    properties = {
-        t.subject for t in definitions() if t.predicate.value == RDFS.domain and t.object in classes
-    }
-    return frozenset(term.value for term in classes | properties if isinstance(term, ox.NamedNode))
+    own = {t.subject for t in definitions() if t.predicate.value == RDFS.domain and t.object in classes}
+    return frozenset(term.value for term in classes | own)
 
 
 def is_common(term: str) -> bool:

@@ -164,7 +164,7 @@ class _Job:
 
     def run(self, *, replace: bool) -> tuple[Literal["loaded", "replaced", "unchanged"], dict[str, int]]:
         with _suggesting("--query-url"):
-            found = self._counts(self.home.graph, (*_GRAPHS, void.UNFINISHED))
+            found = self._counts(*_GRAPHS, void.UNFINISHED)
         if found[void.UNFINISHED] or not any(found.values()):
             return "loaded", self._load()
         if self._described() == {name: found[name] for name in LAYERS}:
@@ -221,7 +221,7 @@ class _Job:
         try:
             with progress.step("Moving the graphs into place"):
                 self._move(counts)
-                if self._counts(self.home.graph, LAYERS) != counts or self._described() != counts:
+                if self._counts(*LAYERS) != counts or self._described() != counts:
                     raise StoreError(f"{self.store.addresses.update} did not move the graphs into place.")
         except (StoreError, KeyboardInterrupt) as error:
             # The staging graphs stay, since the store may be moving them still.
@@ -278,8 +278,8 @@ class _Job:
             del store  # which closes its files
         return count
 
-    def _counts(self, graph_of: Callable[[str], str], names: Iterable[str]) -> dict[str, int]:
-        return {name: self.store.count(graph_of(name)) for name in names}
+    def _counts(self, *names: str) -> dict[str, int]:
+        return {name: self.store.count(self.home.graph(name)) for name in names}
 
     def _staging(self, name: str) -> str:
         return self.home.namespace("staging").iri + name

@@ -22,7 +22,7 @@ from kg.sources.parquet import Parquet
 from kg.sources.protocol import Source
 from kg.sources.rdf.at_endpoint import AtEndpoint
 from kg.sources.rdf.in_files import RdfFiles
-from kg.sources.table import Frame
+from kg.sources.table import InTable
 from kg.sources.xes import Xes
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 # Of two that match equally well, the earlier wins.
 SOURCES: tuple[type[Source], ...] = (
-    Frame,
+    InTable,
     AtEndpoint,
     Built,
     RdfFiles,

@@ -18,7 +18,7 @@ from kg.sources.raw import Raw, column_names
 _UNNAMED_INDEX = "__index_level_"  # as pandas stores one in Parquet
 
 
-class Frame(Source):
+class InTable(Source):
     format = "DataFrame"
 
     def __init__(self, table: pa.Table | pd.DataFrame) -> None:

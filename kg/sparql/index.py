@@ -55,7 +55,7 @@ class Index:
     def path(self) -> Path:
         """The folder of an up-to-date index of the whole graph, which any process may open read-only."""
         state = [
-            (path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in self.folder.graph_files
+            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in self.folder.graph_files
         ]
         cache = self.folder.path / INDEX
         index = cache / hashlib.sha256(repr((ox.__version__, state)).encode()).hexdigest()[:16]

@@ -16,6 +16,7 @@ import pyoxigraph as ox
 
 from kg.errors import InputError
 from kg.options import suggestion
+from kg.rdf.parsing import from_rdflib
 from kg.rdf.vocabulary import PREFIXES, Home
 from kg.resources import QUERIES
 from kg.sparql import engine
@@ -96,10 +97,8 @@ class Query:
         for name in values:
             if name not in names:
                 known = f"It takes {' and '.join(names)}." if names else "It takes none."
-                remedy = (
-                    "" if self.name else f" To declare it, write VALUES ?{name} {{ UNDEF }} in the query."
-                )
-                raise InputError(f"{title} has no parameter {name!r}. {known}{remedy}")
+                remedy = f" To declare it, write VALUES ?{name} {{ UNDEF }} in the query."
+                raise InputError(f"{title} has no parameter {name!r}. {known}{'' if self.name else remedy}")
         if missing := [name for name in names if values.get(name) is None]:
             flags = " ".join(f"--param {name}=VALUE" for name in missing)
             raise InputError(f"{title} needs a value for {' and '.join(missing)}. Pass {flags}.")
@@ -139,7 +138,7 @@ def _filled(sparql: str, values: Mapping[str, object]) -> str:
     return sparql
 
 
-def _term(value: object) -> ox.NamedNode | ox.Literal:
+def _term(value: object) -> object:
     if isinstance(value, ox.NamedNode | ox.Literal):
         return value
     if type(value) is str or isinstance(value, bool | float):
@@ -148,11 +147,7 @@ def _term(value: object) -> ox.NamedNode | ox.Literal:
         return ox.Literal(int(value))
     import rdflib
 
-    if isinstance(value, rdflib.URIRef):
-        return ox.NamedNode(value)
-    literal = rdflib.Literal(value)
-    if literal.datatype:
-        return ox.Literal(literal, datatype=ox.NamedNode(literal.datatype))
-    if not isinstance(value, str):
+    term = value if isinstance(value, rdflib.URIRef) else rdflib.Literal(value)
+    if not isinstance(value, str) and not getattr(term, "datatype", None):
         raise ValueError("pass text, a number, a boolean, a time or an RDF term.")
-    return ox.Literal(literal, language=literal.language)
+    return from_rdflib(term)

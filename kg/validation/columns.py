@@ -13,6 +13,7 @@ import pyoxigraph as ox
 import rdflib
 from numpy.typing import NDArray
 
+from kg import arrays
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import TEXT, Terms, concatenate, whole
 from kg.rdf.vocabulary import RDF, RDFS, XSD, Namespace
@@ -31,9 +32,7 @@ class ColumnGraph:
         blocks = []
         for nodes in filter(len, tables):
             typed = {RDF.type: whole([nodes.type]).at(np.zeros(len(nodes)))} if nodes.type else {}
-            blocks += [
-                (nodes.subject, p, values) for p, values in (*typed.items(), *nodes.properties.items())
-            ]
+            blocks += [(nodes.subject, *column) for column in (*typed.items(), *nodes.properties.items())]
 
         # Columns that share their texts, as subjects and links to them do, are hashed once.
         by_kind: dict[str, dict[Any, Terms]] = collections.defaultdict(dict, {RESOURCE: {None: whole([])}})
@@ -45,10 +44,8 @@ class ColumnGraph:
         self.size = 0
         numbers: dict[Any, Ids] = {}
         for kind, columns in by_kind.items():
-            encoded = (
-                pa.chunked_array(map(_spelt, columns.values()), TEXT).combine_chunks().dictionary_encode()
-            )
-            ids = encoded.indices.fill_null(-1 - self.size).to_numpy().astype(np.int64) + self.size
+            encoded = arrays.encoded(arrays.whole(pa.chunked_array(map(_spelt, columns.values()), TEXT)))
+            ids = arrays.numpy(encoded.indices, -1 - self.size).astype(np.int64) + self.size
             ends = np.cumsum([len(terms.texts) for terms in columns.values()])
             numbers.update(zip(columns, np.split(ids, ends[:-1]), strict=True))
             self.texts[kind], self.first[kind] = encoded.dictionary, self.size

@@ -8,7 +8,8 @@ from typing import Any
 import pyoxigraph as ox
 import rdflib
 
-from kg.rdf.vocabulary import PREFIXES, RDF, SH, XSD
+from kg.rdf.parsing import from_rdflib
+from kg.rdf.vocabulary import PREFIXES, RDF, SH
 from kg.text import counted, printable
 
 _EXAMPLES = 3
@@ -63,7 +64,7 @@ class Validation:
         return "\n".join(map(printable, lines))
 
     def turtle(self) -> bytes:
-        triples = (ox.Triple(*map(_as_oxigraph, triple)) for triple in self._triples())
+        triples = (ox.Triple(*map(from_rdflib, triple)) for triple in self._triples())
         return ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=PREFIXES) or b""
 
     def _triples(self) -> Iterator[tuple[Any, Any, Any]]:
@@ -87,16 +88,8 @@ class Validation:
         yield from sorted({triple for finding in self.findings for triple in finding.path_triples})
 
 
-def _as_oxigraph(term: Any) -> Any:
-    if isinstance(term, rdflib.Literal):
-        if term.language:
-            return ox.Literal(str(term), language=term.language)
-        return ox.Literal(str(term), datatype=ox.NamedNode(term.datatype or XSD.string))
-    return ox.BlankNode(str(term)) if isinstance(term, rdflib.BNode) else ox.NamedNode(str(term))
-
-
 def _short(term: Any) -> str:
-    spelt = str(_as_oxigraph(term))
+    spelt = str(from_rdflib(term))
     for prefix, namespace in PREFIXES.items():
         if f"<{namespace}" in spelt and spelt.endswith(">"):
             return spelt.replace(f"<{namespace}", f"{prefix}:").removesuffix(">")

@@ -48,11 +48,8 @@ class Shapes:
         local = {shape.node: LocalShape.of(shape) for shape in shapes}
         self._local = list(filter(None, local.values()))
         others = [shape for shape in shapes if not local[shape.node]]
-        self._joins = [
-            shape
-            for shape in others
-            if self._is_packaged and parameters_of(self._graph, shape.node) == {SH.sparql}
-        ]
+        only_sparql = (shape for shape in others if parameters_of(self._graph, shape.node) == {SH.sparql})
+        self._joins = list(only_sparql) if self._is_packaged else []
         self._plain = [shape for shape in others if shape not in self._joins]
         if not shapes:
             raise InputError(
@@ -147,11 +144,8 @@ class Shapes:
         """In place of pySHACL's default message, which names the witness: what the shape asks for."""
         name = component.fragment.removesuffix("ConstraintComponent")
         name = name[:1].lower() + name[1:]
-        values = [
-            v
-            for v in self._graph.objects(shape, rdflib.URIRef(f"{SH}{name}"))
-            if not isinstance(v, rdflib.BNode)
-        ]
+        asked = self._graph.objects(shape, rdflib.URIRef(f"{SH}{name}"))
+        values = [value for value in asked if not isinstance(value, rdflib.BNode)]
         return " ".join([f"Fails sh:{name}", *sorted(map(str, values))]) + "."
 
     @contextlib.contextmanager
@@ -169,11 +163,7 @@ def _results(shape: Shape, data: DataGraph, focus: list[Any] | None = None) -> l
     """pySHACL's results, each as its properties. It pairs a term with the graph that the term is from."""
     _, reports = shape.validate(SHACLExecutor(), data, focus=focus)
     return [
-        {
-            p: value[1] if isinstance(value, tuple) else value
-            for subject, p, value in triples
-            if subject == node
-        }
+        {p: value[1] if isinstance(value, tuple) else value for of, p, value in triples if of == node}
         for _, node, triples in reports
     ]
 

@@ -22,17 +22,9 @@ from kg.validation.columns import RESOURCE, ColumnGraph, Ids, numbered, value_se
 
 _COUNTS = {SH.minCount, SH.maxCount}
 _RANGES = {SH.minInclusive, SH.maxInclusive, SH.minExclusive, SH.maxExclusive}
+_LENGTHS = {SH.minLength, SH.maxLength}
 # These look at the value nodes alone, but in ways that are not worked out in columns.
-_OPAQUE = {
-    SH["in"],
-    SH.hasValue,
-    SH.pattern,
-    SH.flags,
-    SH.minLength,
-    SH.maxLength,
-    SH.languageIn,
-    SH.uniqueLang,
-}
+_OPAQUE = {SH["in"], SH.hasValue, SH.pattern, SH.flags, SH.languageIn, SH.uniqueLang, *_LENGTHS}
 _LOCAL = {SH.nodeKind, SH.datatype, SH["class"], *_COUNTS, *_RANGES, *_OPAQUE}
 
 _DAY = (

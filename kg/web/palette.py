@@ -5,7 +5,6 @@ import functools
 INK = "#1b2733"
 MUTED = "#566472"
 FAINT = "#9aa6b2"
-RULE = "#dde3e9"
 WHITE = "#ffffff"
 BLUE = "#14508c"
 RUST = "#a8400a"

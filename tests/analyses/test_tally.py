@@ -4,7 +4,8 @@ import dataclasses
 import numpy as np
 import pytest
 
-from kg.analyses.tally import Tally, total
+from kg.analyses.tally import Tally
+from kg.execution.totals import total
 
 
 def rows(tally):

@@ -12,6 +12,7 @@ import pickle
 import tempfile
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -75,7 +76,7 @@ def saved(rows, folder, kind):
 
 
 def sent(value):
-    return pickle.loads(pickle.dumps(value))
+    return pickle.loads(cloudpickle.dumps(value))
 
 
 @dataclasses.dataclass

@@ -64,7 +64,7 @@ def in_a_store(folder, request):
 
 
 SAVED = {
-    "Frame": lambda folder, request: LOG,
+    "InTable": lambda folder, request: LOG,
     "AtEndpoint": in_a_store,
     "Built": written(lambda path: kg.build(LOG, path), "out"),
     "RdfFiles": written(lambda path: kg.lift(LOG, path), "log.nt.gz"),

@@ -12,12 +12,11 @@ import pytest
 import kg.web
 from kg.analyses.registry import ANALYSES
 from kg.jobs import summary
-from kg.web import figures
 from kg.web.catalogue import TITLES
 from kg.web.diagram import Diagram, Node
 from kg.web.facts import Facts
 from kg.web.figure import Figure, NoFigureError
-from kg.web.page import report_html
+from kg.web.page import all_views, figure, report_html
 from kg.web.views import Chapter, Frame, Listing, Views
 from tests.support import DATA, frame
 from tests.web.logs import boxes, data_of, marks, texts
@@ -52,7 +51,7 @@ def test_its_rows_fit_their_columns_and_their_total(analysis, office):
 
 
 def test_no_two_views_share_a_name(office):
-    every = figures.all_views()
+    every = all_views()
     assert sorted(name for views in every for name in views.figures) == sorted(TITLES)
     for kind in (Listing, Frame):
         names = [block.name for views in every for block in blocks(views, office, kind)]
@@ -80,12 +79,12 @@ def test_a_new_analysis_is_seen_through_the_registry_alone(office, monkeypatch):
         summary=lambda _: {"New": ["a line"]},
     )
     analysis = types.SimpleNamespace(views=types.SimpleNamespace(VIEWS=views))
-    monkeypatch.setattr(figures, "ANALYSES", [*ANALYSES, analysis])
+    monkeypatch.setattr(kg.web.page, "ANALYSES", [*ANALYSES, analysis])
     page = report_html(office)
     assert re.findall(rb"<h2>(.*?)</h2>", page)[-1] == b"What is new"
     assert b'id="figure-new"' in page
     assert data_of(page)["tables"]["new"] == [["Open"]]
-    assert figures.figure(office, "new") is picture
+    assert figure(office, "new") is picture
     assert "\nNew         a line\n" in summary.of_build(office)
 
 
@@ -115,7 +114,7 @@ def test_a_degenerate_log_gets_a_small_page_and_each_figure_or_its_reason(built,
     assert not re.search(rb"[\x00-\x09\x0b-\x1f]|\bNone\b", page)
     for name in TITLES:
         try:
-            drawn = figures.figure(folder, name)
+            drawn = figure(folder, name)
         except NoFigureError as refusal:
             assert re.fullmatch(rf"The figure {name} cannot be drawn\. .+\. .+\.", str(refusal))
             continue

@@ -1,7 +1,5 @@
 """A step between two originators stays within a cluster, or passes work from one cluster to another."""
 
-import functools
-
 from kg.analyses.clusters.mine import CLUSTERS, cluster_of
 from kg.analyses.dependency.mine import dependency_measure
 from kg.analyses.kinds import ActivityCode, Code, Value
@@ -34,7 +32,8 @@ ACROSS = Table(
 
 
 def mine(study: Study, options: Method) -> Result:
-    steps = study.gather(functools.partial(_steps, cluster_of(study)))
+    clusters = cluster_of(study)
+    steps = study.gather(lambda traces: _steps(clusters, traces))
     inside, across = steps[steps.keys[0] == steps.keys[1]], steps[steps.keys[0] != steps.keys[1]]
 
     cluster, _, source, target = inside.keys

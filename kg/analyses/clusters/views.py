@@ -23,12 +23,8 @@ def _chapters(facts: Facts) -> Iterator[Chapter]:
     if not all_clusters(facts):
         yield Chapter("Clusters", "Who does what", [Prose(NO_CLUSTERS)], place=40)
         return
-    blocks: list[Block] = [
-        _cards(facts),
-        _members(facts),
-        *_titled("clusters", maps.process(facts)),
-        *_titled("cluster-concepts", maps.concepts(facts)),
-    ]
+    blocks: list[Block] = [_cards(facts), _members(facts)]
+    blocks += [*_titled("clusters", maps.process(facts)), *_titled("cluster-concepts", maps.concepts(facts))]
     yield Chapter("Clusters", "Who does what", blocks, place=40)
 
     lead = "A heat map of activity profiles. In a clear cluster, the members' columns look alike."

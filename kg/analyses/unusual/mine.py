@@ -5,7 +5,6 @@ is not unusual for the cluster that owns it, nor is a small cluster's part in a 
 """
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from typing import Self
 
@@ -48,7 +47,7 @@ UNUSUAL = Table(
 def mine(study: Study, options: Method) -> Result:
     """The most unusual first."""
     clusters = cluster_of(study)
-    norms = Norms.of(study.gather(functools.partial(steps_by_cluster, clusters)), clusters)
+    norms = Norms.of(study.gather(lambda traces: steps_by_cluster(clusters, traces)), clusters)
     events = study.gather(norms.flag).events
     unusual = UNUSUAL.of(
         event=arrays.whole(events.select(["case_id", "case_copy", "position"]).to_struct_array()),
