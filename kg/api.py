@@ -1,7 +1,7 @@
 """The Python interface. Each function imports what it needs, so that opening a build is quick."""
 
+import contextlib
 import os
-import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable
@@ -132,13 +132,10 @@ def build(
     settings = BuildOptions.from_keywords(options)
     if output is not None:
         return Graph(job.build(log, Path(output).absolute(), settings, client=client))
-    temporary = Path(tempfile.mkdtemp(prefix="log2kg-"))
-    try:
-        folder = job.build(log, temporary, settings, client=client)
-    except BaseException:
-        shutil.rmtree(temporary)
-        raise
-    weakref.finalize(folder, shutil.rmtree, temporary, ignore_errors=True)
+    with contextlib.ExitStack() as cleanup:
+        temporary = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="log2kg-"))
+        folder = job.build(log, Path(temporary), settings, client=client)
+        weakref.finalize(folder, cleanup.pop_all().close)
     return Graph(folder)
 
 

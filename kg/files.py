@@ -60,7 +60,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+        return suffix_of(PurePath(self.name))
 
     @property
     def stem(self) -> str:
@@ -137,6 +137,14 @@ class Span:
         with self.file.path.open("rb") as stream:
             stream.seek(self.start)
             return stream.read(-1 if self.stop is None else self.stop - self.start)
+
+
+def suffix_of(path: PurePath) -> str:
+    """
+    >>> suffix_of(Path("out/Events.NT.gz"))
+    '.nt'
+    """
+    return PurePath(path.name.lower().removesuffix(".gz")).suffix
 
 
 def _detected(sample: bytes) -> str:

@@ -18,3 +18,6 @@ NAMES = (
     "prediction",
 )
 ANALYSES: list[Analysis] = [importlib.import_module(f"kg.analyses.{name}").ANALYSIS for name in NAMES]
+# The title of every figure, here so that `kg --help` need not import the views. The last is the ontology's.
+TITLES = {name: title for one in ANALYSES for name, title in one.figures.items()}
+TITLES["concepts"] = "Concept hierarchy"

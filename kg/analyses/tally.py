@@ -135,10 +135,8 @@ class _Grid:
         return tuple(offset.astype(dtype) + low for offset, low, dtype in offsets)
 
     def holds(self, keys: Sequence[Ints]) -> Mask:
-        inside = np.ones(len(keys[0]), np.bool_)
-        for key, low, side in zip(keys, self.lows, self.shape, strict=True):
-            inside &= (key >= low) & (key < low + side)
-        return inside
+        sides = zip(keys, self.lows, self.shape, strict=True)
+        return functools.reduce(np.logical_and, ((key >= low) & (key < low + n) for key, low, n in sides))
 
 
 def _added(cells: Ints, values: Ints, size: int) -> Ints:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 import click
 
 from kg.cli.flags import Command, output_flag
-from kg.rdf.parsing import GRAPH_SUFFIXES, suffix_of
+from kg.files import suffix_of
+from kg.rdf.parsing import GRAPH_SUFFIXES
 
 if TYPE_CHECKING:
     from kg.sparql.answer import Answer

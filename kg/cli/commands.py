@@ -1,4 +1,4 @@
-"""Every command but `kg query`. Each passes its options to the Python API, and prints what comes back."""
+"""Every command but `kg query`. Each runs the job that its twin in the Python API runs, and prints."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import kg
+from kg.analyses.registry import TITLES
 from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags, output_flag
 from kg.folder.options import ExportOptions
@@ -13,7 +14,6 @@ from kg.ingest.options import ReadOptions
 from kg.jobs.options import BuildOptions, LiftOptions
 from kg.remote.options import LoadOptions, is_url
 from kg.text import counted, printable
-from kg.web.catalogue import TITLES
 from kg.web.serve.options import ServeOptions
 
 _FOLDER = click.argument("folder", metavar="DIR", type=PATH)

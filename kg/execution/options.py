@@ -27,7 +27,7 @@ class ExecutionOptions(OptionGroup):
         most=100_000,
     )
 
-    def wants_cluster(self, *, has_client: bool) -> bool:
+    def wants_dask(self, *, has_client: bool) -> bool:
         """Whether the build is to run on Dask. Options that would have no effect are refused."""
         ways = {"--workers": self.workers, "--scheduler": self.scheduler, "a client": has_client}
         chosen = [way for way, value in ways.items() if value]

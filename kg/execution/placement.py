@@ -18,7 +18,7 @@ _INSTALL = "pip install 'dask[distributed]', or log2kg's dask extra"
 
 @contextlib.contextmanager
 def placed(options: ExecutionOptions, client: "Client | None", scratch: Path) -> Iterator[Site]:
-    if not options.wants_cluster(has_client=client is not None):
+    if not options.wants_dask(has_client=client is not None):
         try:
             yield InProcess()
         except MemoryError:

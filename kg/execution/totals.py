@@ -1,5 +1,6 @@
 """Adds up what a step finds in each part of a log."""
 
+import collections
 import dataclasses
 import functools
 import itertools
@@ -15,12 +16,12 @@ _BATCH = 8  # merged at a time: more saves re-sorting the running total, fewer s
 
 
 def total(findings: Iterable[Found]) -> Found:
-    """Dataclasses add up by field and dicts by key. Sets and Arrow arrays unite, and all else uses `+`.
+    """Records add up by field and dicts by key. Sets unite, as do Arrow arrays. All else uses `+`.
 
     A class that adds up in another way has a class method `merged`, which takes a list.
 
-    >>> total([{"events": 2, "names": frozenset("a")}, {"events": 3, "names": frozenset("a"), "cases": 1}])
-    {'events': 5, 'names': frozenset({'a'}), 'cases': 1}
+    >>> total([{"events": 2, "names": {"a"}}, {"events": 3, "names": {"a"}, "cases": 1}])
+    {'events': 5, 'names': {'a'}, 'cases': 1}
     """
     stream = iter(findings)
     running: list[Found] = []
@@ -35,9 +36,11 @@ def _sum(parts: list[Any]) -> Any:
     if dataclasses.is_dataclass(kind):
         names = [field.name for field in dataclasses.fields(kind)]
         return kind(**{name: _sum([getattr(part, name) for part in parts]) for name in names})
-    if kind is dict:
+    if hasattr(kind, "_fields"):
+        return kind(*(_sum(list(field)) for field in zip(*parts, strict=True)))
+    if issubclass(kind, dict) and kind is not collections.Counter:
         keys = dict.fromkeys(itertools.chain(*parts))
         return {key: _sum([part[key] for part in parts if key in part]) for key in keys}
     if issubclass(kind, pa.Array):
         return pa.concat_arrays(parts).unique()
-    return functools.reduce(operator.or_ if kind is frozenset else operator.add, parts)
+    return functools.reduce(operator.or_ if issubclass(kind, set | frozenset) else operator.add, parts)

@@ -10,25 +10,24 @@ import pyoxigraph as ox
 
 from kg.rdf.document import Document
 from kg.rdf.parsing import quads
-from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions
+from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions, subjects
 
 CASES = 100
 
 _NOT_FINITE = {ox.Literal(text, datatype=ox.NamedNode(XSD.double)) for text in ("INF", "+INF", "-INF", "NaN")}
 _TYPE = ox.NamedNode(RDF.type)
-# Their number grows with the originators or the events, and they say nothing to a reasoner.
-_BULK = {ox.NamedNode(name) for name in (KG.Handover, KG.ProfileEntry, KG.Suggestion, KG.UnusualEvent)}
 
 
 def bundle(files: Sequence[Path], *, cases: int = CASES) -> Document:
     """The files' triples, with only their first so many cases and without the figures per originator."""
     triples: set[ox.Triple] = set()
+    declared = subjects(RDF.type, OWL.Class)
     for triple in _chosen(files, cases):
         subject, predicate, value = triple
         if isinstance(value, ox.Literal) and value.datatype.value == XSD.dateTime:
             # HermiT throws on a time that is finer than a millisecond.
             value = ox.Literal(re.sub(r"(\.\d{3})\d+", r"\1", value.value), datatype=value.datatype)
-        elif predicate == _TYPE and str(value).startswith(f"<{KG.iri}"):
+        elif predicate == _TYPE and value in declared:
             triples.add(ox.Triple(subject, predicate, ox.NamedNode(OWL.NamedIndividual)))
         triples.add(ox.Triple(subject, predicate, value))
     return Document.of(triples, {})
@@ -39,11 +38,17 @@ def for_reasoning(document: Document) -> Document:
 
     Infinite numbers go too: owlready2 misspells them on the way.
     """
-    is_a_result = (RDFS.subClassOf, ox.NamedNode(KG.MiningResult))
-    classes = {t.subject for t in definitions() if (t.predicate.value, t.object) == is_a_result}
+    classes = subjects(RDFS.subClassOf, KG.MiningResult)
     dropped = {t.subject for t in document.triples if t.predicate == _TYPE and t.object in classes}
     kept = [t for t in document.triples if t.subject not in dropped and t.object not in _NOT_FINITE]
     return Document(kept, document.prefixes)
+
+
+def _results_about(*classes: str) -> set[Any]:
+    """The classes of results that point at such things, and so grow in number with them."""
+    links = subjects(RDFS.range, *classes)
+    domains = {t.object for t in definitions() if t.subject in links and t.predicate.value == RDFS.domain}
+    return domains & subjects(RDFS.subClassOf, KG.MiningResult)
 
 
 def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
@@ -51,6 +56,7 @@ def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
     in_case, a_case = ox.NamedNode(KG.case), ox.NamedNode(KG.Case)
     cases: set[Any] = set()
     left_out: set[Any] = set()
+    bulk = _results_about(KG.Originator, KG.Event)
     for subject, predicate, value, _ in itertools.chain.from_iterable(map(quads, files)):
         if predicate == in_case or (predicate == _TYPE and value == a_case):
             case = value if predicate == in_case else subject
@@ -58,6 +64,6 @@ def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
                 cases.add(case)
             if case not in cases:
                 left_out.add(subject)
-        elif predicate == _TYPE and value in _BULK:
+        elif predicate == _TYPE and value in bulk:
             left_out.add(subject)
     return (quad.triple for file in files for quad in quads(file) if quad.subject not in left_out)

@@ -10,6 +10,7 @@ import pyoxigraph as ox
 
 from kg import progress
 from kg.errors import InputError
+from kg.files import suffix_of
 from kg.folder import void
 from kg.folder.bundle import CASES, bundle
 from kg.folder.folder import Folder
@@ -17,7 +18,7 @@ from kg.folder.layers import Batch, Layer, Layers
 from kg.folder.options import ExportOptions
 from kg.folder.output import replacing
 from kg.rdf.document import rdf_xml
-from kg.rdf.parsing import FORMAT_NAMES, suffix_of
+from kg.rdf.parsing import FORMAT_NAMES
 from kg.rdf.vocabulary import KG, PREFIXES, RDF
 from kg.text import counted
 

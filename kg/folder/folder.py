@@ -29,13 +29,16 @@ class Folder:
 
     def layer(self, name: str) -> list[Path]:
         """The Turtle files of "events", "model" or "ontology". Events are one file, or one and its parts."""
-        parts = sorted(file for file in self.manifest.files if file.startswith(names.EVENT_PARTS))
-        files = {"events": [names.EVENTS, *parts], "model": [names.MODEL], "ontology": [names.ONTOLOGY]}
-        paths = [self.path / file for file in files[name]]
+        paths = self._event_files if name == "events" else [self.path / f"{name}.ttl"]
         for path in paths:
             if not path.is_file():
                 raise InputError(f"{path} is missing, so the graph is not whole. Build it again.")
         return paths
+
+    @property
+    def _event_files(self) -> list[Path]:
+        parts = sorted(file for file in self.manifest.files if file.startswith(names.EVENT_PARTS))
+        return [self.path / file for file in (names.EVENTS, *parts)]
 
     @property
     def graph_files(self) -> list[Path]:
@@ -46,17 +49,18 @@ class Folder:
         return sum(path.stat().st_size for path in self.graph_files)
 
     def built_digest(self, path: Path) -> str:
-        return self.manifest.files[path.relative_to(self.path).as_posix()]
+        return self.manifest.files.get(path.relative_to(self.path).as_posix(), "")
 
     def is_edited(self, path: Path) -> bool:
         return path.exists() and digest(path) != self.built_digest(path)
 
     def stored_log(self) -> list[tuple[Path, Path]]:
-        """Each part's events and objects; none unless they are there as built, and the Turtle is too."""
+        """Each part's events and objects; none if one is missing, or if they or their Turtle were edited."""
         count = sum(file.startswith(names.STORED_LOG) for file in self.manifest.files) // 2
         parts = [(self.path / a, self.path / b) for a, b in map(names.stored_part, range(count))]
-        paths = [*itertools.chain(*parts), *self.layer("events")]
-        return parts if parts and all(path.exists() and not self.is_edited(path) for path in paths) else []
+        stored = list(itertools.chain(*parts))
+        is_whole = bool(stored) and all(map(Path.exists, stored))
+        return parts if is_whole and not any(map(self.is_edited, stored + self._event_files)) else []
 
     def mapping(self) -> dict[str, Any]:
         """How the log was read."""
@@ -69,19 +73,24 @@ class Folder:
         """A table that an analysis fitted."""
         import pyarrow.parquet as pq
 
-        if self.manifest.format == 1:
-            return migration.result(table, self.layer("model")[0], self._as_built(migration.PREDICTOR))
-        return pq.read_table(self._as_built(names.result_file(table)))
+        if self.manifest.format > 1:
+            return pq.read_table(self._as_built(names.result_file(table)))
+        [model] = self.layer("model")
+        if table == "membership":
+            return migration.memberships(model)
+        labels = self._as_built(names.EVENTS) if self.is_edited(model) else model
+        return migration.precedents(self._as_built(migration.PREDICTOR), labels)
 
     def sections(self, name: str) -> list[Section]:
-        """Where each kind of triple stands in a Turtle file; nowhere known, if it was edited."""
-        sections = self.manifest.sections.get(name, [])
-        return sections if (self.path / name).exists() and not self.is_edited(self.path / name) else []
+        """Where each kind of triple stands in the model or a file of events, as it was built."""
+        if name not in self.manifest.sections:
+            self.manifest.sections[name] = migration.event_sections(self.path / name)
+        return self.manifest.sections[name]
 
     def text(self, name: str, sections: Iterable[Section]) -> bytes:
         """Some sections of a file, as a Turtle document."""
         with (self.path / name).open("rb") as file:
-            parts = [file.read(self.manifest.sections[name][0].start)]
+            parts = [file.read(self.sections(name)[0].start)]
             for section in sections:
                 file.seek(section.start)
                 parts.append(file.read(section.end - section.start))
@@ -89,5 +98,5 @@ class Folder:
 
     def _as_built(self, name: str) -> Path:
         if not (path := self.path / name).exists() or self.is_edited(path):
-            raise InputError(f"{path} is missing or was edited. Build the folder again.")
+            raise InputError(f"{path} is missing or was edited. Restore it, or build again from the log.")
         return path

@@ -92,8 +92,8 @@ class Layers:
         restated = any(map(_is_of_an_event, itertools.chain(model, ontology)))  # by an edit
         for path in folder.layer("events"):
             name = path.relative_to(folder.path).as_posix()
-            is_as_built = digests[path] == folder.built_digest(path) and not restated
-            if is_as_built and (sections := folder.manifest.sections.get(name)):
+            if digests[path] == folder.built_digest(path) and not restated:
+                sections = folder.sections(name)
                 names = folder.text(name, (section for section in sections if KG.Event not in section.terms))
                 events |= dict.fromkeys(quad.triple for quad in ox.parse(names, ox.RdfFormat.TURTLE))
                 for section in (section for section in sections if KG.Event in section.terms):

@@ -52,7 +52,9 @@ class Manifest:
                 raise InputError(f"{folder} was built by a later version of log2kg. Upgrade to open it.")
             if any(name.startswith("/") or ".." in name or "\\" in name for name in fields["files"]):
                 raise ValueError("it lists a file outside the folder")
-            listed = fields["sections"] if fields["format"] > 1 else {}  # those of format 1 have no counts
+            listed = fields["sections"]
+            if fields["format"] == 1:  # it lists the model's alone, and their size stands in for a count
+                listed = {MODEL: [{**one, "triples": (one["end"] - one["start"]) // 40} for one in listed]}
             sections = {name: [Section(**section) for section in of] for name, of in listed.items()}
             return cls(**fields | {"home": Home(**fields["home"]), "sections": sections})
         except InputError:

@@ -1,17 +1,18 @@
-"""What a folder of format 1 has in place of the mapping and the results. The folder itself is never changed.
+"""What format 2 records and a folder of format 1 does not, worked out from its files, which are not changed.
 
-Its Turtle files are as they are now. It has no stored log and no sections, so its Turtle is parsed, as it is
-in a folder that was edited.
+That format will never be written again, so the words and the spelling that are relied on here are fixed.
 """
 
 import collections
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
+from kg.folder.manifest import Section
 from kg.rdf.parsing import load
-from kg.rdf.vocabulary import PREFIXES
+from kg.rdf.vocabulary import KG, PREFIXES
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 PREDICTOR = "predictor.parquet"
 
 _ROLES = ("case", "activity", "timestamp", "start_timestamp", "originator", "lifecycle")
-_ORDERS = {"day": "dmy", "month": "mdy", "year": "ymd"}
+_ORDERS = {f"Dates were read {w} first.": o for w, o in (("day", "dmy"), ("month", "mdy"), ("year", "ymd"))}
+_NOT_MARKS = bytes(set(range(256)) - set(b'";\n'))
 _RECORDS = """SELECT ?kind ?name ?value {
     { [] a kg:Setting ; kg:name ?name ; kg:value ?value BIND("setting" AS ?kind) }
     UNION { [] a kg:ColumnChoice ; kg:name ?name ; kg:value ?value BIND("column" AS ?kind) }
@@ -30,16 +32,14 @@ _RECORDS = """SELECT ?kind ?name ?value {
         BIND("run" AS ?kind) BIND("left some out" AS ?name)
     }
 }"""
-_ACTIVITIES = "SELECT ?name { [] a kg:Activity ; rdfs:label ?name }"
-_ORIGINATORS = """SELECT ?name ?cluster {
-    ?who a kg:Originator ; rdfs:label ?name OPTIONAL { ?who kg:cluster/kg:number ?cluster }
-}"""
+_NAMES = "SELECT ?name {{ [] a kg:{} ; rdfs:label ?name }}"
+_MEMBERS = "SELECT ?name ?cluster { [] rdfs:label ?name ; kg:cluster/kg:number ?cluster }"
 
 
 def mapping(model: Path) -> dict[str, Any]:
     """As much of it as the provenance records."""
     records = collections.defaultdict(list)
-    for kind, name, value in _rows(_store(model), _RECORDS):
+    for kind, name, value in _rows(model, _RECORDS):
         records[kind, name.replace("-", "_")].append(value)
 
     def given(*options: str) -> dict[str, str]:
@@ -48,18 +48,16 @@ def mapping(model: Path) -> dict[str, Any]:
     roles: dict[str, list[list[str]]] = {}
     for role in _ROLES:
         # The choice is in words, "Date + Time, ts", which a name with a comma in it does not survive.
-        asked = [[name] for name in records["setting", role] if len(records["setting", role]) == 1]
-        chosen = [names.split(" + ") for words in records["column", role] for names in words.split(", ")]
+        words = " ".join(records["column", role])
+        asked = [sorted(records["setting", role], key=words.find)] * bool(records["setting", role])
+        chosen = [names.split(" + ") for names in words.split(", ") if names]
         if asked or chosen:
             roles[role] = [[]] if asked == [["none"]] else asked + chosen
-    orders = (
-        order for word, order in _ORDERS.items() if f"Dates were read {word} first." in records["run", "note"]
-    )
     is_xes = any(".xes" in name.lower() for name in records["run", "file"])
     return {
         "roles": roles,
         "mine_all": False if records["run", "left some out"] else None,
-        "date_order": next(orders, None),
+        "date_order": next(filter(None, map(_ORDERS.get, records["run", "note"])), None),
         **given("time_unit", "timezone"),
         "formats": dict.fromkeys(
             ["XES"] if is_xes else ["CSV", "JSON Lines", "xlsx"], given("encoding", "separator", "sheet")
@@ -68,33 +66,40 @@ def mapping(model: Path) -> dict[str, Any]:
     }
 
 
-def result(table: str, model: Path, predictor: Path) -> "pa.Table":
-    """The memberships or the precedents, whose codes count the model's names in code-point order."""
+def event_sections(path: Path) -> list[Section]:
+    """The names, and then the cases and events: a triple for each line and each semicolon outside quotes."""
+    with path.open("rb") as file:
+        head = list(itertools.takewhile(lambda line: not line.startswith(b"case:"), file))
+        names, cases = sum(len(line) for line in head if line.startswith(b"@prefix")), sum(map(len, head))
+        file.seek(cases)
+        triples = 0
+        while lines := file.read(1 << 20) + file.readline():
+            marks = lines.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
+            triples += sum(map(len, marks.split(b'"')[::2]))
+        return [Section(names, cases, [], 0), Section(cases, file.tell(), [KG.Event], triples)]
+
+
+def memberships(model: Path) -> "pa.Table":
+    import pyarrow as pa
+
+    members = [{"originator": name, "cluster": int(number)} for name, number in _rows(model, _MEMBERS)]
+    return pa.Table.from_pylist(members, pa.schema({"originator": pa.string(), "cluster": pa.int32()}))
+
+
+def precedents(predictor: Path, names: Path) -> "pa.Table":
+    """Its codes count the names in code-point order. Both the model and the events have those."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from kg import arrays
-
-    store = _store(model)
-    people = sorted(_rows(store, _ORIGINATORS))
-    originators = pa.array([name for name, _ in people], pa.string())
-    if table == "membership":
-        clusters = pa.array([cluster for _, cluster in people], pa.string()).cast(pa.int32())
-        return pa.table({"originator": originators, "cluster": clusters})
-    activities = pa.array(sorted(name for (name,) in _rows(store, _ACTIVITIES)), pa.string())
     coded = pq.read_table(predictor)
-    names = {"activity": activities, "announced": activities, "originator": originators}
-    named = {clue: known.take(arrays.codes(arrays.numpy(coded[clue]))) for clue, known in names.items()}
-    return pa.table({**named, "pause": coded["pause"], "closes": coded["closes"]})
+    table = {name: coded[name] for name in coded.column_names}
+    for of_class, clues in (("Activity", ("activity", "announced")), ("Originator", ("originator",))):
+        known = pa.array([*sorted(name for (name,) in _rows(names, _NAMES.format(of_class))), None], "string")
+        table |= {clue: known.take(coded[clue].to_numpy() % len(known)) for clue in clues}  # -1 is the last
+    return pa.table(table)
 
 
-def _store(model: Path) -> ox.Store:
-    store = ox.Store()
-    load(store, model)
-    return store
-
-
-def _rows(store: ox.Store, query: str) -> list[tuple[Any, ...]]:
-    solutions = store.query(query, prefixes=PREFIXES)
-    assert isinstance(solutions, ox.QuerySolutions)
-    return [tuple(term and term.value for term in row) for row in solutions]
+def _rows(path: Path, query: str) -> list[tuple[Any, ...]]:
+    load(store := ox.Store(), path)
+    solutions: Any = store.query(query, prefixes=PREFIXES)
+    return [tuple(term.value for term in row) for row in solutions]

@@ -91,12 +91,13 @@ class CaseSurvey:
 
         constant = [name for name in readings if name not in self.varying and is_of_cases(name)]
         uses = collections.Counter(map(without_case_prefix, constant))
+        mine_all = earlier.mine_all if "lifecycle" in earlier.roles else None
         mapping = Mapping(
             roles=columns.choices(),
             readings={name: reading.name for name, reading in readings.items()},
             unlifted=list(columns.unlifted),
             of_cases={n: short if uses[short := without_case_prefix(n)] == 1 else n for n in constant},
-            mine_all=not self.counts["mined"] if earlier.mine_all is None else earlier.mine_all,
+            mine_all=not self.counts["mined"] if mine_all is None else mine_all,
             date_order=order,
             time_unit=options.time_unit,
             timezone=options.timezone,

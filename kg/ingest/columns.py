@@ -14,9 +14,9 @@ from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest.column_survey import ColumnSurvey, joint_datatypes
 from kg.ingest.mapping import Mapping
-from kg.ingest.options import NONE, ReadOptions
+from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.roles import Roles, find_roles, spelling
-from kg.ingest.usual_names import NAMES, SORTING, Role
+from kg.ingest.usual_names import SORTING, USUAL_NAMES, Role
 from kg.options import suggestion
 from kg.sources.raw import TRACE_PREFIX, Raw, plain
 
@@ -89,7 +89,7 @@ class Columns:
         """For each role, the different columns that give it in the files; none if it is turned off."""
         found = {
             role: dict.fromkeys(roles[role] for roles in self.roles.values() if role in roles)
-            for role in NAMES
+            for role in USUAL_NAMES
         }
         return {
             role: list(map(list, choices)) or [[]]
@@ -144,7 +144,7 @@ def _single(raw: Raw, name: str) -> Column:
 
 
 def _chosen(asked: Sequence[str], further: Sequence[str], known: Sequence[str]) -> set[str]:
-    if not asked or asked == (NONE,):
+    if not asked or asked == (WITHOUT,):
         return set(() if asked else further)
     names = (part for name in asked for part in ([name] if name in known else name.split(",")))
     return {_column("--attributes", name.strip(), known) for name in names}

@@ -1,11 +1,12 @@
 """What was decided about a log. It is saved with the build, so that the next file is read in the same way."""
 
 import dataclasses
-from typing import Any
+from typing import Any, Self
 
 from kg.ingest.options import DateOrder, ReadOptions, TimeUnit
-
-_OF_A_FORMAT = ("encoding", "separator", "sheet", "select")
+from kg.log.pseudonyms import Pseudonyms
+from kg.sources.options import SourceOptions
+from kg.sources.raw import TRACE_PREFIX
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -25,16 +26,33 @@ class Mapping:
     # The fingerprint of the key, if the log has pseudonyms; empty if that is not known.
     pseudonym_key: str | None = None
 
-    def completing(self, options: ReadOptions, format: str | None = None) -> ReadOptions:
+    def completing(self, options: ReadOptions) -> ReadOptions:
         """The options, with what was decided before wherever they are silent."""
-        decided: dict[str, Any] = {
-            name: getattr(self, name) for name in ("date_order", "time_unit", "timezone")
-        }
-        decided |= self.formats.get(format or "", {})
+        decided: dict[str, Any] = {name: vars(self)[name] for name in ("date_order", "time_unit", "timezone")}
+        return dataclasses.replace(options, **{k: v for k, v in decided.items() if vars(options)[k] is None})
+
+    def under(self, pseudonyms: Pseudonyms) -> Self:
+        """Without the names in a query, or in the heading of a column that was left out for that reason."""
+        hide, formats = pseudonyms.in_text, self.formats.items()
+        queries = {kind: own | {"select": hide(own["select"])} for kind, own in formats if "select" in own}
+        return dataclasses.replace(self, formats=self.formats | queries, unlifted=[*map(hide, self.unlifted)])
+
+    def then(self, again: Self, options: ReadOptions) -> Self:
+        """From the file that this read, straight to the log that `again` made of the stored one."""
+        stored = {TRACE_PREFIX + self.of_cases[c] if c in self.of_cases else c: [c] for c in self.readings}
+        dropped = [column for name in again.unlifted for column in stored.get(name, ())]
+        stored |= {role: choices[0] for role, choices in self.roles.items()}
+        asked = {role: choices[0] for role, choices in again.roles.items() if getattr(options, role)}
+        changed = {role: [[c for n in names for c in stored.get(n, [n])]] for role, names in asked.items()}
         return dataclasses.replace(
-            options, **{k: v for k, v in decided.items() if getattr(options, k) is None}
+            self,
+            roles=self.roles | changed,
+            unlifted=self.unlifted + dropped,
+            mine_all=again.mine_all,
+            timezone=self.timezone or again.timezone,
         )
 
 
 def of_a_format(options: ReadOptions) -> dict[str, str]:
-    return {name: value for name in _OF_A_FORMAT if (value := getattr(options, name))}
+    given = {declared.name: getattr(options, declared.name) for declared in SourceOptions.declared()}
+    return {name: value for name, value in given.items() if value and name != "name"}

@@ -8,7 +8,7 @@ from kg.errors import InputError
 from kg.options import OptionGroup, option
 from kg.sources.options import SourceOptions
 
-NONE = "none"  # in place of a column's name: do without
+WITHOUT = "none"  # in place of a column's name: do without
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 TimeUnit = Literal["s", "ms", "us", "ns", "excel"]

@@ -33,8 +33,10 @@ from kg.ingest.rows import interpret
 from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
-from kg.sources.raw import BadRow, Raw
+from kg.sources.raw import Raw
 from kg.sources.registry import Given, classify
+
+_BAD_ROWS = pa.schema({"file": pa.string(), "line": pa.int64(), "reason": pa.string(), "row": pa.string()})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,11 +58,8 @@ def read(
         return dataclasses.replace(whole, log=site.hold(whole.log.first.split(share)))
 
     size = site.piece_size([file.path for source in sources for file in source.files])
-    header = header_of(options, earlier)
-    requests = [
-        (source, Request(earlier.completing(options, source.format), header, size, site.scratch))
-        for source in sources
-    ]
+    request = partial(Request, options, header_of(options, earlier), size, site.scratch)
+    requests = [(source, request(earlier.formats.get(source.format, {}))) for source in sources]
     pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
     raws, of_columns = pieces.replace(_parse, "Parsing the log")
     for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
@@ -103,7 +102,7 @@ def read(
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
         people=rows.people.sort(),
-        bad_rows=pa.table({name: [getattr(bad, name) for bad in rows.bad_rows] for name in BadRow._fields}),
+        bad_rows=pa.Table.from_pylist([bad._asdict() for bad in rows.bad_rows], _BAD_ROWS),
     )
     formats = {source.format: of_a_format(options) for source in sources}
     return Ingested(log, dataclasses.replace(mapping, formats=formats), account, homes[0])

@@ -8,8 +8,8 @@ from kg.errors import InputError
 from kg.ingest import times, zones
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.mapping import Mapping
-from kg.ingest.options import NONE, ReadOptions
-from kg.ingest.usual_names import DAYS, ENDS, NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role
+from kg.ingest.options import WITHOUT, ReadOptions
+from kg.ingest.usual_names import DAYS, ENDS, USUAL_NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role
 from kg.options import suggestion
 from kg.sources.header import Header
 from kg.sources.raw import TRACE_PREFIX, plain
@@ -48,11 +48,15 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
             f"{survey.file} is an object-centric log (OCEL), which is not supported. "
             "Flatten it on one object type, and name that type's column with --case."
         )
-    asked: Roles = {role: _asked_for(role, survey, options, known) for role in NAMES if _given(role, options)}
-    given = (survey.roles or _as_before(survey, earlier, asked)) | asked
-    spoken_for = {*earlier.readings, *earlier.unlifted}
+    asked: Roles = {
+        role: _asked_for(role, survey, options, known) for role in USUAL_NAMES if _given(role, options)
+    }
+    turned_off = {role: () for role, choices in earlier.roles.items() if choices == [[]]}
+    given = (survey.roles or _as_before(survey, earlier, asked)) | turned_off | asked
     roles: Roles = {}
-    for role in NAMES:
+    for role in USUAL_NAMES:
+        # What was an attribute is no stand-in for a role that a log can do without.
+        spoken_for = [] if role in ("case", "activity") else [*earlier.readings, *earlier.unlifted]
         taken = {name for names in [spoken_for, *given.values(), *roles.values()] for name in names}
         free = [name for name, samples in survey.samples.items() if samples and name not in taken]
         if columns := given[role] if role in given else _by_name(role, free, roles, survey):
@@ -89,7 +93,7 @@ def flag(role: Role) -> str:
 
 
 def _names(role: Role) -> list[str]:
-    return " ".join(NAMES[role]).split()
+    return " ".join(USUAL_NAMES[role]).split()
 
 
 def _given(role: Role, options: ReadOptions) -> tuple[str, ...]:
@@ -112,7 +116,7 @@ def _asked_for(
     role: Role, survey: ColumnSurvey, options: ReadOptions, known: Collection[str]
 ) -> tuple[str, ...]:
     names = _given(role, options)
-    if names == (NONE,) and role not in ("case", "activity"):
+    if names == (WITHOUT,) and role not in ("case", "activity"):
         return ()
     if role == "activity" and len(names) == 1 and names[0] not in survey.samples:
         names = survey.classifiers.get(spelling(names[0], survey.classifiers) or names[0], names)
@@ -126,7 +130,7 @@ def _asked_for(
 
 
 def _by_name(role: Role, free: list[str], roles: Roles, survey: ColumnSurvey) -> tuple[str, ...]:
-    ranks = NAMES[role]
+    ranks = USUAL_NAMES[role]
     if role == "start_timestamp":
         if "timestamp" not in roles:
             return ()
@@ -203,6 +207,6 @@ def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: 
 
 
 def _refusal(survey: ColumnSurvey, problem: str, role: Role, advice: str = "") -> InputError:
-    without = "" if role in ("case", "activity") else f", or {flag(role)} {NONE}"
+    without = "" if role in ("case", "activity") else f", or {flag(role)} {WITHOUT}"
     remedy = f"Pass {flag(role)} with one of these{without}"
     return InputError(f"{survey.file}: {problem}.{advice} {remedy}:\n{survey.listing()}")

@@ -10,7 +10,7 @@ DAYS = "date eventdate activitydate"
 _STARTS = "starttimestamp starttime timestart timestampstart eventtimestart"
 _VAGUE_STARTS = "startdate startdatetime start started startedat begin"
 # Each role's names without case, spaces or punctuation. An earlier line beats a later one.
-NAMES: dict[Role, tuple[str, ...]] = {
+USUAL_NAMES: dict[Role, tuple[str, ...]] = {
     "case": (
         "caseconceptname",
         "caseid casekey caseidentifier",

@@ -18,9 +18,9 @@ from kg.execution.placement import placed
 from kg.folder import manifest as names
 from kg.folder.folder import Folder
 from kg.folder.staging import Staging, staging
+from kg.jobs.intake import Intake
 from kg.jobs.options import BuildOptions
 from kg.jobs.provenance import about_run, provenance
-from kg.jobs.reading import Intake
 from kg.jobs.writing import write_events
 from kg.ontology import rules
 from kg.ontology.curation import Curation
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 def build(given: Given, output: Path, options: BuildOptions, *, client: "Client | None" = None) -> Folder:
     """Write the build folder. If anything fails, whatever was there stays as it was."""
-    in_parts = options.wants_cluster(has_client=client is not None)
+    in_parts = options.wants_dask(has_client=client is not None)
     sources = classify(given, options)
     learner = Learner(options, options.paper, _curation(options.curation), rules.users(options.rules))
     with staging(output) as stage:

@@ -6,13 +6,13 @@ import pyarrow as pa
 
 from kg.errors import InputError
 from kg.execution.sites import InProcess
+from kg.files import suffix_of
 from kg.folder.output import replacing
 from kg.ingest.account import Account
+from kg.jobs.intake import Intake
 from kg.jobs.options import LiftOptions
-from kg.jobs.reading import Intake
 from kg.log.eventlog import EventLog
 from kg.rdf.nodes import Lines
-from kg.rdf.parsing import suffix_of
 from kg.sources.registry import Given, classify
 
 _SLICE = 1 << 14  # events: their N-Triples stay in the processor's cache

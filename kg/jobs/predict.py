@@ -11,7 +11,7 @@ from kg.analyses.prediction.mine import PRECEDENTS
 from kg.errors import InputError
 from kg.folder.folder import Folder
 from kg.ingest.options import ReadOptions
-from kg.jobs.reading import further_log
+from kg.jobs.intake import further_log
 from kg.rdf.terms import literals
 from kg.sources.registry import Given
 from kg.sparql.answer import Answer

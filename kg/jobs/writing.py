@@ -7,7 +7,7 @@ from pathlib import Path
 from kg.execution.sites import SLICE
 from kg.folder.manifest import EVENT_PARTS, EVENTS, stored_part
 from kg.folder.staging import Draft, Staging
-from kg.jobs.reading import Intake
+from kg.jobs.intake import Intake
 from kg.log.eventlog import EventLog
 from kg.log.storage import StoredPart
 from kg.rdf.nodes import Passage

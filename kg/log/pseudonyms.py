@@ -23,6 +23,7 @@ from kg.execution.totals import total
 from kg.log.eventlog import Attribute, Coded, EventLog
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
+PSEUDONYM = "p-[0-9a-f]{16}"
 
 _CASE_IDS = ""  # stands for the case ids among the names of columns
 # Scripts that put no spaces between words: Thai, kana, Han and Hangul, whose particles join on.
@@ -51,16 +52,18 @@ def fingerprint(key: bytes) -> str:
 def as_in_build(names: pa.Array, *, of_key: str, known: pa.Array) -> pa.Array:
     """A further log's originators, under the pseudonyms of a build that has the `known` ones.
 
-    `of_key` is the fingerprint of the build's key. Without one, some name must give a known pseudonym.
+    `of_key` is the fingerprint of the build's key. Where that cannot decide, some pseudonym must be known.
     """
-    if (are_hidden := arrays.matches(names, "p-[0-9a-f]{16}")).all():
-        return names
+    key, are_hidden = key_from_environment(), arrays.matches(names, PSEUDONYM).all()
     remedy = f"Set {KEY_VARIABLE} to the key that it was built with, or pass --originator none."
-    if (key := key_from_environment()) is None:
+    if not are_hidden and key is None:
         raise InputError(f"The build has pseudonyms. {remedy}")
-    hidden = pc.if_else(are_hidden, names, pseudonyms_of(names, key))
-    if not (fingerprint(key) == of_key if of_key else pc.any(pc.is_in(hidden, known)).as_py()):
-        raise InputError(f"{KEY_VARIABLE} does not give the build's pseudonyms. {remedy}")
+    hidden = pseudonyms_of(names, key or b"")
+    if of_key and not are_hidden:
+        if fingerprint(key or b"") != of_key:
+            raise InputError(f"{KEY_VARIABLE} does not give the build's pseudonyms. {remedy}")
+    elif len(names) and not pc.any(pc.is_in(hidden, known)).as_py():
+        raise InputError(f"Either all these people are new, or their key is not the build's. {remedy}")
     return hidden
 
 
@@ -94,7 +97,7 @@ class Pseudonyms:
             f"Pseudonymised too, since it repeats originators: the column {name or 'of case ids'}."
             for name in sorted(columns)
         ]
-        if not given:
+        if not given and not hashed.equals(log.first.originator.names):
             notes.append(
                 f"The pseudonyms are random. Set {KEY_VARIABLE} to a secret to get the same ones again."
             )
@@ -160,7 +163,9 @@ class Pseudonyms:
 
 
 def _pseudonym(name: str, key: bytes) -> str:
-    return "p-" + hmac.digest(key, name.encode(), "sha256")[:8].hex()
+    """A pseudonym stays as it is, so that it does no harm to ask for them twice."""
+    hashed = "p-" + hmac.digest(key, name.encode(), "sha256")[:8].hex()
+    return name if re.fullmatch(PSEUDONYM, name) else hashed
 
 
 def _votes(log: EventLog, people: pa.Array) -> collections.Counter[tuple[str, bool]]:

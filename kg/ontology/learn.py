@@ -83,7 +83,7 @@ class Learner:
         share = 0 if self.paper else popularity.MINIMUM_CASE_SHARE
         threshold = self.options.popularity
         if threshold is None:
-            rows = store.select("SELECT ?degree ?cases { [] kg:degree ?degree ; kg:caseCount ?cases }")
+            rows = store.ask("SELECT ?degree ?cases { [] kg:degree ?degree ; kg:caseCount ?cases }")
             degrees = [int(degree.value) for degree, cases in rows if int(cases.value) >= share * mined_cases]
             threshold = popularity.default_threshold(degrees, activities=len(rows))
         about = {KG.popularityThreshold: literals([threshold]), KG.minimumCaseShare: literals([float(share)])}
@@ -131,7 +131,7 @@ def _report_overruled(store: RuleStore, corrections: Corrections) -> None:
           UNION { ?activity kg:curatedSet ?set FILTER NOT EXISTS { ?activity kg:inSet ?set } }
           ?activity rdfs:label ?label
         } ORDER BY ?label"""
-    for (label,) in store.select(overruled):
+    for (label,) in store.ask(overruled):
         corrections.report(
             f"{label.value!r} cannot go where it says. Only mined activities have a set, "
             "and only one of Cr can be put under one of C1 or C2."

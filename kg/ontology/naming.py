@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kg.ontology.labels.split import Split
 from kg.rdf.nodes import Nodes
-from kg.rdf.terms import Terms, iris, lexical, whole
+from kg.rdf.terms import Terms, absolute, iris, lexical
 from kg.rdf.vocabulary import KG, RDFS, Home, definitions
 
 Words = tuple[str, ...]
@@ -51,7 +51,7 @@ def naming(home: Home, activities: Terms, labels: Sequence[str], splits: Sequenc
     }
     yield Nodes(classes, None, about)
     yield Nodes(
-        classes, None, {KG.kindOf: whole(None if key in genus else KG.BusinessObject for key in objects)}
+        classes, None, {KG.kindOf: absolute(None if key in genus else KG.BusinessObject for key in objects)}
     )
 
     verbs = {_verb_key(verb): verb for verb in sorted({split.relation for split in splits} - {""})}

@@ -12,7 +12,8 @@ from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
 from kg.rdf.vocabulary import PREFIXES, event_terms
 from kg.resources import RULES
-from kg.sparql.engine import refuse_service
+from kg.sparql import engine
+from kg.sparql.clauses import Clauses
 from kg.sparql.matching import terms_matched
 
 
@@ -38,13 +39,10 @@ def users(paths: Iterable[Path]) -> list[Rule]:
             )
         for path in files:
             try:
-                text = path.read_text("utf-8-sig")
-                refuse_service(text, PREFIXES)
-                # A result must be dropped on its own thread, so none is left in a frame that may raise.
-                constructs = isinstance(ox.Store().query(text, prefixes=PREFIXES), ox.QueryTriples)
-            except (SyntaxError, UnicodeDecodeError) as error:
-                raise InputError(f"{path} is not valid SPARQL in UTF-8: {error}") from None
-            if not constructs:
+                engine.check(text := path.read_text("utf-8-sig"), PREFIXES)
+            except (InputError, UnicodeDecodeError) as error:
+                raise InputError(f"{path} is not valid SPARQL in UTF-8 for a rule. {error}") from None
+            if Clauses(text).form != "CONSTRUCT":
                 raise InputError(f"{path} is not a CONSTRUCT query, which a rule must be.")
             rules.append(Rule(path, text, terms_matched(text)))
     return rules
@@ -73,13 +71,9 @@ class RuleStore:
         nodes.load(self._store, (t if self._terms is None else t.only(self._terms) for t in tables))
 
     def run(self, rule: Rule) -> None:
-        result = self._store.query(rule.text, prefixes=PREFIXES)
-        assert isinstance(result, ox.QueryTriples)
-        triples = set(result)
+        triples = set(self.ask(rule.text))
         self.constructed |= triples
         self._store.extend(ox.Quad(*triple) for triple in triples)
 
-    def select(self, query: str) -> list[Any]:
-        result = self._store.query(query, prefixes=PREFIXES)
-        assert isinstance(result, ox.QuerySolutions)
-        return list(result)
+    def ask(self, query: str) -> list[Any]:
+        return list(self._store.query(query, prefixes=PREFIXES))  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ from typing import Any
 import pyoxigraph as ox
 
 from kg.errors import InputError
-from kg.files import File
+from kg.files import File, suffix_of
 from kg.progress import Advance
 
 FORMATS = {
@@ -27,14 +27,6 @@ FORMATS = {
 FORMAT_NAMES = {suffix: re.sub(r"\W", "", format.name).lower() for suffix, format in FORMATS.items()}
 GRAPH_SUFFIXES = {suffix: name for suffix, name in FORMAT_NAMES.items() if name not in ("nquads", "trig")}
 _ENTITY_BYTES = 500
-
-
-def suffix_of(path: Path) -> str:
-    """
-    >>> suffix_of(Path("out/Events.NT.gz"))
-    '.nt'
-    """
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def quads(path: Path) -> Iterator[ox.Quad]:

@@ -76,7 +76,7 @@ def iris(namespace: Namespace, *parts: Any) -> Terms:
     return Terms(namespace, names[0] if len(names) == 1 else concatenate(names, separator="."))
 
 
-def whole(values: Iterable[str | None]) -> Terms:
+def absolute(values: Iterable[str | None]) -> Terms:
     """IRIs that are complete already."""
     return Terms(ANYWHERE, pa.array(values, TEXT))
 

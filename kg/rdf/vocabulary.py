@@ -61,6 +61,11 @@ def definitions() -> list[Any]:
     return [t for t in triples if t.subject not in headers]
 
 
+def subjects(predicate: str, *values: str) -> set[Any]:
+    """The terms whose definition gives them one of these values."""
+    return {t.subject for t in definitions() if t.predicate.value == predicate and t.object.value in values}
+
+
 @functools.cache
 def _declared() -> frozenset[str]:
     return frozenset(t.subject.value for t in definitions())
@@ -69,9 +74,7 @@ def _declared() -> frozenset[str]:
 @functools.cache
 def event_terms() -> frozenset[str]:
     """The classes and properties of the vocabulary that only cases and events have."""
-    classes = {ox.NamedNode(KG.Event), ox.NamedNode(KG.Case)}
-    own = {t.subject for t in definitions() if t.predicate.value == RDFS.domain and t.object in classes}
-    return frozenset(term.value for term in classes | own)
+    return frozenset([KG.Event, KG.Case, *(term.value for term in subjects(RDFS.domain, KG.Event, KG.Case))])
 
 
 def is_common(term: str) -> bool:

@@ -167,7 +167,7 @@ class _Job:
             found = self._counts(*_GRAPHS, void.UNFINISHED)
         if found[void.UNFINISHED] or not any(found.values()):
             return "loaded", self._load()
-        if self._described() == {name: found[name] for name in LAYERS}:
+        if self._is_described({name: found[name] for name in LAYERS}):
             return "unchanged", found
         if not replace:
             raise InputError(
@@ -176,15 +176,16 @@ class _Job:
             )
         return "replaced", self._replace()
 
-    def _described(self) -> dict[str, int]:
-        """What the store counted when it was given this very build; nothing if it was given another."""
+    def _is_described(self, counts: Mapping[str, int]) -> bool:
+        """Whether the store was given this very build, and then counted so many triples."""
         rows = self.store.endpoint.rows(
             f"""SELECT ?graph ?triples {{ GRAPH <{self.home.graph(void.DESCRIPTION)}> {{
                 ?dataset <{DCTERMS.identifier}> "{self.layers.digest}" ; <{VOID.subset}> ?graph .
                 ?graph <{VOID.triples}> ?triples
             }} }}"""
         )
-        return {graph.value.rpartition("/")[2]: int(triples.value) for graph, triples in rows}
+        described = {graph.value: int(triples.value) for graph, triples in rows}
+        return described == {self.home.graph(name): count for name, count in counts.items()}
 
     def _load(self) -> dict[str, int]:
         mark, graphs = self.home.graph(void.UNFINISHED), list(map(self.home.graph, _GRAPHS))
@@ -221,7 +222,7 @@ class _Job:
         try:
             with progress.step("Moving the graphs into place"):
                 self._move(counts)
-                if self._counts(*LAYERS) != counts or self._described() != counts:
+                if self._counts(*LAYERS) != counts or not self._is_described(counts):
                     raise StoreError(f"{self.store.addresses.update} did not move the graphs into place.")
         except (StoreError, KeyboardInterrupt) as error:
             # The staging graphs stay, since the store may be moving them still.

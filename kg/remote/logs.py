@@ -6,7 +6,7 @@ from kg.errors import InputError
 from kg.folder import void
 from kg.folder.folder import LAYERS
 from kg.rdf.homes import chosen_home, homes_of, no_such_log
-from kg.rdf.vocabulary import KG, VOID, Home
+from kg.rdf.vocabulary import KG, PREFIXES, VOID, Home
 from kg.remote.connection import Address, Connection
 from kg.remote.endpoint import Endpoint
 from kg.sparql.answer import Answer
@@ -29,13 +29,13 @@ class LoadedLog:
 
 def ask_endpoint(url: str, query: Query, *, name: str | None, timeout: float) -> Answer:
     """Answer from the store's only log, or from the one of this name."""
-    address, clauses = Address.of(url), Clauses(query.text)
+    address, clauses = Address.of(url), Clauses(query.text).declaring(PREFIXES)
     with Connection(address, timeout=timeout) as connection:
         endpoint = Endpoint(connection, address)
         if clauses.has("FROM"):
             if name is not None:
                 raise InputError("The query names its graphs with FROM. Leave that out, or else --name.")
-            return endpoint.ask(query.text)
+            return endpoint.ask(clauses.text)
         log = find_log(endpoint, name)
         if name is not None and not (log and log.home.is_called(name)):
             raise no_such_log(name, [log.home] if log else [], str(address))

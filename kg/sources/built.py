@@ -52,8 +52,8 @@ def _read(part: StoredPart) -> Raw:
         "activity": log.activity.text,
         "timestamp": None if log.time is None else as_text(log.time),
         "start_timestamp": None if log.start is None else as_text(log.start),
-        "originator": log.originator.text,
-        "lifecycle": log.lifecycle.text,
+        "originator": log.originator.text if len(log.originator.names) else None,
+        "lifecycle": log.lifecycle.text if len(log.lifecycle.names) else None,
     }
     further = [Typed(one.name, one.values, one.datatype) for one in log.event_attributes]
     further += [Typed(one.name, one.values, one.datatype).of_traces(log.case) for one in log.case_attributes]

@@ -87,7 +87,7 @@ class Delimited(InFile):
 
     def pieces(self, request: Request) -> list[Piece]:
         file = self.unpacked(request)
-        encoding = request.options.encoding or file.encoding()
+        encoding = request.encoding(file)
         dialect = _dialect(file.head.decode(encoding, "replace").removeprefix("\ufeff")[:_SAMPLE], request)
         limits.check_columns(file.name, len(dialect.names))
         # The search for cuts does not know a quote behind a space for an opening one.
@@ -144,7 +144,8 @@ def read(span: Span, dialect: Dialect) -> Raw:
 def _dialect(sample: str, request: Request) -> Dialect:
     """The separator under which a row names the columns, or else that which splits most rows alike."""
     told = re.match(r"sep=([ -~\t])\s*?[\r\n]", sample)  # Excel's hint
-    separators = request.options.separator or (told[1] if told else _SEPARATORS)
+    usual = request.earlier.get("separator", "") + _SEPARATORS
+    separators = request.options.separator or (told[1] if told else usual)
     tables = {separator: _rows(sample, separator) for separator in separators}
 
     def merit(separator: str) -> tuple[bool, int, int]:

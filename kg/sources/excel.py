@@ -100,17 +100,17 @@ def _column_number(letters: bytes) -> int:
 
 def _sheet(file: File, book: CalamineWorkbook, request: Request) -> str:
     """The sheet that was asked for, or the only one that looks like a log, or the only one with content."""
-    names, options = book.sheet_names, request.options
-    if options.sheet in names or (options.sheet is None and len(names) == 1):
-        return options.sheet or names[0]
-    if options.sheet is None and names:
+    names, asked = book.sheet_names, request.options.sheet
+    if (sheet := asked or request.earlier.get("sheet", "")) in names:
+        return sheet
+    if asked is None and len(names) == 1:
+        return names[0]
+    if asked is None and names:
         tops = {name: _top(_rows(book, name, header.ROWS)) for name in names}
         logs = [name for name in names if request.header.named(tops[name]) is not None]
         if len(fitting := logs or [name for name in names if tops[name]] or names[:1]) == 1:
             return fitting[0]
-    problem = (
-        "several sheets that could be the log" if options.sheet is None else f"no sheet {options.sheet!r}"
-    )
+    problem = "several sheets that could be the log" if asked is None else f"no sheet {asked!r}"
     raise InputError(f"{file.name} has {problem}. Pass --sheet with one of {', '.join(map(repr, names))}.")
 
 

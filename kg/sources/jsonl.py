@@ -49,7 +49,7 @@ class JsonLines(InFile):
                 "own, as `jq -c '.[]'` does."
             )
         file, size = self.unpacked(request), min(request.size or _PIECE, _PIECE)
-        encoding = request.options.encoding or file.encoding()
+        encoding = request.encoding(file)
         spans = file.spans(encoding, size, lambda data, _, at: line_end(data, at))
         return [functools.partial(read, span) for span in spans]
 

@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import enum
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -34,6 +34,17 @@ class Request:
     header: Header
     size: int | None = None  # where the format allows, no piece is much over so many bytes
     scratch: Path | None = None  # for a file that has to be unpacked to be divided
+    earlier: Mapping[str, str] = dataclasses.field(default_factory=dict)  # a build's options for this format
+
+    def encoding(self, file: File) -> str:
+        """Unicode shows itself. Any other encoding is a guess, and an earlier build's is a better one."""
+        if self.options.encoding:
+            return self.options.encoding
+        return found if (found := file.encoding()).startswith("utf") else self.earlier.get("encoding", found)
+
+    @property
+    def select(self) -> str | None:
+        return self.options.select or self.earlier.get("select")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -28,7 +28,8 @@ class Xes(InFile):
     signature = rb"\s*<(\?xml|!|html|log\b)"
 
     def pieces(self, request: Request) -> list[Piece]:
-        return [functools.partial(read, self.file, request.options.encoding)]
+        is_told = request.options.encoding or "encoding" in request.earlier  # else the file declares its own
+        return [functools.partial(read, self.file, request.encoding(self.file) if is_told else None)]
 
 
 def read(file: File, encoding: str | None) -> Raw:

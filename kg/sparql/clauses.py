@@ -37,7 +37,7 @@ class Clauses:
         return prefix in self._prefixes(declared=False)
 
     def declaring(self, prefixes: Mapping[str, str]) -> "Clauses":
-        """The query with those of these prefixes that it uses and does not declare."""
+        """The query with those of these prefixes that it uses and does not declare, on its first line."""
         undeclared = self._prefixes(declared=False) - self._prefixes(declared=True)
         missing = {prefix: iri for prefix, iri in prefixes.items() if prefix in undeclared}
         return Clauses("".join(f"PREFIX {p}: <{iri}> " for p, iri in missing.items()) + self.text)

@@ -22,7 +22,7 @@ _NO_SERVICE = (
 def evaluate(store: ox.Store, sparql: str, prefixes: dict[str, str], **dataset: Any) -> Answer:
     """The streamed answer. `dataset` is pyoxigraph's `default_graph` and `named_graphs`."""
     with _explained():
-        refuse_service(sparql, prefixes)
+        _refuse_service(sparql, prefixes)
         answer = Answer.streamed(store.query(sparql, prefixes=prefixes, **dataset))
     return dataclasses.replace(answer, rows=_rows(answer.rows))
 
@@ -32,7 +32,7 @@ def check(sparql: str, prefixes: dict[str, str]) -> None:
     evaluate(ox.Store(), sparql, prefixes)
 
 
-def refuse_service(sparql: str, prefixes: dict[str, str]) -> None:
+def _refuse_service(sparql: str, prefixes: dict[str, str]) -> None:
     """SERVICE is a query's only way out: in Oxigraph, FROM names a stored graph, and LOAD is an update.
 
     The engine's own parser is the judge. Misspelling the word everywhere leaves a literal, IRI, name or

@@ -36,11 +36,11 @@ class Index:
         """Load as much of the graph as the query can match, and return what streams its answer."""
         prefixes = prefixes_of(self.folder.manifest.home)
         store = self.store(query.terms(prefixes))
-        return functools.partial(engine.evaluate, store, query.own_text, prefixes)
+        return functools.partial(engine.evaluate, store, query.text, prefixes)
 
     def size(self, of_class: str) -> int:
-        """How many triples about nodes of this class a query would have to load."""
-        return sum(section.triples for section in self._sections if of_class in section.terms)
+        """How many triples about nodes of this class the model was built with."""
+        return sum(section.triples for section in self.folder.sections(MODEL) if of_class in section.terms)
 
     def store(self, terms: Collection[str] | None) -> ox.Store:
         """A store whose default graph has at least every triple with one of these classes or properties."""
@@ -80,7 +80,7 @@ class Index:
 
     @functools.cached_property
     def _sections(self) -> list[Section]:
-        return self.folder.sections(MODEL)
+        return [] if self.folder.is_edited(*self.folder.layer("model")) else self.folder.sections(MODEL)
 
     @functools.cached_property
     def _without_events(self) -> ox.Store:

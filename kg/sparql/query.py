@@ -24,8 +24,6 @@ from kg.sparql.matching import terms_matched
 from kg.sparql.tokens import tokens
 
 _KINDS = ("activity", "attribute", "case", "cluster", "event", "originator")
-# On one line with what follows, so that a store's messages keep the user's line numbers.
-_COMMON = "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in PREFIXES.items())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,23 +72,16 @@ class Query:
         return list(dict.fromkeys(name for name, _, _ in _slots(self.text)))
 
     def bound(self, values: Mapping[str, object]) -> Self:
-        """The query as any store can run it: with a value for every parameter, and the common prefixes."""
+        """The query with a value for every parameter."""
         self._check(values)
-        if self.name:  # it declares its prefixes, and its parameters are labels, even those that are digits
-            text = _filled(self.text, {name: str(value) for name, value in values.items()})
-        else:
-            text = _COMMON + _filled(self.own_text, values)
-        return dataclasses.replace(self, text=text)
-
-    @property
-    def own_text(self) -> str:
-        """Without what `bound` declared, so that a fault's column is the one that the user sees."""
-        return self.text.removeprefix(_COMMON)
+        # A packaged query's parameters are labels, even those that are digits.
+        values = {name: str(value) for name, value in values.items()} if self.name else values
+        return dataclasses.replace(self, text=_filled(self.text, values))
 
     def terms(self, prefixes: dict[str, str]) -> set[str] | None:
         """The classes and properties that it can match; None for any."""
-        engine.check(self.own_text, prefixes)  # a slip of the pen should not cost the wait for an index
-        return terms_matched(self.own_text, prefixes)
+        engine.check(self.text, prefixes)  # a slip of the pen should not cost the wait for an index
+        return terms_matched(self.text, prefixes)
 
     def _check(self, values: Mapping[str, object]) -> None:
         names, title = self.parameters, f"The query {self.name}" if self.name else "The query"

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from kg import arrays
 from kg.rdf.nodes import Nodes
-from kg.rdf.terms import TEXT, Terms, concatenate, whole
+from kg.rdf.terms import TEXT, Terms, absolute, concatenate
 from kg.rdf.vocabulary import RDF, RDFS, XSD, Namespace
 
 Ids = NDArray[np.int64]
@@ -31,11 +31,11 @@ class ColumnGraph:
     def __init__(self, tables: Iterable[Nodes]) -> None:
         blocks = []
         for nodes in filter(len, tables):
-            typed = {RDF.type: whole([nodes.type]).at(np.zeros(len(nodes)))} if nodes.type else {}
+            typed = {RDF.type: absolute([nodes.type]).at(np.zeros(len(nodes)))} if nodes.type else {}
             blocks += [(nodes.subject, *column) for column in (*typed.items(), *nodes.properties.items())]
 
         # Columns that share their texts, as subjects and links to them do, are hashed once.
-        by_kind: dict[str, dict[Any, Terms]] = collections.defaultdict(dict, {RESOURCE: {None: whole([])}})
+        by_kind: dict[str, dict[Any, Terms]] = collections.defaultdict(dict, {RESOURCE: {None: absolute([])}})
         for subjects, _, values in blocks:
             for terms in (subjects, values):
                 by_kind[RESOURCE if isinstance(terms.kind, Namespace) else terms.kind][_key(terms)] = terms
@@ -149,12 +149,14 @@ def tables_of(statements: Iterable[ox.Triple | ox.Quad]) -> Iterator[Nodes]:
             subjects.append(subject.value if type(subject) is ox.NamedNode else str(subject))
         for (predicate, kind), (subjects, values) in groups.items():
             if predicate is None:
-                yield Nodes(whole(subjects), kind.value)
+                yield Nodes(absolute(subjects), kind.value)
             elif kind is None:
-                yield Nodes(whole(subjects), None, {predicate.value: whole(values)})
+                yield Nodes(absolute(subjects), None, {predicate.value: absolute(values)})
             else:
                 datatype = f"@{kind}" if isinstance(kind, str) else kind.value
-                yield Nodes(whole(subjects), None, {predicate.value: Terms(datatype, pa.array(values, TEXT))})
+                yield Nodes(
+                    absolute(subjects), None, {predicate.value: Terms(datatype, pa.array(values, TEXT))}
+                )
 
 
 def _key(terms: Terms) -> tuple[Any, int]:

@@ -20,11 +20,11 @@ class Finding:
     """One SHACL validation result. All but the message are rdflib terms."""
 
     focus: Any
-    value: Any | None
-    path: Any | None
+    value: Any | None = None
+    path: Any | None = None
     shape: Any
     component: Any
-    severity: Any
+    severity: Any = rdflib.SH.Violation
     message: str
     path_triples: tuple[Any, ...] = dataclasses.field(default=(), repr=False, compare=False)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import owlready2
 import rdflib
-from rdflib import OWL, SH
+from rdflib import OWL
 
 from kg.errors import InputError
 from kg.validation.findings import Finding
@@ -36,12 +36,4 @@ def reason(ontology: Any) -> set[Finding]:
 
 
 def _finding(iri: str, message: str) -> Finding:
-    return Finding(
-        focus=rdflib.URIRef(iri),
-        value=None,
-        path=None,
-        shape=_REASONER,
-        component=_REASONER,
-        severity=SH.Violation,
-        message=message,
-    )
+    return Finding(focus=rdflib.URIRef(iri), shape=_REASONER, component=_REASONER, message=message)

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from kg.web.catalogue import TITLES
+from kg.analyses.registry import TITLES
 from kg.web.diagram import NOTE_SIZE, Boxes, Diagram, Edge, Node
 from kg.web.facts import Activity, Facts
 from kg.web.figure import Figure

@@ -11,7 +11,7 @@ from kg.sparql.index import Index
 from kg.sparql.query import Query
 from kg.web.lettering import shown
 
-Row = dict[str, Any]
+Fields = dict[str, Any]
 Record = TypeVar("Record")
 
 MOST_ACTIVITIES = 2_000  # that have a panel in the page
@@ -44,12 +44,12 @@ class Facts:
 
     def __init__(self, folder: Folder) -> None:
         self._index = Index(folder)
-        self._rows: dict[str, list[Row]] = {}
+        self._rows: dict[str, list[Fields]] = {}
         self._records: dict[tuple[str, object], list[Any]] = {}
         self.name = folder.manifest.home.name
         self.conforms = folder.manifest.conforms
 
-    def rows(self, query: str) -> list[Row]:
+    def rows(self, query: str) -> list[Fields]:
         """The answer to a query in `queries/`, such as "suggestions" or "report/links"."""
         if query not in self._rows:
             self._rows[query] = self._index.ask(packaged(query)).records()
@@ -66,7 +66,7 @@ class Facts:
         return self._index.size(of_class) <= MOST_TRIPLES
 
     @cached_property
-    def totals(self) -> Row:
+    def totals(self) -> Fields:
         return self.rows("summary")[0] | self.rows("report/run")[0]
 
     def provenance(self, kind: str) -> list[tuple[str, Any]]:

@@ -3,12 +3,11 @@
 import itertools
 from typing import Any
 
-from kg.analyses.registry import ANALYSES
+from kg.analyses.registry import ANALYSES, TITLES
 from kg.errors import InputError
 from kg.folder.folder import Folder
 from kg.options import suggestion
 from kg.web import concepts
-from kg.web.catalogue import TITLES
 from kg.web.facts import MOST_ACTIVITIES, Activity, Facts, packaged
 from kg.web.figure import Figure, NoFigureError
 from kg.web.lettering import duration, percent, shown

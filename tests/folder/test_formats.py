@@ -9,14 +9,16 @@ import zipfile
 
 import httpx
 import pandas as pd
+import pyoxigraph as ox
 import pytest
 
 import kg
+from kg.folder import migration
 from kg.folder.manifest import FORMAT
 from kg.log.pseudonyms import KEY_VARIABLE
 from kg.rdf.parsing import quads
 from tests.folder.test_export import assert_is_the_graph
-from tests.support import DATA, rows, run, triples
+from tests.support import DATA, frame, rows, run, triples
 from tests.web.serve.running import serving
 
 EVENTS = "SELECT (COUNT(?e) AS ?n) { ?e a kg:Event }"
@@ -87,5 +89,19 @@ def test_it_reads_a_further_log_as_it_read_its_own_and_knows_its_key(
     expected = pd.read_csv(tmp_path / "predicted.csv", dtype={"case": str})
     pd.testing.assert_frame_equal(graph.predict(tmp_path / "running.csv"), expected)
     monkeypatch.setenv(KEY_VARIABLE, "another")
-    with pytest.raises(kg.InputError, match="does not give the build's pseudonyms"):
+    with pytest.raises(kg.InputError, match=r"not (give )?the build's"):
         graph.predict(tmp_path / "running.csv")
+
+
+def test_the_sections_of_format_1_count_no_semicolon_in_a_literal(tmp_path):
+    kg.lift(frame("AB", note=['x ; "y" ; \\', '\\" ;\n']), path := tmp_path / "events.ttl")
+    names, events = migration.event_sections(path)
+    before = len(list(ox.parse(path.read_bytes()[: names.end], ox.RdfFormat.TURTLE)))
+    assert (before + events.triples, events.end) == (len(triples(path)), path.stat().st_size)
+
+
+def test_an_edited_label_in_the_model_changes_no_prediction(unpacked):
+    expected = rows(kg.open(folder := unpacked()).predict(LOG))
+    model = folder / "model.ttl"
+    model.write_bytes(model.read_bytes().replace(b'"ConcretizeProject"', b'"Zoning"'))
+    assert b"Zoning" in model.read_bytes() and rows(kg.open(folder).predict(LOG)) == expected

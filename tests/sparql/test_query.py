@@ -15,7 +15,9 @@ from hypothesis import strategies as st
 from kg.errors import InputError
 from kg.folder.folder import Folder
 from kg.folder.manifest import INDEX
+from kg.rdf.vocabulary import PREFIXES
 from kg.sparql.answer import Answer
+from kg.sparql.clauses import Clauses
 from kg.sparql.index import Index
 from kg.sparql.query import Query, prefixes_of
 from tests.sparql import claims
@@ -96,11 +98,10 @@ def test_a_slot_counts_only_outside_comments_and_strings():
     assert Query(text).parameters == ["c"]
 
 
-def test_bound_text_declares_the_common_prefixes_and_yields_to_the_users():
-    query = Query("PREFIX kg: <urn:mine:> SELECT (kg:a AS ?a) (rdfs:label AS ?b) {}").bound({})
-    assert Answer.of(ox.Store().query(query.text)).records() == [
-        {"a": "urn:mine:a", "b": str(rdflib.RDFS.label)}
-    ]
+def test_the_common_prefixes_are_declared_for_a_store_and_yield_to_the_users():
+    query = Clauses("PREFIX kg: <urn:mine:> SELECT (kg:a AS ?a) (rdfs:label AS ?b) {}").declaring(PREFIXES)
+    [row] = Answer.of(ox.Store().query(query.text)).records()
+    assert row == {"a": "urn:mine:a", "b": str(rdflib.RDFS.label)}
 
 
 def test_a_folder_declares_its_logs_prefixes(small):

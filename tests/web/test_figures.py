@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 import kg
+from kg.analyses.registry import TITLES
 from kg.folder.folder import Folder
 from kg.web import graphviz
-from kg.web.catalogue import TITLES
 from kg.web.diagram import Diagram, Edge, Node
 from kg.web.figure import Figure
 from kg.web.page import figure

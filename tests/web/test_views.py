@@ -10,9 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 import kg.web
-from kg.analyses.registry import ANALYSES
+from kg.analyses.registry import ANALYSES, TITLES
 from kg.jobs import summary
-from kg.web.catalogue import TITLES
 from kg.web.diagram import Diagram, Node
 from kg.web.facts import Facts
 from kg.web.figure import Figure, NoFigureError
@@ -64,9 +63,7 @@ def test_the_toolkit_imports_no_analysis():
 
 
 def test_the_titles_are_known_without_importing_any_view():
-    script = (
-        "import sys, kg.web.catalogue; assert not [name for name in sys.modules if name.endswith('.views')]"
-    )
+    script = "import sys, kg.analyses.registry; assert not [m for m in sys.modules if m.endswith('.views')]"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -2,10 +2,9 @@
 
 from kg.analyses.clusters.mine import CLUSTERS, cluster_of
 from kg.analyses.dependency.mine import dependency_measure
-from kg.analyses.kinds import ActivityCode, Code, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, Code, Result, Table, Value
 from kg.analyses.tally import Tally
 from kg.arrays import Ints
 from kg.log.traces import NONE, Traces
@@ -41,11 +40,7 @@ def mine(study: Study, options: Method) -> Result:
     measure = dependency_measure(inside.counts, backward, self_loop=source == target)
     within = WITHIN.of(cluster=cluster, source=source, target=target, count=inside.counts, dependency=measure)
 
-    giver, taker, source, target = across.keys
-    passed = ACROSS.of(
-        from_cluster=giver, to_cluster=taker, source=source, target=target, count=across.counts
-    )
-    return Result([within, passed])
+    return Result([within, ACROSS.counting(across)])
 
 
 def _steps(clusters: Ints, traces: Traces) -> Tally:

@@ -30,7 +30,7 @@ class ClusterStep(NamedTuple):
 
 
 def _steps(facts: Facts) -> list[ClusterStep]:
-    return facts.records("report/cluster-steps", ClusterStep)
+    return facts.records("report/cluster-models-steps", ClusterStep)
 
 
 def handovers(facts: Facts) -> Figure:
@@ -55,7 +55,7 @@ def cluster_models(facts: Facts) -> Figure:
     nodes = _busiest(facts, (work for cluster in clusters for work in work_of(facts, cluster)), MAIN.nodes)
     steps = _Steps({((s.giver, s.source), (s.taker, s.target)): s.times for s in _steps(facts)})
     edges, covered = _arrows(steps, nodes, MAIN.most_edges(len(nodes)))
-    every = facts.records("report/work", Work)
+    every = facts.records("report/clusters-work", Work)
     cluster_of: dict[Hashable, int] = {(work.cluster, work.activity): work.cluster for work in every}
     edges = [dataclasses.replace(e, dashed=cluster_of[e.source] != cluster_of[e.target]) for e in edges]
     return Figure(

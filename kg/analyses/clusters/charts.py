@@ -7,7 +7,7 @@ from kg.analyses.clusters import ANALYSIS, WEAK_SILHOUETTE
 from kg.analyses.clusters.shown import Cluster, all_clusters, main_clusters, work_of
 from kg.rdf.vocabulary import KG
 from kg.text import counted
-from kg.web.facts import Facts, Row
+from kg.web.facts import Facts, Fields
 from kg.web.figure import Figure, NoFigureError
 from kg.web.graphviz import Cell
 from kg.web.lettering import fit, percent, shown, width
@@ -47,7 +47,9 @@ def profiles(facts: Facts) -> Figure:
     }
     caption = "Each column shows how its events divide over the activities; darker is a larger share."
     if facts.has_few(KG.ProfileEntry):
-        coloured = [member for member in facts.rows("report/members") if member["cluster"] <= len(clusters)]
+        coloured = [
+            member for member in facts.rows("report/clusters-members") if member["cluster"] <= len(clusters)
+        ]
         members = fairly(coloured, lambda member: member["cluster"], _MOST_MEMBERS)
         drawn = list(zip(members, _member_columns(facts, names, members), strict=True))
         for cluster in clusters:
@@ -69,9 +71,9 @@ def _band(cluster: Cluster, span: int) -> Cell:
     )
 
 
-def _member_columns(facts: Facts, names: Sequence[str], members: Sequence[Row]) -> list[list[Cell]]:
+def _member_columns(facts: Facts, names: Sequence[str], members: Sequence[Fields]) -> list[list[Cell]]:
     counts: dict[str, dict[str, int]] = collections.defaultdict(dict)
-    for entry in facts.rows("report/profiles"):
+    for entry in facts.rows("report/clusters-profiles"):
         counts[entry["originator"]][entry["activity"]] = entry["count"]
     room = min(90, _MEMBERS_WIDTH // max(1, len(members))) - 1
     named = room >= 59 or all(width(member["originator"], 10) < room for member in members)
@@ -93,7 +95,7 @@ def _column(
     return cells
 
 
-def trials(facts: Facts) -> list[Row]:
+def trials(facts: Facts) -> list[Fields]:
     return [row for row in facts.rows("silhouettes") if row["silhouette"] is not None]
 
 

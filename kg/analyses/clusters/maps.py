@@ -16,7 +16,9 @@ _MOST_MEANINGS = 32
 def process(facts: Facts) -> Figure:
     main_clusters(facts)  # refuses a log that has none
     excerpt = Excerpt.of_dependencies(facts, MAIN)
-    times = {(work.cluster, work.activity): work.times for work in facts.records("report/work", Work)}
+    times = {
+        (work.cluster, work.activity): work.times for work in facts.records("report/clusters-work", Work)
+    }
 
     def node(activity: Activity) -> Node:
         name, number = activity.activity, activity.cluster

@@ -9,9 +9,8 @@ from kg.analyses.clusters import WEAK_SILHOUETTE, ClusterOptions
 from kg.analyses.clusters.kmeans import SEED, Fit, kmeans
 from kg.analyses.clusters.profiles import activity_view, both_views, distinct, handover_view
 from kg.analyses.handovers.mine import HANDOVERS
-from kg.analyses.kinds import ActivityCode, Code, PersonCode, Value
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Rows, Table
+from kg.analyses.tables import ActivityCode, Code, PersonCode, Result, Rows, Table, Value
 from kg.analyses.tally import Tally
 from kg.arrays import Ints, places, rounded
 from kg.log.traces import NONE, Traces
@@ -70,7 +69,7 @@ def mine(study: Study, options: ClusterOptions) -> Result:
     cluster = _numbered(best.labels if best else np.zeros(len(profiled), np.int32))
     members = Tally.of(cluster)
     tables = [
-        PROFILES.of(originator=profiles.keys[0], activity=profiles.keys[1], count=profiles.counts),
+        PROFILES.counting(profiles),
         CLUSTERS.of(cluster=members.keys[0], size=members.counts, events=people.by(cluster).counts),
         MEMBERSHIPS.of(originator=profiled, cluster=cluster),
         SILHOUETTES.of(

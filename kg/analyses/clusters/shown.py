@@ -65,7 +65,7 @@ def main_clusters(facts: Facts) -> list[Cluster]:
 
 def work_of(facts: Facts, cluster: Cluster) -> list[Work]:
     """Its most typical activity first."""
-    return [work for work in facts.records("report/work", Work) if work.cluster == cluster.number]
+    return [work for work in facts.records("report/clusters-work", Work) if work.cluster == cluster.number]
 
 
 def legend(facts: Facts, present: Collection[int | None]) -> list[tuple[str, str]]:

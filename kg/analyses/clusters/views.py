@@ -53,7 +53,7 @@ def _cards(facts: Facts) -> Markup:
 def _members(facts: Facts) -> Listing:
     rows = (
         (shown(name, 60), f"cluster {cluster}", f"{events:,}")
-        for name, cluster, events in map(dict.values, facts.rows("report/members"))
+        for name, cluster, events in map(dict.values, facts.rows("report/clusters-members"))
     )
     total = sum(cluster.size for cluster in all_clusters(facts))
     return Listing("members", "Originators", ("Originator", "Cluster", "#Events"), rows, total, ["clusters"])

@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kg.analyses.kinds import ActivityCode, PersonCode, Seconds, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, PersonCode, Result, Seconds, Table, Value
 from kg.analyses.tally import Tally
 from kg.analyses.timing import Histogram, Spans
 from kg.arrays import Ints

@@ -36,7 +36,7 @@ class Succession(NamedTuple):
 
 
 def successions(facts: Facts) -> list[Succession]:
-    return facts.records("report/paths", Succession)
+    return facts.records("report/dependency-paths", Succession)
 
 
 def is_timed(facts: Facts) -> bool:

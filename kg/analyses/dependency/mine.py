@@ -8,9 +8,8 @@ import numpy as np
 from kg import arrays
 from kg.analyses.dependency import DependencyOptions
 from kg.analyses.dependency.parallel import parallel_marks
-from kg.analyses.kinds import ActivityCode, Seconds, Value
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, Result, Seconds, Table, Value
 from kg.analyses.tally import Tally
 from kg.analyses.timing import Histogram, Spans
 from kg.arrays import Floats, Ints, Mask

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from kg.analyses.kinds import ActivityCode, Value
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, Result, Table, Value
 from kg.analyses.tally import Tally
 from kg.arrays import Ints, Mask, places, run_starts
 from kg.rdf.vocabulary import KG

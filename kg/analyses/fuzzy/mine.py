@@ -15,9 +15,8 @@ from kg.analyses.fuzzy.graph import SLACK, Edges, ScoredGraph
 from kg.analyses.fuzzy.metrics import score
 from kg.analyses.fuzzy.observations import Observer
 from kg.analyses.fuzzy.options import FuzzyOptions
-from kg.analyses.kinds import ActivityCode, Value
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, Result, Table, Value
 from kg.arrays import Ints, Mask, rounded, run_starts
 from kg.rdf.vocabulary import KG
 

@@ -1,9 +1,8 @@
 """Two events in a row whose originators differ are a hand-over."""
 
-from kg.analyses.kinds import PersonCode, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import PersonCode, Result, Table, Value
 from kg.analyses.tally import Tally
 from kg.log.traces import NONE, Traces
 from kg.rdf.vocabulary import KG
@@ -17,9 +16,7 @@ HANDOVERS = Table(
 
 
 def mine(study: Study, options: Method) -> Result:
-    handovers = study.gather(_handovers)
-    giver, taker = handovers.keys
-    return Result([HANDOVERS.of(from_originator=giver, to_originator=taker, count=handovers.counts)])
+    return Result([HANDOVERS.counting(study.gather(_handovers))])
 
 
 def _handovers(traces: Traces) -> Tally:

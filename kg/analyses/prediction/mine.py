@@ -9,10 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kg.analyses.kinds import ActivityCode, PersonCode, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, PersonCode, Result, Table, Value
 from kg.arrays import Ints, codes, numpy
 from kg.log.traces import NONE, Traces
 

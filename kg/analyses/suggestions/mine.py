@@ -7,10 +7,9 @@ So the members of a closely similar cluster count as mates too, the less the mor
 import numpy as np
 
 from kg.analyses.clusters.mine import PROFILES, cluster_of
-from kg.analyses.kinds import ActivityCode, PersonCode, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, PersonCode, Result, Table, Value
 from kg.analyses.tally import Tally
 from kg.arrays import Floats, Ints, places, ratio, rounded
 from kg.rdf.vocabulary import KG

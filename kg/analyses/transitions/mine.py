@@ -2,9 +2,8 @@
 
 from kg.analyses.dependency.mine import FOLLOWS
 from kg.analyses.fuzzy.mine import UNAGGREGATED
-from kg.analyses.kinds import ActivityCode
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, Result, Table
 from kg.analyses.transitions import TransitionOptions
 from kg.rdf.vocabulary import KG
 

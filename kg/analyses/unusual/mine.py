@@ -13,10 +13,9 @@ import pyarrow as pa
 
 from kg import arrays
 from kg.analyses.clusters.mine import cluster_of
-from kg.analyses.kinds import ActivityCode, CaseId, EventKey, PersonCode, Value
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
-from kg.analyses.tables import Result, Table
+from kg.analyses.tables import ActivityCode, CaseId, EventKey, PersonCode, Result, Table, Value
 from kg.analyses.tally import Tally
 from kg.arrays import Floats, Ints, Mask, rounded
 from kg.log.traces import NONE, Traces

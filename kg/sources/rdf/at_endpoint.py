@@ -32,7 +32,7 @@ class AtEndpoint(Source):
         from kg.sources.rdf.fetch import fetch_events
 
         options, [host] = request.options, self.names
-        selection = Selection.of(options.select) if options.select else None
+        selection = Selection.of(request.select) if request.select else None
         with Connection(self._address, timeout=TIMEOUT) as connection:
             endpoint = Endpoint(connection, self._address)
             log = None if selection and not selection.is_of_a_log else find_log(endpoint, options.name)

@@ -16,6 +16,7 @@ from kg.sources.raw import Raw
 from kg.sources.rdf.selection import Selection
 from kg.sources.rdf.statements import Statements, of_events
 from kg.sparql import engine
+from kg.sparql.answer import as_text
 from kg.sparql.query import prefixes_of
 
 
@@ -35,7 +36,7 @@ class RdfFiles(Source):
         return list(self.files)
 
     def divide(self, request: Request) -> Contents:
-        name, select = request.options.name, request.options.select
+        name, select = request.options.name, request.select
         with progress.step("Parsing the RDF"):
             raw, home = self._selected(Selection.of(select), name) if select else self._events(name)
         return Contents.of(raw, digest=joint_digest([digest(file.path) for file in self.files]), home=home)
@@ -53,12 +54,12 @@ class RdfFiles(Source):
 
     def _selected(self, selection: Selection, name: str | None) -> tuple[Raw, Home | None]:
         in_case = ox.NamedNode(KG.case)
-        events = (str(quad.subject).strip("<>") for quad in self._quads() if quad.predicate == in_case)
+        events = (as_text(quad.subject) for quad in self._quads() if quad.predicate == in_case)
         home, others = self._chosen(
             events if selection.is_of_a_log else (), name, "event", "case", "activity", "originator"
         )
         store = ox.Store()
-        for_this_log = (quad for quad in self._quads() if not str(quad.subject)[1:].startswith(others))
+        for_this_log = (quad for quad in self._quads() if not as_text(quad.subject).startswith(others))
         store.bulk_extend(copy for quad in for_this_log for copy in {quad, ox.Quad(*quad.triple)})
         answer = engine.evaluate(store, selection.query.text, prefixes_of(home) if home else {})
         return selection.rows(answer, self._where), home

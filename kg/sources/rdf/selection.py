@@ -1,7 +1,6 @@
 """`--select`: the events of RDF in any vocabulary, as a query finds them."""
 
 import dataclasses
-import re
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +11,11 @@ from kg.sources.rdf.statements import of_answer
 from kg.sparql.answer import Answer
 from kg.sparql.clauses import Clauses
 from kg.sparql.query import Query
+from kg.sparql.tokens import tokens
+
+
+class NothingSelectedError(InputError):
+    """The query has no answer."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,18 +27,17 @@ class Selection:
 
     @classmethod
     def of(cls, given: str) -> Self:
-        if not re.search(r"(?i)\{|\.(rq|sparql)$", given) and Path(given).is_file():
-            query = Clauses(Query.find(Path(given)).text)
-        else:
-            query = Clauses(Query.find(given).text)
+        is_file = "{" not in given and Path(given).is_file()
+        query = Clauses(Query.find(Path(given) if is_file else given).text)
         if query.form != "SELECT":
             raise InputError("--select must be a SELECT that gives ?case ?activity ?timestamp ?originator.")
-        is_of_a_log = (query.uses("kg") or KG.iri in query.text) and not query.has("FROM")
+        iris = (token.text for token in tokens(query.text) if token.kind == "iri")
+        is_of_a_log = (query.uses("kg") or any(KG.iri in iri for iri in iris)) and not query.has("FROM")
         return cls(query.declaring(PREFIXES), is_of_a_log)
 
     def rows(self, answer: Answer, where: str) -> Raw:
         if not (found := list(answer.rows)):
-            raise InputError(
+            raise NothingSelectedError(
                 f"The query of --select finds nothing in {where}. If the events are in a named graph, "
                 "name it with FROM or GRAPH."
             )
