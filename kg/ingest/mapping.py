@@ -38,12 +38,15 @@ class Mapping:
         return dataclasses.replace(self, formats=self.formats | queries, unlifted=[*map(hide, self.unlifted)])
 
     def then(self, again: Self, options: ReadOptions) -> Self:
-        """From the file that this read, straight to the log that `again` made of the stored one."""
-        stored = {TRACE_PREFIX + self.of_cases[c] if c in self.of_cases else c: [c] for c in self.readings}
-        dropped = [column for name in again.unlifted for column in stored.get(name, ())]
-        stored |= {role: choices[0] for role, choices in self.roles.items()}
+        """This mapping, with what was changed when its stored log was mined `again` with these options.
+
+        `again` names the stored log's columns, such as "activity", and `own` leads back to the file's.
+        """
+        own = {TRACE_PREFIX + self.of_cases[c] if c in self.of_cases else c: [c] for c in self.readings}
+        dropped = [column for name in again.unlifted for column in own.get(name, ())]
+        own |= {role: choices[0] for role, choices in self.roles.items()}
         asked = {role: choices[0] for role, choices in again.roles.items() if getattr(options, role)}
-        changed = {role: [[c for n in names for c in stored.get(n, [n])]] for role, names in asked.items()}
+        changed = {role: [[c for n in names for c in own.get(n, [n])]] for role, names in asked.items()}
         return dataclasses.replace(
             self,
             roles=self.roles | changed,
