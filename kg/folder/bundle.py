@@ -52,18 +52,22 @@ def _results_about(*classes: str) -> set[Any]:
 
 
 def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
-    """A first pass finds what to leave out, since a node's triples may stand anywhere."""
+    """A node's triples may stand anywhere, so they are held until one shows that it is to be left out."""
     in_case, a_case = ox.NamedNode(KG.case), ox.NamedNode(KG.Case)
-    cases: set[Any] = set()
-    left_out: set[Any] = set()
     bulk = _results_about(KG.Originator, KG.Event)
-    for subject, predicate, value, _ in itertools.chain.from_iterable(map(quads, files)):
+    cases: set[Any] = set()
+    held: dict[Any, list[ox.Triple] | None] = {}
+    for quad in itertools.chain.from_iterable(map(quads, files)):
+        if (triples := held.setdefault(subject := quad.subject, [])) is None:
+            continue
+        triples.append(quad.triple)
+        predicate, value = quad.predicate, quad.object
         if predicate == in_case or (predicate == _TYPE and value == a_case):
             case = value if predicate == in_case else subject
             if len(cases) < most:
                 cases.add(case)
             if case not in cases:
-                left_out.add(subject)
+                held[subject] = None
         elif predicate == _TYPE and value in bulk:
-            left_out.add(subject)
-    return (quad.triple for file in files for quad in quads(file) if quad.subject not in left_out)
+            held[subject] = None
+    return itertools.chain.from_iterable(filter(None, held.values()))
