@@ -138,7 +138,7 @@ class Rows:
             return iris(lifting.home.namespace(kind.node), own) if kind.node else own
 
         properties = {kind.predicate: terms(name) for name, kind in table.columns.items() if kind.predicate}
-        key = list(map(terms, table.key))
+        key = [properties[kind.predicate] if kind.predicate else terms(n) for n, kind in table.key.items()]
         if any(kind.predicate for kind in table.key.values()):
             return Nodes(iris(lifting.home.namespace(table.name), *key), table.type, properties)
         return Nodes(key[0] if key else lifting.run.at([0] * bool(properties)), table.type, properties)

@@ -32,7 +32,7 @@ _RECORDS = """SELECT ?kind ?name ?value {
         BIND("run" AS ?kind) BIND("left some out" AS ?name)
     }
 }"""
-_NAMES = "SELECT ?name {{ [] a kg:{} ; rdfs:label ?name }}"
+_NAMES = "SELECT ?class ?name { VALUES ?class { kg:Activity kg:Originator } [] a ?class ; rdfs:label ?name }"
 _MEMBERS = "SELECT ?name ?cluster { [] rdfs:label ?name ; kg:cluster/kg:number ?cluster }"
 
 
@@ -91,10 +91,10 @@ def precedents(predictor: Path, names: Path) -> "pa.Table":
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    coded = pq.read_table(predictor)
+    coded, labels = pq.read_table(predictor), _rows(names, _NAMES)
     table = {name: coded[name] for name in coded.column_names}
-    for of_class, clues in (("Activity", ("activity", "announced")), ("Originator", ("originator",))):
-        known = pa.array([*sorted(name for (name,) in _rows(names, _NAMES.format(of_class))), None], "string")
+    for of_class, clues in ((KG.Activity, ("activity", "announced")), (KG.Originator, ("originator",))):
+        known = pa.array([*sorted(name for of, name in labels if of == of_class), None], "string")
         table |= {clue: known.take(coded[clue].to_numpy() % len(known)) for clue in clues}  # -1 is the last
     return pa.table(table)
 

@@ -68,9 +68,10 @@ class Figure:
     def _dot(self, labeller: Labeller, *, headed: bool = True, hinted: bool = True, dpi: int = 72) -> str:
         lines = [f"graph [dpi={dpi} pad=0.2 outputorder=edgesfirst]"]
         if isinstance(content := self._shown(headed), Diagram):
-            lines += content.statements(labeller, flow.upward(content.edges) if hinted else ())
+            turned = flow.upward(content.edges) if hinted else set()
+            lines += content.statements(labeller, turned)
             if hinted and not content.is_forest:
-                lines += [f"n{upper} -> n{lower} [style=invis]" for upper, lower in flow.stacked(content)]
+                lines += [f"n{top} -> n{below} [style=invis]" for top, below in flow.stacked(content, turned)]
         else:
             lines.append(f"chart [shape=plain class=chart label={labeller(content, gap=1)}]")
         if headed:  # last, or every subgraph would inherit it

@@ -9,7 +9,7 @@ _Numbered = Mapping[int, Edge]
 _PARTS_IN_A_ROW = 4
 
 
-def stacked(diagram: Diagram) -> list[tuple[int, int]]:
+def stacked(diagram: Diagram, turned: set[int]) -> list[tuple[int, int]]:
     """Pairs of nodes, by number, to tie one above the other, so that parts fill rows below the first.
 
     Graphviz would put all parts side by side, and its `pack` loses the labels of some parts' edges.
@@ -18,7 +18,7 @@ def stacked(diagram: Diagram) -> list[tuple[int, int]]:
     for edge in diagram.edges:
         kept, merged = sorted((part_of[edge.source], part_of[edge.target]))
         part_of = {key: kept if part == merged else part for key, part in part_of.items()}
-    rows = _rows(_between(diagram.edges), upward(diagram.edges))
+    rows = _rows(_between(diagram.edges), turned)
     from_top: dict[int, list[int]] = {}
     for key in sorted(diagram.nodes, key=lambda key: (part_of[key], rows.get(key, 0))):
         from_top.setdefault(part_of[key], []).append(diagram.numbers[key])

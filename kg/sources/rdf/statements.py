@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyoxigraph as ox
 
 from kg import arrays
-from kg.arrays import Ints
+from kg.arrays import Column, Ints
 from kg.errors import InputError
 from kg.rdf.vocabulary import KG, RDF, RDFS, XSD
 from kg.sources.lifted import Typed, raw_events
@@ -59,16 +59,20 @@ class Statements:
             )
         return events
 
-    def column(self, subjects: Ints, predicate: str, names: Ints | None = None) -> Typed | None:
+    def column(self, subjects: Ints, predicate: str, names: Ints | None = None) -> Column | None:
         """The subjects' values of a property, or the `names` of those values. None if there are none."""
         cells = self.of[predicate].merge(pd.DataFrame({"subject": subjects}).reset_index(names="row"))
-        if cells.empty:
-            return None
         rows, objects = cells["row"].to_numpy(), cells["object"].to_numpy()
         texts = self.texts.take(objects if names is None else names[objects])
-        [values] = spread("The RDF", [predicate], np.zeros_like(rows), rows, texts, len(subjects)).values()
-        name = _text(self._terms[self.value(KG.columnName)[cells["predicate"].iloc[0]]])
-        return Typed(name, values, _datatype(self._terms[number] for number in pd.unique(objects)))
+        return spread("The RDF", [predicate], np.zeros_like(rows), rows, texts, len(subjects)).get(predicate)
+
+    def attribute(self, subjects: Ints, predicate: str) -> Typed | None:
+        if (values := self.column(subjects, predicate)) is None:
+            return None
+        triples = self.of[predicate]
+        objects = triples["object"][triples["subject"].isin(subjects)].unique()
+        name = _text(self._terms[self.value(KG.columnName)[triples["predicate"].iloc[0]]])
+        return Typed(name, values, _datatype(self._terms[number] for number in objects))
 
 
 def of_events(statements: Statements, events: Ints, where: str) -> Raw:
@@ -80,14 +84,13 @@ def of_events(statements: Statements, events: Ints, where: str) -> Raw:
 
     attributes = []
     for predicate in sorted(p for p in statements.of if p != RDF.type and not p.startswith(KG.iri)):
-        if of_event := statements.column(events, predicate):
+        if of_event := statements.attribute(events, predicate):
             attributes.append(of_event)
-        if of_case := statements.column(cases, predicate):
+        if of_case := statements.attribute(cases, predicate):
             attributes.append(of_case.of_traces(traces))
     labels = statements.value(RDFS.label)
-    found = {role: statements.column(events, predicate, labels) for role, predicate in _ROLES.items()}
-    found["case"] = statements.column(events, KG.case, statements.value(KG.caseId))
-    roles = {role: column and column.values for role, column in found.items()}
+    roles = {role: statements.column(events, predicate, labels) for role, predicate in _ROLES.items()}
+    roles["case"] = statements.column(events, KG.case, statements.value(KG.caseId))
     return raw_events(f"the table of events from {where}", traces, roles, attributes)
 
 
