@@ -8,7 +8,6 @@ from typing import Self
 
 import pyarrow as pa
 
-from kg import arrays
 from kg.errors import InputError
 from kg.execution.sites import Parts, Site
 from kg.folder.folder import Folder
@@ -19,7 +18,7 @@ from kg.ingest.read import read, read_whole
 from kg.jobs.options import LiftOptions
 from kg.log.eventlog import EventLog
 from kg.log.lifting import Lifting
-from kg.log.pseudonyms import PSEUDONYM, Pseudonyms, as_in_build, fingerprint
+from kg.log.pseudonyms import Pseudonyms, are_pseudonyms, as_in_build, fingerprint
 from kg.rdf.vocabulary import DEFAULT_BASE, Home
 from kg.sources.built import Built
 from kg.sources.protocol import Source
@@ -52,7 +51,7 @@ class Intake:
         elif first:
             mapping = first.then(mapping, options)
         pseudonyms = Pseudonyms.of(log, account.people) if options.pseudonymize else None
-        if len(account.people) and arrays.matches(account.people, PSEUDONYM).all():
+        if len(account.people) and are_pseudonyms(account.people):
             mapping = dataclasses.replace(mapping, pseudonym_key=mapping.pseudonym_key or "")
         elif pseudonyms:
             mapping = dataclasses.replace(mapping, pseudonym_key=fingerprint(pseudonyms.key))

@@ -23,8 +23,8 @@ from kg.execution.totals import total
 from kg.log.eventlog import Attribute, Coded, EventLog
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
-PSEUDONYM = "p-[0-9a-f]{16}"
 
+_PSEUDONYM = re.compile("p-[0-9a-f]{16}")
 _CASE_IDS = ""  # stands for the case ids among the names of columns
 # Scripts that put no spaces between words: Thai, kana, Han and Hangul, whose particles join on.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -38,6 +38,10 @@ def pseudonyms_of(names: pa.Array, key: bytes) -> pa.Array:
     ['p-e8c374fb91da5109']
     """
     return pa.array([_pseudonym(name, key) for name in names.to_pylist()], pa.string())
+
+
+def are_pseudonyms(names: pa.Array) -> bool:
+    return bool(arrays.matches(names, _PSEUDONYM.pattern).all())
 
 
 def key_from_environment() -> bytes | None:
@@ -54,7 +58,7 @@ def as_in_build(names: pa.Array, *, of_key: str, known: pa.Array) -> pa.Array:
 
     `of_key` is the fingerprint of the build's key. Where that cannot decide, some pseudonym must be known.
     """
-    key, are_hidden = key_from_environment(), arrays.matches(names, PSEUDONYM).all()
+    key, are_hidden = key_from_environment(), are_pseudonyms(names)
     remedy = f"Set {KEY_VARIABLE} to the key that it was built with, or pass --originator none."
     if not are_hidden and key is None:
         raise InputError(f"The build has pseudonyms. {remedy}")
@@ -164,8 +168,7 @@ class Pseudonyms:
 
 def _pseudonym(name: str, key: bytes) -> str:
     """A pseudonym stays as it is, so that it does no harm to ask for them twice."""
-    hashed = "p-" + hmac.digest(key, name.encode(), "sha256")[:8].hex()
-    return name if re.fullmatch(PSEUDONYM, name) else hashed
+    return name if _PSEUDONYM.fullmatch(name) else "p-" + hmac.digest(key, name.encode(), "sha256")[:8].hex()
 
 
 def _votes(log: EventLog, people: pa.Array) -> collections.Counter[tuple[str, bool]]:

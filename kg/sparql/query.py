@@ -43,7 +43,7 @@ class Query:
         """A packaged query's name, the path of a .rq file, or SPARQL text."""
         text, names = os.fspath(given), _packaged_names()
         if isinstance(given, str) and given in names:
-            return cls((QUERIES / f"{given}.rq").read_text("utf-8"), given)
+            return cls.named(given)
         if isinstance(given, os.PathLike) or re.fullmatch(r"(?i)[^{\n]*\.(rq|sparql)", text):
             try:
                 return cls(Path(text).read_text("utf-8-sig"))
@@ -58,8 +58,13 @@ class Query:
         return cls(text)
 
     @classmethod
+    def named(cls, name: str) -> Self:
+        """A file in `queries/`, such as "concepts" or "report/links"."""
+        return cls((QUERIES / f"{name}.rq").read_text("utf-8"), name)
+
+    @classmethod
     def packaged(cls) -> list[Self]:
-        return list(map(cls.find, _packaged_names()))
+        return list(map(cls.named, _packaged_names()))
 
     @property
     def description(self) -> str:

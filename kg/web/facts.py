@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from kg.folder.folder import Folder
-from kg.resources import QUERIES
 from kg.sparql.index import Index
 from kg.sparql.query import Query
 from kg.web.lettering import shown
@@ -35,10 +34,6 @@ class Activity:
     cluster: int | None
 
 
-def packaged(name: str) -> Query:
-    return Query((QUERIES / f"{name}.rq").read_text("utf-8"), name)
-
-
 class Facts:
     """Queries give their rows in order of importance, so that a view can take their beginning."""
 
@@ -52,7 +47,7 @@ class Facts:
     def rows(self, query: str) -> list[Fields]:
         """The answer to a query in `queries/`, such as "suggestions" or "report/links"."""
         if query not in self._rows:
-            self._rows[query] = self._index.ask(packaged(query)).records()
+            self._rows[query] = self._index.ask(Query.named(query)).records()
         return self._rows[query]
 
     def records(self, query: str, record: Callable[..., Record]) -> list[Record]:

@@ -7,8 +7,9 @@ from kg.analyses.registry import ANALYSES, TITLES
 from kg.errors import InputError
 from kg.folder.folder import Folder
 from kg.options import suggestion
+from kg.sparql.query import Query
 from kg.web import concepts
-from kg.web.facts import MOST_ACTIVITIES, Activity, Facts, packaged
+from kg.web.facts import MOST_ACTIVITIES, Activity, Facts
 from kg.web.figure import Figure, NoFigureError
 from kg.web.lettering import duration, percent, shown
 from kg.web.templates import ASSETS, render
@@ -40,7 +41,7 @@ def report_html(folder: Folder) -> bytes:
     activities = itertools.islice(facts.activities.values(), MOST_ACTIVITIES)
     data = {
         "activities": [_panel(facts, views, activity) for activity in activities],
-        "query": packaged("report/activities").text,
+        "query": Query.named("report/activities").text,
         "tables": {listing.name: list(itertools.islice(listing.rows, listing.most)) for listing in listings},
     }
     scripts = ((ASSETS / name).read_text("utf-8") for name in ("maps.js", "tables.js", "details.js"))

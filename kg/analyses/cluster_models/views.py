@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from kg.analyses.cluster_models import ANALYSIS
-from kg.analyses.clusters.shown import Cluster, Work, all_clusters, legend, main_clusters, work_of
+from kg.analyses.clusters.shown import Cluster, Work, all_clusters, all_work, legend, main_clusters, work_of
 from kg.text import counted
 from kg.web.diagram import Boxes, Diagram, Edge, arrow
 from kg.web.facts import Facts
@@ -55,8 +55,7 @@ def cluster_models(facts: Facts) -> Figure:
     nodes = _busiest(facts, (work for cluster in clusters for work in work_of(facts, cluster)), MAIN.nodes)
     steps = _Steps({((s.giver, s.source), (s.taker, s.target)): s.times for s in _steps(facts)})
     edges, covered = _arrows(steps, nodes, MAIN.most_edges(len(nodes)))
-    every = facts.records("report/clusters-work", Work)
-    cluster_of: dict[Hashable, int] = {(work.cluster, work.activity): work.cluster for work in every}
+    cluster_of: dict[Hashable, int] = {(w.cluster, w.activity): w.cluster for w in all_work(facts)}
     edges = [dataclasses.replace(e, dashed=cluster_of[e.source] != cluster_of[e.target]) for e in edges]
     return Figure(
         ANALYSIS.figures["cluster-models"],

@@ -1,7 +1,7 @@
 """Maps of what clusters do: their part in the process, and the concepts that each performs."""
 
 from kg.analyses.clusters import ANALYSIS
-from kg.analyses.clusters.shown import Cluster, Work, all_clusters, legend, main_clusters, work_of
+from kg.analyses.clusters.shown import Cluster, all_clusters, all_work, legend, main_clusters, work_of
 from kg.analyses.dependency.maps import Excerpt
 from kg.web.diagram import Boxes, Diagram, Edge, Node
 from kg.web.facts import Activity, Facts
@@ -16,9 +16,7 @@ _MOST_MEANINGS = 32
 def process(facts: Facts) -> Figure:
     main_clusters(facts)  # refuses a log that has none
     excerpt = Excerpt.of_dependencies(facts, MAIN)
-    times = {
-        (work.cluster, work.activity): work.times for work in facts.records("report/clusters-work", Work)
-    }
+    times = {(work.cluster, work.activity): work.times for work in all_work(facts)}
 
     def node(activity: Activity) -> Node:
         name, number = activity.activity, activity.cluster

@@ -63,9 +63,13 @@ def main_clusters(facts: Facts) -> list[Cluster]:
     raise NoFigureError(NO_CLUSTERS)
 
 
+def all_work(facts: Facts) -> list[Work]:
+    return facts.records("report/clusters-work", Work)
+
+
 def work_of(facts: Facts, cluster: Cluster) -> list[Work]:
     """Its most typical activity first."""
-    return [work for work in facts.records("report/clusters-work", Work) if work.cluster == cluster.number]
+    return [work for work in all_work(facts) if work.cluster == cluster.number]
 
 
 def legend(facts: Facts, present: Collection[int | None]) -> list[tuple[str, str]]:
