@@ -144,8 +144,8 @@ def read(span: Span, dialect: Dialect) -> Raw:
 def _dialect(sample: str, request: Request) -> Dialect:
     """The separator under which a row names the columns, or else that which splits most rows alike."""
     told = re.match(r"sep=([ -~\t])\s*?[\r\n]", sample)  # Excel's hint
-    usual = request.earlier.get("separator", "") + _SEPARATORS
-    separators = request.options.separator or (told[1] if told else usual)
+    candidates = request.earlier.get("separator", "") + _SEPARATORS
+    separators = request.options.separator or (told[1] if told else candidates)
     tables = {separator: _rows(sample, separator) for separator in separators}
 
     def merit(separator: str) -> tuple[bool, int, int]:
