@@ -66,5 +66,9 @@ def _separable(folder: Folder) -> tuple[list[Nodes], list[Path]]:
 
 
 def _read(files: Sequence[Path]) -> list[Nodes]:
-    with progress.step("Reading the graph"):
-        return [table for file in files for table in tables_of(quads(file))]
+    tables: list[Nodes] = []
+    with progress.step("Reading the graph", len(files)) as advance:
+        for file in files:
+            tables += tables_of(quads(file))
+            advance(1)
+    return tables

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -117,14 +118,16 @@ def _value(term: Term | None) -> Any:
     return None if term is None else as_text(term)
 
 
-def _duration(text: str) -> Any:
+def _duration(text: str) -> datetime.timedelta:
     """
     >>> _duration("-P1DT0.5S").total_seconds()
     -86400.5
     """
-    import rdflib
-
-    return rdflib.Literal(text, datatype=XSD.dayTimeDuration).toPython()
+    if not (match := re.fullmatch(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?", text)):
+        raise ValueError(text)
+    days, hours, minutes, seconds = (float(part or 0) for part in match.groups()[1:])
+    length = datetime.timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+    return -length if match[1] else length
 
 
 _READERS: dict[str, Callable[[str], Any]] = {

@@ -52,6 +52,10 @@ def test_a_literal_that_python_cannot_read_stays_text():
     assert answer.records() == [{"x": "many"}, {"x": "12024-01-01T00:00:00"}]
 
 
+def test_a_duration_of_no_fixed_length_stays_text():
+    assert answer_to('SELECT ("P1Y"^^xsd:dayTimeDuration AS ?x) {}').records() == [{"x": "P1Y"}]
+
+
 def test_an_ask_is_a_bool():
     assert answer_to("ASK {}").to_python() is True
     assert answer_to("ASK { ?s ?p ?o }").to_python() is False

@@ -50,7 +50,9 @@ class FuzzyOptions(Method):
     invert: tuple[Metric, ...] = option((), "Fuzzy Miner: a metric whose low values should score high.")
     resolve_conflicts: bool = option(True, "Fuzzy Miner: resolve pairs of edges that run both ways.")
     preserve_threshold: float = _fraction(0.6, "Fuzzy Miner: two opposed edges above this are a loop.")
-    ratio_threshold: float = _fraction(0.7, "Fuzzy Miner: two opposed edges this alike are concurrency.")
+    ratio_threshold: float = _fraction(
+        0.7, "Fuzzy Miner: two opposed edges at least this alike are concurrency."
+    )
     edge_filter: Literal["fuzzy", "best"] = option(
         "fuzzy", "Fuzzy Miner: keep edges by utility, or only each activity's best."
     )
