@@ -63,6 +63,9 @@ def by(*steps):
     return [dict(zip(("activity", "originator"), step.split(":"), strict=False)) for step in steps]
 
 
+ROUTINE = [by(f"open:s{n % 3}", f"check:s{n % 3}", f"pay:t{n % 3}", f"file:t{n % 3}") for n in range(120)]
+
+
 def random_traces(seed, *, cases=30, activities="abcde", originators=("ann", "bo", "bob", "cy", None)):
     """Traces with ties, lifecycles, missing originators, attributes, and gaps of every size."""
     draw = random.Random(seed)

@@ -5,9 +5,7 @@ import pytest
 from kg.analyses.prediction import mine as precedents
 from kg.analyses.prediction import predict as prediction
 from kg.errors import InputError
-from tests.analyses.logs import SECOND, Mined, by, log_of, random_traces
-
-ROUTINE = [by(f"open:s{n % 3}", f"check:s{n % 3}", f"pay:t{n % 3}", f"file:t{n % 3}") for n in range(120)]
+from tests.analyses.logs import ROUTINE, SECOND, Mined, by, log_of, random_traces
 
 
 def predicted(model, running, top=1):

@@ -1,8 +1,6 @@
 """Completing behaviour."""
 
-from tests.analyses.logs import Mined, by
-
-ROUTINE = [by(f"open:s{n % 3}", f"check:s{n % 3}", f"pay:t{n % 3}", f"file:t{n % 3}") for n in range(120)]
+from tests.analyses.logs import ROUTINE, Mined, by
 
 
 def test_suggestions_are_what_most_mates_do_and_stop_at_three():

@@ -3,9 +3,7 @@
 import pytest
 
 from kg.analyses.unusual import mine as flagging
-from tests.analyses.logs import Mined, by
-
-ROUTINE = [by(f"open:s{n % 3}", f"check:s{n % 3}", f"pay:t{n % 3}", f"file:t{n % 3}") for n in range(120)]
+from tests.analyses.logs import ROUTINE, Mined, by
 
 
 def test_routine_work_is_not_unusual_even_where_it_is_rare():
