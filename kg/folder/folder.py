@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import pyoxigraph as ox
+
 from kg.errors import InputError
 from kg.files import digest
 from kg.folder import manifest as names
 from kg.folder import migration
 from kg.folder.manifest import Manifest, Section
+from kg.rdf.parsing import load
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -65,7 +68,7 @@ class Folder:
     def mapping(self) -> dict[str, Any]:
         """How the log was read."""
         if self.manifest.format == 1:
-            return migration.mapping(self.layer("model")[0])
+            return migration.mapping(self._to_migrate(*self.layer("model")))
         fields: dict[str, Any] = json.loads(self._as_built(names.MAPPING).read_bytes())
         return fields
 
@@ -77,9 +80,9 @@ class Folder:
             return pq.read_table(self._as_built(names.result_file(table)))
         [model] = self.layer("model")
         if table == "membership":
-            return migration.memberships(model)
+            return migration.memberships(self._to_migrate(model))
         labels = self._as_built(names.EVENTS) if self.is_edited(model) else model
-        return migration.precedents(self._as_built(migration.PREDICTOR), labels)
+        return migration.precedents(self._as_built(migration.PREDICTOR), self._to_migrate(labels))
 
     def sections(self, name: str) -> list[Section]:
         """Where each kind of triple stands in the model or a file of events, as it was built."""
@@ -95,6 +98,16 @@ class Folder:
                 file.seek(section.start)
                 parts.append(file.read(section.end - section.start))
         return b"".join(parts)
+
+    def _to_migrate(self, path: Path) -> ox.Store:
+        """At least what a migration asks of this file. Most of a large model is of no use to it."""
+        store = ox.Store()
+        if path.name == names.MODEL and not self.is_edited(path):
+            wanted = (section for section in self.sections(path.name) if migration.TERMS & set(section.terms))
+            store.load(self.text(path.name, wanted), ox.RdfFormat.TURTLE)
+        else:
+            load(store, path)
+        return store
 
     def _as_built(self, name: str) -> Path:
         if not (path := self.path / name).exists() or self.is_edited(path):

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 import pyoxigraph as ox
 
 from kg.folder.manifest import Section
-from kg.rdf.parsing import load
-from kg.rdf.vocabulary import KG, PREFIXES
+from kg.rdf.vocabulary import KG, PREFIXES, RDFS
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 PREDICTOR = "predictor.parquet"
+# The sections of the model with one of these hold all that the queries below can match.
+TERMS = {KG.Run, KG.name, KG.value, KG.note, KG.inputFile, KG.cluster, KG.number, RDFS.label}
 
 _ROLES = ("case", "activity", "timestamp", "start_timestamp", "originator", "lifecycle")
 _ORDERS = {f"Dates were read {w} first.": o for w, o in (("day", "dmy"), ("month", "mdy"), ("year", "ymd"))}
@@ -36,7 +37,7 @@ _NAMES = "SELECT ?class ?name { VALUES ?class { kg:Activity kg:Originator } [] a
 _MEMBERS = "SELECT ?name ?cluster { [] rdfs:label ?name ; kg:cluster/kg:number ?cluster }"
 
 
-def mapping(model: Path) -> dict[str, Any]:
+def mapping(model: ox.Store) -> dict[str, Any]:
     """As much of it as the provenance records."""
     records = collections.defaultdict(list)
     for kind, name, value in _rows(model, _RECORDS):
@@ -79,14 +80,14 @@ def event_sections(path: Path) -> list[Section]:
         return [Section(names, cases, [], 0), Section(cases, file.tell(), [KG.Event], triples)]
 
 
-def memberships(model: Path) -> "pa.Table":
+def memberships(model: ox.Store) -> "pa.Table":
     import pyarrow as pa
 
     members = [{"originator": name, "cluster": int(number)} for name, number in _rows(model, _MEMBERS)]
     return pa.Table.from_pylist(members, pa.schema({"originator": pa.string(), "cluster": pa.int32()}))
 
 
-def precedents(predictor: Path, names: Path) -> "pa.Table":
+def precedents(predictor: Path, names: ox.Store) -> "pa.Table":
     """Its codes count the names in code-point order. Both the model and the events have those."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -99,7 +100,6 @@ def precedents(predictor: Path, names: Path) -> "pa.Table":
     return pa.table(table)
 
 
-def _rows(path: Path, query: str) -> list[tuple[Any, ...]]:
-    load(store := ox.Store(), path)
+def _rows(store: ox.Store, query: str) -> list[tuple[Any, ...]]:
     solutions: Any = store.query(query, prefixes=PREFIXES)
     return [tuple(term.value for term in row) for row in solutions]
