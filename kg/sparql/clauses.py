@@ -1,4 +1,4 @@
-"""The outermost clauses of a SPARQL query, as far as asking for its answer in pages needs them.
+"""The outermost clauses of a SPARQL query, as far as writing other queries from it needs them.
 
 Stores have dialects of their own, so the text is never parsed whole or written anew.
 """
@@ -60,16 +60,31 @@ class Clauses:
         SELECT ?s ?c FROM <urn:g> { { SELECT * { ?s a ?c } ORDER BY ?c ?s ?c } } OFFSET 4 LIMIT 2
         """
         start, end = self._start("SELECT"), self._start("LIMIT", "OFFSET", "VALUES")
-        body, dataset = self.text[start:end], ""
-        if self.has("FROM"):  # a subquery has no dataset of its own
-            first, last = self._start("FROM"), self._start("WHERE", "{")
-            body, dataset = self.text[start:first] + " " + self.text[last:end], self.text[first:last]
+        body, dataset = self.text[start:end], self._dataset
+        if dataset:  # a subquery has no dataset of its own
+            first = self._start("FROM")
+            body = self.text[start:first] + " " + self.text[first + len(dataset) : end]
         names = " ".join(f"?{name}" for name in variables)
         order = names if self.has("ORDER") else f"ORDER BY {names}"
         return (
             f"{self.text[:start]}SELECT {names} {dataset}{{ {{ {body}\n"
             f"{order} {self.text[self._start('VALUES') :]}\n}} }} OFFSET {offset} LIMIT {limit}"
         )
+
+    def selecting(self, variable: str, pattern: str, limit: int) -> str:
+        """Another query, with this one's prefixes and dataset.
+
+        >>> print(Clauses("PREFIX : <urn:x#> ASK FROM :g {}").selecting("s", "{ ?s a :C }", 9))
+        PREFIX : <urn:x#> SELECT DISTINCT ?s FROM :g { ?s a :C } LIMIT 9
+        """
+        prologue = self.text[: self._start(*_FORMS)]
+        return f"{prologue}SELECT DISTINCT ?{variable} {self._dataset}{pattern} LIMIT {limit}"
+
+    @property
+    def _dataset(self) -> str:
+        """The FROM clauses."""
+        start = self._start("FROM")
+        return self.text[start : start + Clauses(self.text[start:])._start("WHERE", "{")]
 
     def _prefixes(self, *, declared: bool) -> set[str]:
         pairs = itertools.pairwise(tokens(self.text))

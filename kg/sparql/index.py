@@ -35,7 +35,9 @@ class Index:
     def prepare(self, query: Query) -> Callable[[], Answer]:
         """Load as much of the graph as the query can match, and return what streams its answer."""
         prefixes = prefixes_of(self.folder.manifest.home)
-        store = self.store(query.terms(prefixes))
+        terms = query.terms(prefixes)
+        query.check_names(lambda text: self.ask(Query(text)))
+        store = self.store(terms)
         return functools.partial(engine.evaluate, store, query.text, prefixes)
 
     def size(self, of_class: str) -> int:

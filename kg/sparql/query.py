@@ -1,27 +1,22 @@
-"""Queries: packaged ones by name, files, and SPARQL text.
-
-A parameter is a slot, `VALUES ?name { UNDEF }`, which constrains nothing until filled.
-"""
+"""Queries: packaged ones by name, files, and SPARQL text."""
 
 import dataclasses
 import itertools
-import numbers
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
 
-import pyoxigraph as ox
-
 from kg.errors import InputError
 from kg.options import suggestion
-from kg.rdf.parsing import from_rdflib
 from kg.rdf.vocabulary import PREFIXES, Home
 from kg.resources import QUERIES
 from kg.sparql import engine
+from kg.sparql.answer import Answer
+from kg.sparql.clauses import Clauses
 from kg.sparql.matching import terms_matched
-from kg.sparql.tokens import tokens
+from kg.sparql.parameters import Slot, filled, slots
 
 _KINDS = ("activity", "attribute", "case", "cluster", "event", "originator")
 
@@ -37,6 +32,7 @@ class Query:
 
     text: str
     name: str | None = None  # of a packaged query
+    arguments: tuple[tuple[Slot, object], ...] = ()  # what its slots were filled with
 
     @classmethod
     def find(cls, given: str | os.PathLike[str]) -> Self:
@@ -74,14 +70,20 @@ class Query:
 
     @property
     def parameters(self) -> list[str]:
-        return list(dict.fromkeys(name for name, _, _ in _slots(self.text)))
+        return list(dict.fromkeys(slot.name for slot in slots(self.text)))
 
     def bound(self, values: Mapping[str, object]) -> Self:
         """The query with a value for every parameter."""
         self._check(values)
         # A packaged query's parameters are labels, even those that are digits.
         values = {name: str(value) for name, value in values.items()} if self.name else values
-        return dataclasses.replace(self, text=_filled(self.text, values))
+        arguments = tuple((slot, values[slot.name]) for slot in slots(self.text))
+        return dataclasses.replace(self, text=filled(self.text, values), arguments=arguments)
+
+    def check_names(self, ask: Callable[[str], Answer]) -> None:
+        """Refuse a parameter that names nothing in the graph from which `ask` answers."""
+        for slot, value in self.arguments:
+            slot.check(value, Clauses(self.text), ask)
 
     def terms(self, prefixes: dict[str, str]) -> set[str] | None:
         """The classes and properties that it can match; None for any."""
@@ -107,43 +109,3 @@ def prefixes_of(home: Home) -> dict[str, str]:
 
 def _packaged_names() -> list[str]:
     return sorted(path.stem for path in QUERIES.glob("*.rq"))
-
-
-def _slots(sparql: str) -> Iterator[tuple[str, int, int]]:
-    """Each slot's name, start and end."""
-    found = tokens(sparql)
-    for at, first in enumerate(found):
-        if [token.kind for token in found[at : at + 5]] == ["VALUES", "variable", "{", "UNDEF", "}"]:
-            yield found[at + 1].text[1:], first.start, found[at + 4].start + 1
-
-
-def _filled(sparql: str, values: Mapping[str, object]) -> str:
-    r"""The query with an RDF term in each slot. No value can become syntax.
-
-    >>> print(_filled("ASK { VALUES ?case { UNDEF } }", {"case": '" }'}))
-    ASK { VALUES ?case { "\" }" } }
-    """
-    for name, start, end in reversed(list(_slots(sparql))):  # last first, so that the others stay in place
-        try:
-            written = str(_term(values[name]))
-        except ValueError as error:
-            raise InputError(f"The parameter {name} cannot be {values[name]!r}: {error}") from None
-        # SPARQL 1.1 expands \u before it parses, even where the backslash is itself escaped.
-        written = re.sub(r"\\\\([uU])?", lambda m: rf"\\\U{ord(m[1]):08X}" if m[1] else m[0], written)
-        sparql = f"{sparql[:start]}VALUES ?{name} {{ {written} }}{sparql[end:]}"
-    return sparql
-
-
-def _term(value: object) -> object:
-    if isinstance(value, ox.NamedNode | ox.Literal):
-        return value
-    if type(value) is str or isinstance(value, bool | float):
-        return ox.Literal(value)
-    if isinstance(value, numbers.Integral):
-        return ox.Literal(int(value))
-    import rdflib
-
-    term = value if isinstance(value, rdflib.URIRef) else rdflib.Literal(value)
-    if not isinstance(value, str) and not getattr(term, "datatype", None):
-        raise ValueError("pass text, a number, a boolean, a time or an RDF term.")
-    return from_rdflib(term)

@@ -57,6 +57,7 @@ def test_the_outputs_extension_chooses_the_format(small, tmp_path):
         (["timeline"], "--param case=VALUE"),
         (["timeline", "--param", "1"], "write NAME=VALUE"),
         (["timeline", "--param", "case=1", "--param", "case=2"], "given twice"),
+        (["four-eyes", "--param", "first=Archive", "--param", "second=Chek claim"], "mean 'Check claim'?"),
         (["summary", "--timeout", "5"], "are for a URL"),
         (["SELECT (<urn:absent>(1) AS ?x) {}"], "The query failed"),
         (['SELECT ("\\u0001" AS ?x) {}', "--format", "xml"], "XML cannot hold"),

@@ -2,11 +2,13 @@
 
 import datetime
 import random
+import re
 
 import pytest
 from rdflib.plugins.sparql import prepareQuery
 
 import kg
+from kg.errors import InputError
 from kg.folder.folder import Folder
 from kg.rdf.vocabulary import KG, PREFIXES
 from kg.sparql.answer import Answer
@@ -259,6 +261,32 @@ def test_it_is_described_and_is_sparql_1_1_in_declared_terms(query):
     assert prepareQuery(query.text).algebra.name == "SelectQuery"
     own = [name.removeprefix("kg:") for name in names_in(query) if name.startswith("kg:")]
     assert [getattr(KG, name) for name in own] == [KG.iri + name for name in own]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter"), [(query.name, name) for query in Query.packaged() for name in query.parameters]
+)
+def test_a_parameter_that_names_nothing_is_refused_with_the_nearest_name(small, name, parameter):
+    values = {each: claims.VALUES[each] for each in Query.find(name).parameters}
+    with pytest.raises(InputError, match=re.escape(f"{parameter}). Did you mean {values[parameter]!r}?")):
+        ask(small, name, **values | {parameter: values[parameter].upper() + "x"})
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("four-eyes", {"first": CHECK, "second": "Ann"}),
+        ("concept-events", {"concept": "send"}),
+        ("classified-events", {"class": CLERKS}),
+    ],
+)
+def test_the_name_of_another_kind_of_thing_is_refused(small, name, values):
+    with pytest.raises(InputError, match="The log has no"):
+        ask(small, name, **values)
+
+
+def test_right_names_can_still_give_no_rows(small):
+    assert ask(small, "four-eyes", first=OPEN, second=ARCHIVE) == []
 
 
 def names_in(query):

@@ -12,6 +12,7 @@ from hypothesis import example as also
 from hypothesis import given
 from hypothesis import strategies as st
 
+import kg
 from kg.errors import InputError
 from kg.folder.folder import Folder
 from kg.folder.manifest import INDEX
@@ -96,6 +97,17 @@ def test_a_slot_counts_only_outside_comments_and_strings():
     text = """SELECT * { # VALUES ?a { UNDEF } isn't one
         BIND('''it's VALUES ?b { UNDEF }''' AS ?s) ?s <urn:x#y> ?o values $c{undef} }"""
     assert Query(text).parameters == ["c"]
+
+
+def test_a_users_query_can_declare_what_a_parameter_names(small):
+    text = """PREFIX my: <https://w3id.org/log2kg#> SELECT (COUNT(*) AS ?n) {
+        VALUES ?who { UNDEF }  # names an originator: { [] a my:Originator ; rdfs:label ?who }
+        [] my:originator/rdfs:label ?who }"""
+    assert kg.open(small).query(text, who="Cy")["n"].tolist() == [4]
+    with pytest.raises(InputError, match=r"no originator 'Anne' \(parameter who\). Did you mean 'Ann'"):
+        kg.open(small).query(text, who="Anne")
+    with pytest.raises(InputError, match="It has none"):
+        kg.open(small).query(text.replace("my:Originator", "my:Absent"), who="Ann")
 
 
 def test_the_common_prefixes_are_declared_for_a_store_and_yield_to_the_users():

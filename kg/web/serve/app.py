@@ -119,7 +119,7 @@ def _job() -> QueryJob:
     # Beyond the protocol: $name=text fills a parameter.
     values = {name[1:]: value for name, value in fields.items() if name.startswith("$")}
     return QueryJob(
-        Query(fields["query"]).bound(values).text if values else fields["query"],
+        Query(fields["query"]).bound(values) if values else Query(fields["query"]),
         _negotiated(RESULT_FORMATS),
         _negotiated(GRAPH_FORMATS),
         fields.getlist("default-graph-uri"),

@@ -23,6 +23,7 @@ import pyoxigraph as ox
 
 from kg.errors import InputError
 from kg.sparql import engine, formats
+from kg.sparql.query import Query
 from kg.web.serve.options import ServeOptions
 
 _GRACE = 5  # seconds past the limit, after which a worker whose server is gone ends itself
@@ -34,7 +35,7 @@ class StoppedError(Exception):
 
 @dataclasses.dataclass(frozen=True)
 class QueryJob:
-    sparql: str
+    query: Query
     result_format: str | None  # for a SELECT or ASK; None if the client accepts none
     graph_format: str | None  # likewise for a CONSTRUCT or DESCRIBE
     default_graphs: list[str]
@@ -128,7 +129,8 @@ def _answer(store: ox.Store, prefixes: dict[str, str], job: QueryJob, output: IO
             dataset["named_graphs"] = list(map(ox.NamedNode, job.named_graphs))
         except ValueError as error:
             raise InputError(f"A graph must be named by an absolute IRI: {error}") from None
-    answer = engine.evaluate(store, job.sparql, prefixes, **dataset)
+    job.query.check_names(lambda text: engine.evaluate(store, text, prefixes, **dataset))
+    answer = engine.evaluate(store, job.query.text, prefixes, **dataset)
     if format := job.graph_format if answer.form == "graph" else job.result_format:
         formats.write(answer, format, output)
     return format

@@ -9,6 +9,7 @@ import httpx
 import pytest
 from SPARQLWrapper import JSON, SPARQLWrapper
 
+from kg.sparql.query import Query
 from kg.web.serve.app import LARGEST_REQUEST
 from tests.sparql.claims import listener
 from tests.support import run
@@ -75,6 +76,11 @@ def test_the_protocols_dataset_is_used(address):
 
 def test_a_parameter_is_bound_as_a_value(address):
     assert get(address, "SELECT ?x { VALUES ?x { UNDEF } }", **{"$x": "a } #"}).text == "x\r\na } #\r\n"
+
+
+def test_a_parameter_that_names_nothing_is_refused(address):
+    response = get(address, Query.named("timeline").text, **{"$case": "C1"})
+    assert (response.status_code, "Did you mean 'c1'?" in response.text) == (400, True)
 
 
 @pytest.mark.parametrize(
