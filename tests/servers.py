@@ -2,18 +2,27 @@
 
 import contextlib
 import dataclasses
+import os
 import shutil
 import socket
 import subprocess
 import sysconfig
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 import httpx
 
 from tests.support import require
 
+_JARS = Path("/usr/share/java")
+# Debian's jars name no dependencies.
+_JENA_NEEDS = (
+    "commons-cli commons-codec commons-compress commons-csv commons-io commons-lang3 dexx.collection gson "
+    "guava httpclient httpclient-cache httpcore jackson-annotations jackson-core jackson-databind "
+    "jakarta.json-api jcl-over-slf4j jsonld-java protobuf slf4j-api slf4j-nop thrift titanium-json-ld"
+)
 _VIRTUOSO_INI = """\
 [Database]
 DatabaseFile = virtuoso.db
@@ -103,6 +112,36 @@ def virtuoso(*, max_rows=10_000, transaction_bytes=50_000_000):
         Path(folder, "virtuoso.ini").write_text(settings)
         with _running([program, "-f", "-c", "virtuoso.ini"], Path(folder), server):
             yield server
+
+
+@contextlib.contextmanager
+def jena():
+    """Jena's TDB2 on disk, at the addresses that Fuseki would give it."""
+    [port] = free_ports(1)
+    root = f"http://127.0.0.1:{port}/ds"
+    server = Server(f"{root}/query", f"{root}/update", f"{root}/data")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        command = [*java_with_jena(folder), Path(__file__).with_name("JenaServer.java"), str(port), "tdb2"]
+        with _running(command, folder, server):
+            yield server
+
+
+def java_with_jena(scratch):
+    """The command `java` with Debian's Jena on its class path. It needs the folder `scratch` while it runs.
+
+    Add a Java source file, or one of Jena's own commands such as `shacl.shacl`, and the arguments.
+    """
+    java = require((_JARS / "jena-core.jar").exists() and shutil.which("java"), "Java with Jena")
+    # Jena does not start without Xerces' messages, and looks for them where Debian's jar does not have them.
+    with zipfile.ZipFile(_JARS / "jena-core.jar") as jar:
+        for name in jar.namelist():
+            if "/xerces/" in name and name.endswith(".properties"):
+                jar.extract(name, scratch)
+    jars = [*sorted(_JARS.glob("jena-*[a-z].jar")), _JARS / "jena-tdb2.jar"]
+    jars += [_JARS / f"{name}.jar" for name in _JENA_NEEDS.split()]
+    path = os.pathsep.join(map(str, [*jars, Path(scratch, "org/apache/jena/ext").resolve()]))
+    return [java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", path]
 
 
 def free_ports(count):
