@@ -18,6 +18,10 @@ def assemble(cases: Cases, mapping: Mapping, names: dict[str, pa.StringArray], *
     time, start = (
         arrays.whole(events[role]).view(kind) if role in events.column_names else None for role in TIMED
     )
+    utc_offset, start_utc_offset = (
+        arrays.numpy(events[f"{role} offset"]) if zoned and role in events.column_names else None
+        for role in TIMED
+    )
     of_events, of_cases = [], []
     for name, reading in mapping.readings.items():
         column = arrays.whole(events[ATTRIBUTE + name])
@@ -36,6 +40,8 @@ def assemble(cases: Cases, mapping: Mapping, names: dict[str, pa.StringArray], *
         mined=mined(arrays.encoded(events["lifecycle"])) | bool(mapping.mine_all),
         time=time,
         start=start,
+        utc_offset=utc_offset,
+        start_utc_offset=start_utc_offset,
         event_attributes=tuple(of_events),
         case_attributes=tuple(of_cases),
     )

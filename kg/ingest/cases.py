@@ -8,14 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
-from kg.arrays import Ints, Mask
+from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
 from kg.ingest import times, zones
 from kg.ingest.columns import Columns
 from kg.ingest.options import ReadOptions
-from kg.ingest.rows import CONDITION
+from kg.ingest.rows import CONDITION, TIMED
 
 UNMINED = ("schedule", "assign", "reassign", "start", "suspend", "resume")
+
+_MINUTE = 60 * times.SECOND
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -143,12 +145,14 @@ def _after_clock_changes(
 
     moved = np.empty_like(fold)
     moved[order] = second_pass * fold
-    changed = {"timestamp": pa.array(end + moved)}
+    moves = {"timestamp": moved}
     if has_start:
         follows = (arrays.numpy(events["start_timestamp fold"]) > 0) & (start <= end)
-        changed["start_timestamp"] = arrays.masked(
-            start + moved * follows, arrays.present(events["start_timestamp"])
-        )
+        moves["start_timestamp"] = moved * follows
+    changed = {}
+    for role, later in moves.items():
+        changed[role] = pc.add(events[role], later)
+        changed[f"{role} offset"] = pc.subtract(events[f"{role} offset"], (later // _MINUTE).astype(np.int16))
     return pa.table({name: changed.get(name, events[name]) for name in events.column_names}), row_order
 
 
@@ -160,14 +164,14 @@ def _filters(events: pa.Table, starts: Ints, columns: Columns, *, zoned: bool) -
     if options.since or options.until:
         if not columns.has("timestamp"):
             raise InputError("--since and --until need times, and the log has none. Pass --timestamp.")
-        end = begin = arrays.numpy(events["timestamp"])
-        if columns.has("start_timestamp"):
-            begin = arrays.numpy(pc.min_element_wise(events["start_timestamp"], events["timestamp"]))
-        opened, closed = np.minimum.reduceat(begin, starts), np.maximum.reduceat(end, starts)
         if options.since:
-            passes["--since"] = opened >= _bound("--since", options.since, options, zoned)
+            bound, is_instant = _bound("--since", options.since, options, zoned)
+            both = (_clock(events, role, in_utc=is_instant) for role in TIMED if columns.has(role))
+            passes["--since"] = np.minimum.reduceat(arrays.numpy(pc.min_element_wise(*both)), starts) >= bound
         if options.until:
-            passes["--until"] = closed <= _bound("--until", options.until, options, zoned)
+            bound, is_instant = _bound("--until", options.until, options, zoned)
+            ends = arrays.numpy(_clock(events, "timestamp", in_utc=is_instant))
+            passes["--until"] = np.maximum.reduceat(ends, starts) <= bound
     if columns.conditions:
         held = [arrays.numpy(events[CONDITION + name]) for name in columns.conditions]
         passes["--where"] = np.all([np.logical_or.reduceat(rows, starts) for rows in held], axis=0)
@@ -177,19 +181,24 @@ def _filters(events: pa.Table, starts: Ints, columns: Columns, *, zoned: bool) -
         counts |= np.repeat(~np.logical_or.reduceat(counts, starts), np.diff(starts, append=len(events)))
         rows = np.flatnonzero(counts)
         firsts = np.searchsorted(rows, starts)
-        ends = {
+        edges = {
             "--starts-with": (options.starts_with, rows[firsts]),
             "--ends-with": (options.ends_with, rows[np.append(firsts[1:], len(rows)) - 1]),
         }
-        for flag, (wanted, at) in ends.items():
+        for flag, (wanted, at) in edges.items():
             if wanted:
                 found = events["activity"].take(at).cast(pa.string())
                 passes[flag] = arrays.numpy(pc.is_in(found, arrays.strings(wanted)))
     return passes
 
 
-def _bound(flag: str, text: str, options: ReadOptions, zoned: bool) -> int:
-    """The first or last instant of a period. A day alone includes the whole day."""
+def _clock(events: pa.Table, role: str, *, in_utc: bool) -> Column:
+    """A role's times in UTC, or else as they were written."""
+    return events[role] if in_utc else pc.add(events[role], pc.multiply(events[f"{role} offset"], _MINUTE))
+
+
+def _bound(flag: str, text: str, options: ReadOptions, zoned: bool) -> tuple[int, bool]:
+    """The first or last moment of a period, and whether it is in UTC. A day alone includes the whole day."""
     found = times.parse(arrays.strings([text]), options.date_order)
     if not found.valid[0]:
         raise InputError(f"{flag} {text!r} is not a date. Write it as 2024-03-05 or 2024-03-05T09:00.")
@@ -199,4 +208,5 @@ def _bound(flag: str, text: str, options: ReadOptions, zoned: bool) -> int:
     seconds = found.seconds + whole_day * zones.DAY
     if options.timezone and not found.zoned[0]:
         seconds -= zones.offsets(seconds.clip(-(10**10), 10**10), options.timezone)[0]
-    return int(seconds[0]) * times.SECOND + int(found.nanoseconds[0]) - int(whole_day)
+    moment = int(seconds[0]) * times.SECOND + int(found.nanoseconds[0]) - int(whole_day)
+    return moment, bool(options.timezone or found.zoned[0])

@@ -98,6 +98,7 @@ def interpret(raw: Raw, number: int, columns: Columns, order: DateOrder | None) 
     zones: dict[str, Example] = {}
     for role, (text, found, fold) in parsed.items():
         table[role] = arrays.masked(found.instants(), found.valid)
+        table[f"{role} offset"] = pa.array(found.utc_offset * found.valid)
         if fold is not None:
             table[f"{role} fold"] = pa.array(fold)
         for kind, rows in (("zoned", found.zoned), ("unzoned", ~found.zoned)):

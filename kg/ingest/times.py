@@ -20,6 +20,7 @@ from kg.arrays import Column, Ints, Mask
 from kg.ingest import zones
 from kg.ingest.options import DateOrder, TimeUnit
 from kg.ingest.zones import DAY
+from kg.rdf.terms import utc_offsets
 
 SECOND = 1_000_000_000
 UNPADDED = "no leading zeros"
@@ -74,10 +75,13 @@ class Times:
     nanoseconds: NDArray[np.int32]
     valid: Mask
     zoned: Mask
+    counted: Mask  # given as a number since 1970, which is an instant on no particular clock
+    utc_offset: NDArray[np.int16]  # the minutes east of UTC of the clock that they were written by
 
     @classmethod
     def invalid(cls, count: int) -> Self:
-        return cls(np.zeros(count, np.int64), np.zeros(count, np.int32), *np.zeros((2, count), bool))
+        kinds: list[type] = [np.int64, np.int32, bool, bool, bool, np.int16]
+        return cls(*(np.zeros(count, kind) for kind in kinds))
 
     def fits_nanoseconds(self) -> Mask:
         """Between the years 1678 and 2261."""
@@ -95,7 +99,11 @@ class Times:
         before, after = zones.offsets(np.where(local, self.seconds, 0), zone)
         placed = local & (before >= after)
         seconds, fold = self.seconds - before * placed, (before - after) * placed
-        return Times(seconds, self.nanoseconds, self.valid, self.zoned | placed), fold.astype(np.int32)
+        utc_offset = np.where(placed, before // 60, self.utc_offset).astype(np.int16)
+        instants = pa.array(seconds[self.counted], pa.timestamp("s", zones.named(zone)))
+        utc_offset[self.counted] = utc_offsets(instants)
+        moved = dataclasses.replace(self, seconds=seconds, zoned=self.zoned | placed, utc_offset=utc_offset)
+        return moved, fold.astype(np.int32)
 
     def lexical(self) -> pa.StringArray:
         """As xsd:dateTime."""
@@ -121,11 +129,14 @@ def parse(text: Column, order: DateOrder | None = None, unit: TimeUnit | None = 
                 arrays.numpy(iso.view(pa.int64())), SECOND
             )
             times.valid[rows], times.zoned[rows] = arrays.present(iso), iso.type.tz is not None
+            if iso.type.tz:
+                times.utc_offset[rows] = _iso_offsets(values)
             continue
         for shape in _shapes(values, start, numbers=unit is not None):
             at = shape.rows
             read = shape.count(unit) if shape.has("count") else shape.moment(order)
             times.seconds[at], times.nanoseconds[at], times.valid[at], times.zoned[at] = read
+            times.counted[at], times.utc_offset[at] = shape.has("count") and read[3], shape.utc_offset
     return times
 
 
@@ -181,6 +192,14 @@ class Shape:
         readable = len(self._word(names["y"])) > 1 and (order is not None or not self.has("first"))
         return days, (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (days < starts[at + 1]) & readable
 
+    @functools.cached_property
+    def utc_offset(self) -> NDArray[np.int64]:
+        """In minutes."""
+        minutes = 60 * self.number("zone_hour") + self.number("zone_minute")
+        if not self.has("sign"):
+            return minutes + 60 * _ZONES.get(self._word("zone"), 0)
+        return -minutes if self._word("sign") == "-" else minutes
+
     def moment(self, order: DateOrder | None) -> tuple[Ints, Ints, Mask, bool]:
         days, valid = self.days(order)
         hour, minute, second = map(self.number, ("hour", "minute", "second"))
@@ -188,12 +207,9 @@ class Shape:
             valid &= hour <= 12
             hour = hour % 12 + 12 * (self._word("half") == "p")
         clock = 3600 * hour + 60 * minute + second
-        offset = 3600 * self.number("zone_hour") + 60 * self.number("zone_minute")
-        valid &= (minute < 60) & (second <= 60) & (clock <= DAY) & (offset < DAY)  # 23:59:60 and 24:00 exist
-        if not self.has("sign"):
-            offset += 3600 * _ZONES.get(self._word("zone"), 0)
-        seconds = DAY * days + clock + (offset if self._word("sign") == "-" else -offset)
-        valid &= (seconds >= _YEARS[0]) & (seconds < _YEARS[1])
+        valid &= (minute < 60) & (second <= 60) & (clock <= DAY)  # 23:59:60 and 24:00 exist
+        seconds = DAY * days + clock - 60 * self.utc_offset
+        valid &= (np.abs(self.utc_offset) < 24 * 60) & (seconds >= _YEARS[0]) & (seconds < _YEARS[1])
         return seconds, self._nanoseconds(), valid, self.has("sign") or self.has("zone")
 
     def count(self, unit: TimeUnit | None) -> tuple[Ints, Ints, Mask, bool]:
@@ -232,6 +248,16 @@ def _iso(values: pa.StringArray) -> pa.TimestampArray | None:
         except pa.ArrowInvalid:
             continue
     return None
+
+
+def _iso_offsets(values: pa.StringArray) -> Ints | int:
+    """The minutes east of UTC that ISO times end with, which Arrow's reading leaves out."""
+    if pc.all(pc.ends_with(values, "Z")).as_py():
+        return 0
+    tails = pc.binary_slice(values.view(pa.binary()), -6).view(pa.string()).dictionary_encode()
+    midnights = pc.replace_substring_regex(tails.dictionary, "^[^Z+-]*", "1970-01-01T00", max_replacements=1)
+    seconds = midnights.cast(pa.timestamp("s", "UTC")).view(pa.int64())
+    return arrays.numpy(pc.divide(seconds, -60).take(tails.indices))
 
 
 def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Shape]:

@@ -65,6 +65,9 @@ class EventLog:
     mined: NDArray[np.bool_]  # False for the events that the lifecycle rule keeps out of mining
     time: pa.TimestampArray | None = None  # nanoseconds, in UTC or with no zone; never null
     start: pa.TimestampArray | None = None  # likewise, from a start column; null where the event has none
+    # The minutes east of UTC of the clock that each time was written by. None where times have no zone.
+    utc_offset: NDArray[np.int16] | None = None
+    start_utc_offset: NDArray[np.int16] | None = None  # 0 where the event has no start
     event_attributes: tuple[Attribute, ...] = ()
     case_attributes: tuple[Attribute, ...] = ()
 
@@ -97,6 +100,8 @@ class EventLog:
                 mined=self.mined[rows],
                 time=None if self.time is None else self.time[rows],
                 start=None if self.start is None else self.start[rows],
+                utc_offset=None if self.utc_offset is None else self.utc_offset[rows],
+                start_utc_offset=None if self.start_utc_offset is None else self.start_utc_offset[rows],
                 event_attributes=tuple(attribute[rows] for attribute in self.event_attributes),
                 case_attributes=tuple(attribute[cases] for attribute in self.case_attributes),
             )

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.log.eventlog import Attribute, EventLog
 from kg.rdf.nodes import Nodes, Turtle
-from kg.rdf.terms import TEXT, Terms, concatenate, iris, lexical, literals
+from kg.rdf.terms import TEXT, Terms, concatenate, date_times, iris, lexical, literals
 from kg.rdf.vocabulary import KG, OWL, RDFS, XSD, Home
 
 _ARROW = " → "
@@ -69,9 +69,9 @@ class Lifting:
         if len(self.originators):
             about_events[KG.originator] = self.originators.at(log.originator.codes)
         if log.start is not None:
-            about_events[KG.startTime] = literals(log.start)
+            about_events[KG.startTime] = date_times(log.start, log.start_utc_offset)
         if log.time is not None:
-            about_events[KG.time] = literals(log.time)
+            about_events[KG.time] = date_times(log.time, log.utc_offset)
         if len(log.lifecycle.names):
             about_events[KG.lifecycle] = literals(log.lifecycle.names).at(log.lifecycle.codes)
             about_events[KG.leftOut] = literals([True]).at(np.where(log.mined, -1, 0))
@@ -83,7 +83,7 @@ class Lifting:
             KG.variant: self._variants(log),
         }
         if log.time is not None:
-            about_cases |= _period(log, about_events[KG.time])
+            about_cases |= _period(log, about_events[KG.time], about_events.get(KG.startTime))
         return [
             *self._tables(cases, KG.Case, about_cases, log.case_attributes),
             *self._tables(events, KG.Event, about_events, log.event_attributes),
@@ -126,16 +126,19 @@ class Lifting:
         return lexical(pc.if_else(sizes > 0, variants, None))
 
 
-def _period(log: EventLog, times: Terms) -> dict[str, Terms]:
+def _period(log: EventLog, times: Terms, starts: Terms | None) -> dict[str, Terms]:
     """When each case opens and closes. An event's start may lie before the first event's end."""
     assert log.time is not None
     first, last = log.offsets[:-1], log.offsets[1:] - 1
     ends = log.time.view(pa.int64()).to_numpy()
     opened, opening = ends[first], times.at(first)
-    if log.start is not None:
-        starts = pc.min_element_wise(log.start.view(pa.int64()), log.time.view(pa.int64())).to_numpy()
-        opened = np.minimum.reduceat(starts, first)
-        opening = literals(pa.array(opened, log.time.type))
+    if log.start is not None and starts is not None:
+        begins = pc.min_element_wise(log.start.view(pa.int64()), log.time.view(pa.int64())).to_numpy()
+        opened = np.minimum.reduceat(begins, first)
+        earliest = np.flatnonzero(begins == opened[log.case])
+        rows = earliest[np.searchsorted(earliest, first)]
+        spelt = pc.if_else(opened < ends[rows], starts.texts.take(rows), times.texts.take(rows))
+        opening = Terms(XSD.dateTime, spelt)
     nanoseconds = (ends[last] - opened).view(np.uint64)  # more than 292 years overflow the signed type
     return {KG.opened: opening, KG.closed: times.at(last), KG.duration: literals(nanoseconds / 1e9, places=6)}
 

@@ -23,6 +23,7 @@ CASE = "case"
 _ATTRIBUTE = "attribute:"
 _NAMED = ("activity", "originator", "lifecycle")
 _TIMED = ("time", "start")
+_ZONED = ("utc_offset", "start_utc_offset")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +37,7 @@ class StoredPart:
         events = pq.read_table(self.events, read_dictionary=_NAMED).unify_dictionaries().take(links.flatten())
         columns: dict[str, Any] = {name: Coded.of(events[name]) for name in _NAMED}
         columns |= {name: arrays.whole(events[name]) for name in _TIMED if name in events.column_names}
+        columns |= {name: arrays.numpy(events[name]) for name in _ZONED if name in events.column_names}
         return EventLog(
             case_ids=arrays.whole(objects["id"]),
             case_copies=arrays.numpy(objects["copy"]),
@@ -79,7 +81,7 @@ def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 
 def _events(log: EventLog) -> pa.Table:
     named = {name: arrays.compacted(getattr(log, name).text) for name in _NAMED}
-    timed = {name: times for name in _TIMED if (times := getattr(log, name)) is not None}
+    timed = {name: times for name in _TIMED + _ZONED if (times := getattr(log, name)) is not None}
     return _with_attributes(pa.table({**named, "mined": log.mined, **timed}), log.event_attributes)
 
 

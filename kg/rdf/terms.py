@@ -17,6 +17,8 @@ from kg.rdf.vocabulary import XSD, Namespace
 TEXT = pa.large_string()
 ANYWHERE = Namespace("", "")  # the namespace of whole IRIs, and of blank nodes written as _:name
 
+_FARTHEST_ZONE = 14 * 60  # minutes from UTC, in xsd:dateTime
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Terms:
@@ -99,10 +101,49 @@ def literals(values: Any, *, places: int = 12) -> Terms:
     if pa.types.is_floating(values.type):
         return Terms(XSD.decimal, _decimals(values, places))
     if pa.types.is_timestamp(values.type):
-        return Terms(XSD.dateTime, _date_times(values))
+        return date_times(values)
     if pa.types.is_integer(values.type):
         return lexical(values, XSD.integer)
     return lexical(values, XSD.boolean if pa.types.is_boolean(values.type) else XSD.string)
+
+
+def date_times(times: pa.TimestampArray, utc_offset: arrays.Ints | None = None) -> Terms:
+    """Times on the clock that is so many minutes east of UTC; by default, on that of the column's zone.
+
+    >>> date_times(pa.array([0, 0], pa.timestamp("s", "UTC")), np.array([0, -210])).texts.to_pylist()
+    ['1970-01-01T00:00:00Z', '1969-12-31T20:30:00-03:30']
+    """
+    zone, clock = [], times.view(pa.timestamp(times.type.unit))
+    if times.type.tz:
+        minutes, suffixes = spelt_zones(utc_offsets(times) if utc_offset is None else utc_offset)
+        zone, clock = [suffixes], pc.add(clock, minutes.astype("m8[m]").astype(f"m8[{times.type.unit}]"))
+    spelt = clock.cast(TEXT)  # 2024-03-04 09:05:07.120000000
+    if times.type.unit != "s":
+        spelt = pc.ascii_rtrim(pc.ascii_rtrim(spelt, "0"), ".")
+    spelt = pc.binary_replace_slice(spelt, 10, 11, "T")
+    return Terms(XSD.dateTime, concatenate([spelt, *zone]) if zone else spelt)
+
+
+def utc_offsets(times: pa.TimestampArray) -> NDArray[np.int16]:
+    """How many minutes the column's zone is east of UTC at each time; 0 in the far past and future.
+
+    pandas finds them, since Arrow knows no rules beyond a zone's listed changes.
+    """
+    if times.type.tz == "UTC":
+        return np.zeros(len(times), np.int16)
+    per_second = np.timedelta64(1, "s") // np.timedelta64(1, times.type.unit)
+    seconds = arrays.numpy(times.view(pa.int64())) // per_second
+    near = np.abs(seconds) < 9 * 10**9  # the end of 9999 would fall into the year 10000 further east
+    zoned = pa.array(seconds * near, pa.timestamp("s", times.type.tz)).to_pandas()
+    clock = zoned.dt.tz_localize(None).to_numpy("M8[s]").astype(np.int64)
+    minutes: NDArray[np.int16] = ((clock - seconds) // 60 * near).astype(np.int16)
+    return minutes
+
+
+def spelt_zones(utc_offset: arrays.Ints) -> tuple[arrays.Ints, pa.Array]:
+    """The offsets that xsd:dateTime can state, with UTC in place of any other, and how it spells them."""
+    minutes = np.where(np.abs(utc_offset) > _FARTHEST_ZONE, 0, utc_offset)
+    return minutes, _zone_suffixes().take(minutes + _FARTHEST_ZONE)
 
 
 def escaped(texts: pa.Array) -> pa.Array:
@@ -173,7 +214,7 @@ def _decimals(values: pa.Array, places: int) -> pa.Array:
     return concatenate([sign, head, ".", pc.ascii_rpad(tail, 1, "0")])
 
 
-def _date_times(times: pa.Array) -> pa.Array:
-    spelt = times.cast(pa.timestamp("ns")).cast(TEXT)  # 2024-03-04 09:05:07.120000000
-    spelt = pc.binary_replace_slice(pc.ascii_rtrim(pc.ascii_rtrim(spelt, "0"), "."), 10, 11, "T")
-    return concatenate([spelt, "Z"]) if times.type.tz else spelt
+@functools.cache
+def _zone_suffixes() -> pa.Array:
+    spans = [f"{minutes // 60:02}:{minutes % 60:02}" for minutes in range(1, _FARTHEST_ZONE + 1)]
+    return pa.array([*("-" + span for span in spans[::-1]), "Z", *("+" + span for span in spans)], TEXT)

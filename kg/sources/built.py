@@ -5,16 +5,18 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
+from kg.arrays import Ints
 from kg.files import File, joint_digest
 from kg.folder.folder import Folder
 from kg.folder.manifest import MANIFEST
 from kg.log.storage import StoredPart
+from kg.rdf.terms import date_times
 from kg.sources.lifted import Typed, raw_events
 from kg.sources.protocol import Contents, Match, Request, Source
 from kg.sources.raw import Raw
 from kg.sources.rdf.in_files import RdfFiles
-from kg.sources.table import as_text
 
 
 class Built(Source):
@@ -50,11 +52,15 @@ def _read(part: StoredPart) -> Raw:
     roles = {
         "case": log.case_ids.take(log.case),
         "activity": log.activity.text,
-        "timestamp": None if log.time is None else as_text(log.time),
-        "start_timestamp": None if log.start is None else as_text(log.start),
+        "timestamp": _spelt(log.time, log.utc_offset),
+        "start_timestamp": _spelt(log.start, log.start_utc_offset),
         "originator": log.originator.text if len(log.originator.names) else None,
         "lifecycle": log.lifecycle.text if len(log.lifecycle.names) else None,
     }
     further = [Typed(one.name, one.values, one.datatype) for one in log.event_attributes]
     further += [Typed(one.name, one.values, one.datatype).of_traces(log.case) for one in log.case_attributes]
     return raw_events("the stored log", log.case.astype(np.int64), roles, further)
+
+
+def _spelt(times: pa.TimestampArray | None, utc_offset: Ints | None) -> pa.StringArray | None:
+    return None if times is None else date_times(times, utc_offset).texts.cast(pa.string())

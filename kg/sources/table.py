@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Column
 from kg.errors import InputError
+from kg.rdf.terms import date_times
 from kg.sources.protocol import Contents, Match, Request, Source
 from kg.sources.raw import Raw, column_names
 
@@ -90,8 +91,10 @@ def _flattened(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]
 def as_text(column: pa.Array) -> pa.StringArray:
     kind = column.type
     if pa.types.is_timestamp(kind) and kind.tz:
-        utc = column.view(pa.timestamp(kind.unit)).cast(pa.string())
-        return pc.binary_join_element_wise(utc, "Z", "")
+        try:
+            return date_times(column).texts.cast(pa.string())
+        except (KeyError, ValueError):  # a zone that is unknown here; the instants are plain all the same
+            return as_text(column.view(pa.timestamp(kind.unit, "UTC")))
     if pa.types.is_floating(kind):  # pandas marks a gap with NaN, and makes 11 into 11.0 for its sake
         text = arrays.only(column, ~arrays.numpy(pc.is_nan(column))).cast(pa.string())
         return positional(text)

@@ -9,6 +9,7 @@ import pytest
 from kg.errors import InputError
 from kg.ingest.options import ReadOptions
 from kg.ingest.read import read_whole
+from kg.rdf.terms import date_times
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 
@@ -40,6 +41,11 @@ def clock(times):
     return None if times is None else [time and time.isoformat() for time in times.to_pylist()]
 
 
+def written(log):
+    """The times as they are lifted."""
+    return date_times(log.time, log.utc_offset).texts.to_pylist()
+
+
 def values(attributes):
     return {attribute.name: (attribute.datatype, attribute.values.to_pylist()) for attribute in attributes}
 
@@ -65,6 +71,7 @@ def everything(log):
         "names": [names(coded) for coded in (log.activity, log.originator, log.lifecycle)],
         "mined": log.mined.tolist(),
         "times": [clock(log.time), clock(log.start)],
+        "zones": [None if east is None else east.tolist() for east in (log.utc_offset, log.start_utc_offset)],
         "attributes": [values(log.event_attributes), values(log.case_attributes)],
     }
 

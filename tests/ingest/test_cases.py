@@ -71,3 +71,17 @@ def test_labels_are_trimmed_and_otherwise_exact(write):
 )
 def test_a_comparison_other_than_equality_is_refused(write, condition):
     assert "NAME=VALUE" in refusal(write("case,activity,region,amount\nc,A,North,1000\n"), where=condition)
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({"since": "2024-07-01"}, ["east", "west"]),
+        ({"since": "2024-07-01T00:00Z"}, ["west"]),
+        ({"until": "2024-07-01"}, ["before", "east", "west"]),
+        ({"until": "2024-07-01", "timezone": "UTC"}, ["before", "east"]),
+    ],
+)
+def test_a_bound_without_a_zone_is_on_each_times_own_clock(write, options, kept):
+    rows = "before,A,2024-06-30T00:00+02\neast,A,2024-07-01T00:00+02\nwest,A,2024-07-01T23:00-05\n"
+    assert list(traces(load(write(f"case,activity,time\n{rows}"), **options)[0])) == kept

@@ -2,13 +2,14 @@ import datetime
 import zoneinfo
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kg import arrays
 from kg.ingest import times, zones
-from tests.ingest.plain import clock, load, refusal, traces
+from tests.ingest.plain import clock, load, refusal, traces, written
 
 FORMS = {
     "2024/3/4 9:05": "2024-03-04T09:05:00",
@@ -204,3 +205,39 @@ def test_an_end_before_its_start_is_in_the_second_pass_of_a_repeated_hour(write)
 def test_a_step_back_in_a_repeated_hour_is_not_trusted_in_a_newest_first_log(write):
     rows = "".join(f"{day},B,2024-10-{day} 02:40\n{day},A,2024-10-{day} 02:10\n" for day in (27, 26))
     assert "not oldest first" in refusal(write(f"case,activity,time\n{rows}"), timezone="Europe/Paris")
+
+
+@pytest.mark.parametrize("clock", ["2024-03-04T09:05:07", "2024-03-04T09:05", "4 Mar 2024 09:05"])
+def test_a_time_keeps_its_offset_however_that_is_spelt(timed, clock):
+    log, _ = load(timed(*(clock + zone for zone in ("+14:00", "+0530", "+01", "Z", "-03", "-03:30"))))
+    assert log.utc_offset.tolist() == [840, 330, 60, 0, -180, -210]
+    assert {time[:16] for time in written(log)} == {"2024-03-04T09:05"}
+
+
+def test_an_offset_that_xsd_lacks_is_lifted_in_utc(timed):
+    assert written(load(timed("2024-03-04T20:00+15:00"))[0]) == ["2024-03-04T05:00:00Z"]
+
+
+def test_the_given_zone_is_the_clock_of_times_that_name_none(timed):
+    path = timed(
+        "1709539200", "2024-07-01 00:00", "2024-08-01T00:00Z", "2024-10-27 02:50", "2024-10-27 02:10"
+    )
+    assert written(load(path, timezone="Europe/Paris")[0]) == [
+        "2024-03-04T09:00:00+01:00",
+        "2024-07-01T00:00:00+02:00",
+        "2024-08-01T00:00:00Z",
+        "2024-10-27T02:50:00+02:00",
+        "2024-10-27T02:10:00+01:00",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("zone", "summer"),
+    [("Europe/Rome", "02:00:00+02:00"), ("+05:30", "05:30:00+05:30"), ("Mars", "00:00:00Z")],
+)
+def test_a_tables_times_are_on_the_clock_of_its_zone(zone, summer):
+    days = np.array(["2024-07-01", "2050-07-01"], "datetime64[ms]")
+    table = pa.table(
+        {"case": ["c"] * 2, "activity": ["A"] * 2, "time": pa.array(days, pa.timestamp("ms", zone))}
+    )
+    assert written(load(table)[0]) == [f"2024-07-01T{summer}", f"2050-07-01T{summer}"]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import kg
 from kg.rdf.vocabulary import PREFIXES, XSD
+from tests.ingest.plain import everything, load
 from tests.support import DATA, frame, store_of, triples
 
 CASES = DATA / "cases"
@@ -95,7 +96,7 @@ def test_columns_with_like_names_get_their_own_properties(lifted):
     assert found == sorted((column, value) for column, values in columns.items() for value in values)
 
 
-@pytest.mark.parametrize("zone", ["", "Z"])
+@pytest.mark.parametrize("zone", ["", "Z", "-03:30"])
 def test_a_case_opens_at_its_earliest_start(lifted, zone):
     starts, ends = (
         [f"2024-01-01T{at}:00{zone}" for at in pair] for pair in (("09:30", "09:00"), ("10:00", "11:00"))
@@ -120,3 +121,16 @@ def test_lift_does_not_overwrite_its_input(lifted):
     path = lifted(CASES / "ties.csv")
     with pytest.raises(kg.InputError, match="also the input"):
         kg.lift(path, path, name="other")
+
+
+def test_offsets_are_lifted_and_come_back_from_the_triples_and_the_folder(lifted, tmp_path):
+    starts = [None, "2024-07-01T00:30:00+09:00", None]
+    ends = ["2024-07-01T00:00:00+02:00", "2024-11-30T23:00:00-05:00", "2024-12-01T00:00:00+01:00"]
+    log = frame("AB", "A", start_timestamp=starts, timestamp=ends)
+    path = lifted(log)
+    periods = select(path, "SELECT ?opened ?closed { [] kg:opened ?opened ; kg:closed ?closed }")
+    assert periods == [(starts[1], ends[1]), (ends[2], ends[2])]
+    assert select(path, "SELECT (DAY(?time) AS ?day) { [] kg:time ?time }") == [("1",), ("1",), ("30",)]
+    kg.build(log, tmp_path / "out")
+    for source in (path, tmp_path / "out"):
+        assert everything(load(source)[0])["zones"] == [[120, -300, 60], [0, 540, 0]]
