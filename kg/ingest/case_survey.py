@@ -14,10 +14,10 @@ from kg import arrays, limits
 from kg.errors import InputError
 from kg.ingest.cases import Cases, mined
 from kg.ingest.columns import Columns
-from kg.ingest.datatypes import Evidence, Reading
+from kg.ingest.datatypes import Dossier, Evidence, Reading
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import DateOrder
-from kg.ingest.roles import without_case_prefix
+from kg.ingest.roles import spelling, without_case_prefix
 from kg.ingest.rows import ATTRIBUTE, NAMED, NO_VALUE, check_activities, wrong_activities
 from kg.options import suggestion
 
@@ -71,17 +71,7 @@ class CaseSurvey:
         """The last decisions, with all that were made before them; and the notes on these."""
         self._check(columns)
         options = columns.options
-        readings = {
-            name: Reading.choose(
-                self.evidence[name],
-                declared=columns.datatypes.get(name),
-                earlier=earlier.readings.get(name),
-                separators=columns.separators[name],
-                order=order,
-            )
-            for name in columns.attributes
-            if name in self.evidence
-        }
+        readings = self._readings(columns, order, earlier)
 
         def is_of_cases(name: str) -> bool:
             if name in earlier.readings:
@@ -103,6 +93,30 @@ class CaseSurvey:
             timezone=options.timezone,
         )
         return mapping, list(self._notes(readings))
+
+    def _readings(self, columns: Columns, order: DateOrder | None, earlier: Mapping) -> dict[str, Reading]:
+        dossiers = {
+            name: Dossier(
+                evidence=self.evidence[name],
+                declared=columns.datatypes.get(name),
+                earlier=Reading(earlier.readings[name]) if name in earlier.readings else None,
+                separators=columns.separators[name],
+                order=order,
+            )
+            for name in columns.attributes
+            if name in self.evidence
+        }
+        # Files with the same separator are taken to come from one program.
+        marks: dict[frozenset[str | None], set[str]] = collections.defaultdict(set)
+        for dossier in dossiers.values():
+            marks[dossier.separators] |= dossier.shown
+        asked = _asked(columns)
+        return {
+            name: dossier.overruled(name, asked[name], marks[dossier.separators])
+            if name in asked
+            else dossier.reading(marks[dossier.separators])
+            for name, dossier in dossiers.items()
+        }
 
     def _check(self, columns: Columns) -> None:
         counts, activities, options = self.counts, self.names["activity"], columns.options
@@ -144,6 +158,21 @@ class CaseSurvey:
             alike[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
         for names in [names for names in alike.values() if len(names) > 1][:3]:
             yield f"These activities differ only in spelling, and stay apart: {', '.join(map(ascii, names))}."
+
+
+def _asked(columns: Columns) -> dict[str, str]:
+    """The datatypes that `--type` gives, by column. A column with a role holds names, which are strings."""
+    further, asked = [*columns.attributes, *columns.unlifted], {}
+    with_role = [name for roles in columns.roles.values() for names in roles.values() for name in names]
+    for name, datatype in columns.options.datatypes().items():
+        column = spelling(name, dict.fromkeys(further + with_role))
+        if column is None or (column not in further and datatype != "string"):
+            raise InputError(
+                f"--type names {name!r}, which is not an attribute of the log.{suggestion(name, further)} "
+                f"Its attributes are {', '.join(map(repr, further)) or 'none':.2000}."
+            )
+        asked[column] = datatype
+    return asked
 
 
 def _varies(cases: Cases, name: str) -> bool:

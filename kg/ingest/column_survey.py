@@ -9,7 +9,7 @@ from kg import arrays, limits
 from kg.arrays import Column
 from kg.execution.totals import total
 from kg.ingest.usual_names import VAGUE_LIFECYCLES
-from kg.sources.raw import BadRow, Raw, plain
+from kg.sources.raw import SETTLED, TEXTS, BadRow, Raw, plain
 
 _SAMPLES = 8
 _LISTED = 60
@@ -45,7 +45,10 @@ class ColumnSurvey:
                 for state in _transitions(column)
             ),
             lists=frozenset(name for name, column in raw.columns.items() if pa.types.is_list(column.type)),
-            datatypes=raw.datatypes,
+            datatypes={
+                name: SETTLED if raw.roles and datatype == "string" else datatype
+                for name, datatype in raw.datatypes.items()
+            },
             roles=raw.roles,
             is_ordered=raw.is_ordered,
             size=sum(4 * len(raw) + int(arrays.lengths(column).sum()) for column in raw.columns.values()),
@@ -86,7 +89,7 @@ class ColumnSurvey:
 def joint_datatypes(*declared: dict[str, str]) -> dict[str, str]:
     """A column that is text anywhere is text."""
     pairs = [pair for datatypes in declared for pair in datatypes.items()]
-    return dict(pairs) | {name: datatype for name, datatype in pairs if datatype == "string"}
+    return dict(pairs) | {name: datatype for text in TEXTS for name, datatype in pairs if datatype == text}
 
 
 def _transitions(column: Column) -> set[str]:

@@ -12,6 +12,7 @@ WITHOUT = "none"  # in place of a column's name: do without
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 TimeUnit = Literal["s", "ms", "us", "ns", "excel"]
+_DATATYPES = ("string", "integer", "decimal", "double", "boolean", "dateTime")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,11 @@ class ColumnOptions(OptionGroup):
     attributes: tuple[str, ...] = option(
         (), "A further column to lift, or 'none'. Repeatable; all by default.", metavar="COLUMN"
     )
+    type: tuple[str, ...] = option(
+        (),
+        f"A column's datatype: {', '.join(_DATATYPES)}. Repeatable; by default, what its values show.",
+        metavar="COLUMN=DATATYPE",
+    )
 
     date_order: DateOrder | None = option(None, "How to read a date such as 05/03/24.")
     time_unit: TimeUnit | None = option(
@@ -42,6 +48,27 @@ class ColumnOptions(OptionGroup):
         None, "The zone of times that name none, such as Europe/Paris.", metavar="ZONE"
     )
     skip_bad_rows: bool = option(False, "Set rows that cannot be read aside, with reasons, and go on.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.datatypes()
+
+    def datatypes(self) -> dict[str, str]:
+        """What `--type` asks for.
+
+        >>> ColumnOptions(type=("zip=string", "due = xsd:datetime")).datatypes()
+        {'zip': 'string', 'due': 'dateTime'}
+        """
+        known, asked = {datatype.lower(): datatype for datatype in _DATATYPES}, {}
+        for given in self.type:
+            column, _, datatype = map(str.strip, given.rpartition("="))
+            if not column or (datatype := datatype.lower().removeprefix("xsd:")) not in known:
+                raise InputError(
+                    f"--type must have the form COLUMN=DATATYPE, with one of {', '.join(_DATATYPES)}; "
+                    f"not {given!r}."
+                )
+            asked[column] = known[datatype]
+        return asked
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

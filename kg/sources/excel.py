@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
 from kg import arrays, limits
@@ -20,7 +19,7 @@ from kg.files import File
 from kg.sources import header
 from kg.sources.in_file import InFile
 from kg.sources.protocol import Match, Piece, Request
-from kg.sources.raw import ABOVE_HEADER, Raw, column_names
+from kg.sources.raw import ABOVE_HEADER, UNTYPED, Raw, column_names
 
 _CELLS = 100_000_000  # calamine holds a sheet's whole rectangle, at 32 bytes a cell
 
@@ -51,9 +50,12 @@ def read(file: File, request: Request) -> Raw:
     top = _top(rows)
     at = request.header.find(top)
     cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
-    columns, faults = {}, {}
+    columns, datatypes, faults = {}, {}, {}
     for name, values in zip(column_names(top[at]), cells, strict=False):
-        columns[name] = _column(values)
+        types = set(map(type, values))
+        columns[name] = arrays.strings(list(map(str if types.isdisjoint({float, bool}) else _text, values)))
+        if float not in types:
+            datatypes[name] = UNTYPED
         if text := _unconverted_date(values):
             faults[name] = (
                 f"{file.name}: the column {name!r} mixes text such as {text!r} with date cells that all fall "
@@ -71,6 +73,7 @@ def read(file: File, request: Request) -> Raw:
         lines=np.arange(at + 2, len(rows) + 1),
         left_out=collections.Counter({ABOVE_HEADER: at}),
         notes=tuple(note for note, applies in notes.items() if applies),
+        datatypes=datatypes,
         faults=faults,
     )
 
@@ -120,11 +123,6 @@ def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Sequenc
 
 def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:
     return [list(map(_text, row)) for row in rows[: header.ROWS]]
-
-
-def _column(cells: Sequence[object]) -> pa.StringArray:
-    spelt = map(str, cells) if set(map(type, cells)).isdisjoint({float, bool}) else map(_text, cells)
-    return arrays.strings(list(spelt))
 
 
 def _unconverted_date(cells: Sequence[object]) -> str | None:

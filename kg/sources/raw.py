@@ -23,6 +23,11 @@ ABOVE_HEADER = "rows above the header"
 TRACE_PREFIX = "case:"  # marks an XES trace's attributes, as in pm4py's tables
 TRACE_NAME = TRACE_PREFIX + "concept:name"
 
+# What a format may say of a column that holds text. Where files differ, the later here prevails.
+UNTYPED = "text"  # as in CSV
+SETTLED = "xsd:string"  # log2kg has read it before, and left it as text
+TEXTS = (UNTYPED, "string", SETTLED)
+
 
 class BadRow(NamedTuple):
     file: str
@@ -41,7 +46,7 @@ class Raw:
     bad_rows: tuple[BadRow, ...] = ()  # rows that did not parse, and so are in no column
     left_out: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     notes: tuple[str, ...] = ()
-    # What a format with types says of a column: "string", "number", or the XSD datatype of all its values.
+    # What a format with types says of a column: one of `TEXTS`, "number", or its values' XSD datatype.
     datatypes: dict[str, str] = dataclasses.field(default_factory=dict)
     roles: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # if the format settles them
     faults: dict[str, str] = dataclasses.field(default_factory=dict)  # why a column must not be used

@@ -18,8 +18,12 @@ from kg.errors import InputError
 from kg.files import BLOCK, File, Span
 from kg.sources.in_file import InFile
 from kg.sources.protocol import Piece, Request
-from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Raw, spread
+from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Raw, column_names, spread
 from kg.sources.table import positional
+
+_NUMBER = r"-?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?\d?)?|-?(INF|inf|Infinity)"
+_NAMES = r"(case:)?(concept|org|lifecycle|identity|time):.*"  # the standard's keys that hold no quantities
+_WORDS = " (text)"
 
 
 class Xes(InFile):
@@ -46,8 +50,8 @@ def read(file: File, encoding: str | None) -> Raw:
         )
     traces = np.searchsorted(np.flatnonzero(is_trace), parent[events], "right") - 1  # -1 in the log itself
 
-    columns, text = _attributes(file, elements, parent, is_event, "")
-    of_traces, trace_text = _attributes(file, elements, parent, is_trace, TRACE_PREFIX)
+    columns, datatypes = _attributes(file, elements, parent, is_event, "")
+    of_traces, trace_datatypes = _attributes(file, elements, parent, is_trace, TRACE_PREFIX)
     of_traces[TRACE_NAME], nameless = _trace_names(of_traces.get(TRACE_NAME), int(is_trace.sum()))
     for name, column in of_traces.items():
         # An event's own "case:..." key, as tools that flatten logs leave it, yields its name to the trace's.
@@ -56,7 +60,10 @@ def read(file: File, encoding: str | None) -> Raw:
         columns[name] = column.take(arrays.masked(traces, traces >= 0))
 
     empty = int(is_trace.sum()) - np.count_nonzero(np.bincount(traces[traces >= 0]))
+    datatypes |= trace_datatypes
+    apart = [name for name in columns if name.endswith(_WORDS) and name.removesuffix(_WORDS) in columns]
     notes = {
+        f"Text under a key that holds numbers is lifted apart, as {', '.join(map(repr, apart))}.": len(apart),
         f"Empty traces are not cases: {file.name} has {empty:,}.": empty,
         f"Traces without a name are called by their number: {file.name} has {nameless:,}.": nameless,
     }
@@ -65,7 +72,7 @@ def read(file: File, encoding: str | None) -> Raw:
         columns=columns,
         lines=elements.line(events),
         notes=tuple(note for note, count in notes.items() if count),
-        datatypes=dict.fromkeys(text | trace_text, "string"),
+        datatypes=datatypes,
         traces=traces,
         classifiers={name: _keys(keys, columns) for name, keys in elements.classifiers.items()},
     )
@@ -219,8 +226,8 @@ def _text(values: list[str]) -> pa.StringArray:
 
 def _attributes(
     file: File, elements: _Elements, parent: Ints, is_owner: Mask, prefix: str
-) -> tuple[dict[str, Column], set[str]]:
-    """The attributes of the events or the traces, nested ones by dotted path, and which are strings."""
+) -> tuple[dict[str, Column], dict[str, str]]:
+    """The attributes of the events or the traces, nested ones by dotted path, and their datatypes."""
     keys, key_names = arrays.numpy(elements.key.indices), elements.key.dictionary.to_pylist()
     owners = np.flatnonzero(is_owner)
     row, path = np.full(len(parent), -1, np.int32), np.zeros(len(parent), np.int32)
@@ -239,17 +246,47 @@ def _attributes(
     if values.null_count:
         cells, values = cells[arrays.present(values)], values.drop_null()
     names, path = [prefix + name for name in paths.names], path[cells]
-    text = np.flatnonzero(np.bincount(path[elements.named("string", "id", among=cells)]))
-    return spread(file.name, names, path, row[cells], values, len(owners)), {names[code] for code in text}
+    is_word = _words_among_numbers(elements, cells, values, names, path)
+    if is_word.any():
+        names, path = column_names([*names, *(name + _WORDS for name in names)]), path + len(names) * is_word
+    is_string, is_number = (
+        elements.named(*tags, among=cells) for tags in (("string", "id"), ("int", "float"))
+    )
+    datatypes = {
+        names[code]: datatype  # a column of numbers is the narrowest datatype that fits, from this on
+        for datatype, kept in (("integer", is_number), ("string", is_string | is_word))
+        for code in np.flatnonzero(np.bincount(path[kept]))
+    }
+    return spread(file.name, names, path, row[cells], values, len(owners)), datatypes
+
+
+def _words_among_numbers(
+    elements: _Elements, cells: Ints, values: pa.StringArray, names: list[str], path: Ints
+) -> Mask:
+    """The values, such as "unknown", that would make text of the numbers that their key declares elsewhere.
+
+    Integers beside values such as M13 are codes like those, and stay with them.
+    """
+
+    def of_keys_with(cell: Mask) -> Mask:
+        return (np.bincount(path[cell], minlength=len(names)) > 0)[path]
+
+    is_int, is_float = (elements.named(tag, among=cells) for tag in ("int", "float"))
+    is_word = of_keys_with(is_int | is_float) & ~arrays.matches(arrays.strings(names), _NAMES)[path]
+    is_word[is_word] = ~arrays.matches(values.filter(is_word), _NUMBER)
+    is_code = is_word.copy()
+    is_code[is_word] = arrays.matches(values.filter(is_word), r"\S*\d\S*")
+    return is_word & (of_keys_with(is_float) | ~of_keys_with(is_code))
 
 
 def _plainly(elements: _Elements, cells: Ints) -> pa.StringArray:
     """These attributes' values, respelt where only the tag shows their type. NaN is pm4py's gap, so null."""
 
     def numbers(text: pa.StringArray) -> pa.StringArray:
-        text = pc.replace_substring_regex(text, r"^(?:\+|(-))?0*(\d)", r"\1\2")
+        text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"^(?:\+|(-))?0*(\d|I)", r"\1\2")
+        text = pc.replace_substring_regex(text, r"^(-?\d+),(\d+)$", r"\1.\2")  # by the exporter's locale
         text = pc.replace_substring_regex(positional(text), r"^(-?\d+[eE])(\d+)$", r"\1+\2")
-        return arrays.only(text, ~arrays.matches(text, "(?i)nan"))
+        return arrays.only(text, ~arrays.matches(text, "(?i)(nan)?"))
 
     def booleans(text: pa.StringArray) -> pa.StringArray:
         return pc.replace_substring_regex(pc.replace_substring_regex(text, "^1$", "true"), "^0$", "false")

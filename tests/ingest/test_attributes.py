@@ -1,6 +1,12 @@
+import json
+
+import pandas as pd
 import pytest
 
-from tests.ingest.plain import load, refusal, values
+import kg
+from tests.ingest.plain import load, refusal, step, values, xes
+from tests.public import public
+from tests.support import frame, rows, run
 
 
 @pytest.fixture
@@ -20,7 +26,23 @@ def column(write):
 @pytest.mark.parametrize(
     ("texts", "datatype", "lexical"),
     [
-        (["-3", " 123456789012345678901234567890 "], "integer", ["-3", "123456789012345678901234567890"]),
+        (["-3", " 9223372036854775807 "], "integer", ["-3", "9223372036854775807"]),
+        (["-3", "9223372036854775808"], "decimal", None),
+        (["-3", "123456789012345678901234567890"], "double", None),
+        (["0.123456789012345678", "5.50000000000000000000"], "decimal", None),
+        (["0.1234567890123456789", "7"], "double", None),
+        (["0,1234567890123456789", "1.000,5"], "double", ["0.1234567890123456789", "1000.5"]),
+        (["45,50-", "1.300,25", "8-"], "decimal", ["-45.50", "1300.25", "-8"]),
+        (
+            ["45.50-", "(1,300.25)", "\u22128", "+2", "-.5"],
+            "decimal",
+            ["-45.50", "-1300.25", "-8", "2", "-0.5"],
+        ),
+        (["1'234.50", "12,34,567.5"], "decimal", ["1234.50", "1234567.5"]),
+        (["1 250", "1'000'000", "7"], "integer", ["1250", "1000000", "7"]),
+        (["1,000,000", "1,250"], "integer", ["1000000", "1250"]),
+        (["12,5", "3,75"], "decimal", ["12.5", "3.75"]),
+        (["1,5E-05", "2"], "double", ["1.5E-05", "2"]),
         (["1234567.891", "0.0000001234567891", "2.50", "3"], "decimal", None),
         (["1.5E+300", "2", "nan", "-inf"], "double", ["1.5E+300", "2", "NaN", "-INF"]),
         (["TRUE", "False"], "boolean", ["true", "false"]),
@@ -44,6 +66,11 @@ def test_a_column_takes_the_datatype_that_fits_all_its_values(column, texts, dat
         ["007", "7"],
         ["+4930123"],
         ["12E3"],
+        ["1.", "2."],
+        ["(1)", "(2)"],
+        ["612 345 678"],
+        ["89490200001234567890", "89490200001234567891"],
+        ["1,5", "2.5"],
         ["1", "NA"],
         ["100,200,300"],
         ["1,2"],
@@ -112,3 +139,115 @@ def test_one_files_decimal_comma_does_not_change_anothers_numbers(write):
 
 def test_spaces_between_thousands_show_a_decimal_comma_in_any_file(column):
     assert column(["1 234,5", "2,25"])[:2] == ("decimal", ["1234.5", "2.25"])
+
+
+@pytest.mark.parametrize(
+    ("separator", "beside", "text", "expected"),
+    [
+        *((mark, "1.312,50", "1.250", ("integer", "1250")) for mark in ",;\t|"),
+        *((mark, "3,75", "1.250", ("integer", "1250")) for mark in ",;\t|"),
+        ("\t", "3,5", "1.250.000", ("integer", "1250000")),
+        (",", "1.312,50", "1,250", ("decimal", "1.250")),
+        (",", "1,312.50", "1,250", ("integer", "1250")),
+        (";", "3.75", "1.250", ("decimal", "1.250")),
+        (",", "1,2,3", "1.250", ("decimal", "1.250")),
+        (",", "3.75", "101,102", ("string", "101,102")),
+        (";", "3,75", "192.168.100.200", ("string", "192.168.100.200")),
+    ],
+)
+def test_the_other_columns_show_what_a_mark_means(write, separator, beside, text, expected):
+    log, _ = load(write(f'case#activity#x#y\nc#A#"{text}"#"{beside}"\n'.replace("#", separator)))
+    datatype, [value] = values(log.event_attributes)["x"]
+    assert (datatype, value) == expected
+
+
+def test_where_the_other_columns_disagree_a_mark_is_not_guessed(write):
+    log, account = load(write("case\tactivity\tx\ty\tz\nc\tA\t1.250\t3,75\t3.75\n"))
+    assert values(log.event_attributes)["x"] == ("string", ["1.250"])
+    assert "'x' stays text" in account.notes[0] and "--type" in account.notes[0]
+
+
+@pytest.mark.parametrize("format", ["frame", "xlsx", "jsonl", "xes"])
+def test_strings_of_numbers_are_numbers_and_typed_numbers_keep_their_point(write, tmp_path, format):
+    row = {"amount": "20000", "id": "007", "price": "1.312,50", "count": "1.250", "weight": 1.125}
+    given = pd.DataFrame([{"case": "c", "activity": "A", **row}])
+    if format == "xlsx":
+        given.to_excel(given := tmp_path / "log.xlsx", index=False)
+    elif format == "jsonl":
+        given = write(json.dumps({"case": "c", "activity": "A", **row}), "log.jsonl")
+    elif format == "xes":
+        tags = (f'<{"float" if k == "weight" else "string"} key="{k}" value="{v}"/>' for k, v in row.items())
+        given = write(xes([step("A") + "".join(tags)]), "log.xes")
+    assert values(load(given)[0].event_attributes) == {
+        "amount": ("integer", ["20000"]),
+        "count": ("integer", ["1250"]),
+        "id": ("string", ["007"]),
+        "price": ("decimal", ["1312.50"]),
+        "weight": ("decimal", ["1.125"]),
+    }
+
+
+def test_the_requested_amounts_of_bpi_2012_are_numbers():
+    datatype, amounts = values(load(public("logs/bpic2012.xes.gz"))[0].case_attributes)["AMOUNT_REQ"]
+    assert (datatype, sum(int(amount) > 10_000 for amount in amounts)) == ("integer", 5448)
+
+
+def test_sum_and_filter_see_every_number():
+    columns = {"tiny": ["0.00012345678901234567", "7"], "big": [str(2**63), "7"], "huge": ["9" * 30, "7"]}
+    graph = kg.build(frame("AB", **columns))
+    query = """SELECT ?name (SUM(?x) AS ?sum)
+        { ?p kg:columnName ?name . [] ?p ?x FILTER(?x > 0) } GROUP BY ?name"""
+    sums = {name: sum(map(float, texts)) for name, texts in columns.items()}
+    assert dict(rows(graph.query(query))) == pytest.approx(sums, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("texts", "datatype", "lexical"),
+    [
+        (["1011", "2.50"], "string", ["1011", "2.50"]),
+        (["007", "+8", "9.0", "n/a", "NaN"], "integer", ["7", "8", "9", None, None]),
+        (["1.250", "12.000"], "integer", ["1250", "12000"]),
+        (["1,250", "NULL"], "integer", ["1250", None]),
+        (["1,250", "2"], "decimal", ["1.250", "2"]),
+        (["1,2"], "decimal", ["1.2"]),
+        (["1", "12E3", "nan", "-"], "double", ["1", "12E3", "NaN", None]),
+        (["NA"], "integer", [None]),
+        (["Y", "no", "1", "0", "NA"], "boolean", ["true", "false", "true", "false", None]),
+        (["20240304", "-"], "dateTime", ["2024-03-04T00:00:00", None]),
+    ],
+)
+def test_a_datatype_can_be_asked_for(column, texts, datatype, lexical):
+    assert column(texts, type=f"X={datatype}")[:2] == (datatype, lexical)
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"),
+    [
+        ("cost", "COLUMN=DATATYPE"),
+        ("cost=money", "string, integer"),
+        ("costs=decimal", "Did you mean 'cost'?"),
+        ("activity=integer", "not an attribute"),
+        ("cost=integer", "not all its values are whole"),
+        ("region=decimal", "it holds 'North'"),
+        ("region=boolean", "true or false"),
+        ("due=dateTime", "--date-order"),
+    ],
+)
+def test_a_datatype_that_cannot_be_given_is_refused(write, asked, words):
+    log = write("case,activity,cost,region,due\nc,A,1.5,North,01/02/2024\n")
+    assert words in refusal(log, type=asked, timestamp="none")
+
+
+def test_the_command_takes_datatypes_and_mining_again_keeps_them(write, tmp_path):
+    log = write(
+        '{"case": 1, "activity": "A", "zip": 1011, "n": ["NA", "05"], "due": "2024-03-04"}', "a.jsonl"
+    )
+    flags = ["--type", "zip=string", "--type", "n=integer", "--type", "due=string", "--timestamp", "none"]
+    result = run("build", log, "-o", tmp_path / "out", *flags)
+    assert result.returncode == 0, result.stderr
+    for source in (tmp_path / "out", tmp_path / "out" / "events.ttl"):
+        assert values(load(source)[0].event_attributes) == {
+            "due": ("string", ["2024-03-04"]),
+            "n": ("integer", [["5"]] if source.is_dir() else ["5"]),
+            "zip": ("string", ["1011"]),
+        }

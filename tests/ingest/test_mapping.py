@@ -60,6 +60,24 @@ def test_attributes_keep_their_datatype_and_their_level(reads):
     assert values(log.case_attributes) == {"region": ("string", ["S"])}
 
 
+def test_a_datatype_that_was_asked_for_holds_for_the_next_file(reads):
+    first, second = (
+        "case,activity,zip,n,m,id\n1,A,1011,1,1,1\n",
+        "case,activity,zip,n,m,id\n2,A,5,007,x,007\n",
+    )
+    assert values(reads(first, second, type=["zip=string", "n=integer", "m=integer"]).event_attributes) == {
+        "id": ("string", ["007"]),
+        "m": ("string", ["x"]),
+        "n": ("integer", ["7"]),
+        "zip": ("string", ["5"]),
+    }
+
+
+def test_whole_numbers_keep_the_notation_of_their_neighbours(reads):
+    log = reads("case\tactivity\tcount\tcost\n1\tA\t800\t3,75\n", "case\tactivity\tcount\n2\tA\t1.250\n")
+    assert values(log.event_attributes) == {"count": ("integer", ["1250"])}
+
+
 def test_the_options_of_a_format_apply_to_that_format_only(write, tmp_path):
     options = {"separator": "#", "encoding": "cp1250"}
     graph = kg.build(write("case#activity\n1#Żądanie\n1#B\n".encode("cp1250")), **options)

@@ -12,10 +12,10 @@ def test_nested_keys_lists_and_every_digit_are_kept(write):
     log, account = load(path, case="ctx.id")
     assert traces(log) == {"7": ["A", "B"]}
     assert values(log.event_attributes) == {
-        "big": ("integer", ["123456789012345678901234567890", None]),
+        "big": ("double", ["123456789012345678901234567890", None]),
         "n": ("decimal", ["12.50", "0.0000001"]),
         "tags.k": ("boolean", [None, ["true", "false"]]),
-        "zip": ("string", ["10", None]),
+        "zip": ("integer", ["10", None]),
     }
     assert account.left_out == {"empty rows": 1}
 

@@ -30,7 +30,7 @@ def test_nested_and_list_attributes_are_kept_by_path_and_never_taken_for_the_act
         "doc": ("string", ["d1", None]),
         "doc.concept:name": ("string", ["inner", None]),
         "items.n": ("integer", [["1", "2"], None]),
-        "to.zip": ("string", ["1011", None]),
+        "to.zip": ("integer", ["1011", None]),
     }
 
 
@@ -112,12 +112,41 @@ def test_a_broken_document_is_refused(write, document, words):
         ("float", "2.5E-3", ("decimal", ["0.0025"])),
         ("float", "1E5", ("integer", ["100000"])),
         ("float", "1E50", ("double", ["1E+50"])),
+        ("float", "1.7976931348623157E308", ("double", ["1.7976931348623157E308"])),
+        ("float", "+INF", ("double", ["INF"])),
+        ("float", " 5. ", ("integer", ["5"])),
+        ("float", "1,250", ("decimal", ["1.250"])),
+        ("int", "9" * 30, ("double", ["9" * 30])),
         ("string", "+5", ("string", ["+5"])),
     ],
 )
 def test_a_value_is_read_as_its_tag_declares(write, tag, value, expected):
     log, _ = load(write(xes([f'{step("A")}<{tag} key="x" value="{value}"/>']), "log.xes"))
     assert values(log.event_attributes) == {"x": expected}
+
+
+def test_words_do_not_make_text_of_declared_numbers_unless_those_are_codes_or_names(write):
+    first = {
+        "cost": ("float", "1.5"),
+        "age": ("int", "30"),
+        "code": ("int", "106"),
+        "org:resource": ("int", "7"),
+    }
+    second = {"cost": "12 EUR", "age": "unknown", "code": "M13", "org:resource": "System"}
+    events = [
+        step("A") + "".join(f'<{tag} key="{key}" value="{value}"/>' for key, (tag, value) in first.items()),
+        step("B") + "".join(f'<string key="{key}" value="{value}"/>' for key, value in second.items()),
+    ]
+    log, account = load(write(xes(events), "log.xes"))
+    assert values(log.event_attributes) == {
+        "age": ("integer", ["30", None]),
+        "age (text)": ("string", [None, "unknown"]),
+        "code": ("string", ["106", "M13"]),
+        "cost": ("decimal", ["1.5", None]),
+        "cost (text)": ("string", [None, "12 EUR"]),
+    }
+    assert names(log.originator) == ["7", "System"]
+    assert "'cost (text)', 'age (text)'" in account.notes[0]
 
 
 def test_a_float_nan_is_a_gap_and_a_string_nan_a_name(write):
