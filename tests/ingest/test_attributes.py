@@ -50,9 +50,15 @@ def column(write):
         (
             ["2024-03-04", "9999-12-31 10:00+01:00"],
             "dateTime",
-            ["2024-03-04T00:00:00", "9999-12-31T09:00:00Z"],
+            ["2024-03-04T00:00:00", "9999-12-31T10:00:00+01:00"],
         ),
         (["04/03/2024", "13/03/2024"], "dateTime", ["2024-03-04T00:00:00", "2024-03-13T00:00:00"]),
+        (
+            ["2024-07-01T00:00:00+02:00", "2024-12-01T23:30:00.5-11:30", "2024-01-01T00:00:00Z"],
+            "dateTime",
+            None,
+        ),
+        (["Mon Jul 01 00:00:00 CEST 2024"], "dateTime", ["2024-07-01T00:00:00+02:00"]),
         (["20240304", "1709542800"], "integer", None),
     ],
 )
@@ -105,7 +111,7 @@ def test_the_summary_says_why_a_column_stayed_text(column):
 
 
 def test_dates_follow_the_logs_order_and_zone(column):
-    assert column(["04/03/2024"], date_order="mdy", timezone="Asia/Tokyo")[1] == ["2024-04-02T15:00:00Z"]
+    assert column(["04/03/2024"], date_order="mdy", timezone="Asia/Tokyo")[1] == ["2024-04-03T00:00:00+09:00"]
 
 
 LEVELS = "case,activity,region,cost,age,(case) kind,case:odd\nc1,A,N,1,30,,x\nc1,B,N,2,,k,y\nc2,A,S,3,40,,z\n"
