@@ -21,14 +21,20 @@ from kg.sources.protocol import Match, Piece, Request
 from kg.sources.raw import EMPTY_ROWS, BadRow, Paths, Raw, spread
 from kg.sources.table import positional
 
-# Numbers are parsed to bytes, which keeps their digits and tells them from strings.
+# Numbers are parsed to bytes, which keeps their digits and tells them from strings. Objects are parsed to
+# tuples of pairs, since a dict would keep only the last value of a repeated key.
 _decode = json.JSONDecoder(
-    parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode, strict=False
+    object_pairs_hook=tuple,
+    parse_int=str.encode,
+    parse_float=str.encode,
+    parse_constant=str.encode,
+    strict=False,
 ).decode
 _TYPES: dict[object, int] = {
-    kind: code for code, kind in enumerate([str, bytes, bool, dict, list, type(None)])
+    kind: code for code, kind in enumerate([str, bytes, bool, tuple, list, type(None)])
 }
 _PIECE = 16 << 20  # on their way to columns, cells take several times the room of their text
+_REPEATED = "Objects in {} repeat the key {!r}: all its values are kept."
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
@@ -83,7 +89,7 @@ def read(span: Span) -> Raw:
         lines=lines,
         bad_rows=tuple(bad_rows),
         left_out=collections.Counter({EMPTY_ROWS: line - span.line - len(lines) - len(bad_rows)}),
-        notes=span.notes,
+        notes=(*span.notes, *(_REPEATED.format(span.file.name, name) for name in cells.repeated())),
         datatypes={name: "string" if code in cells.text else "number" for code, name in enumerate(names)},
     )
 
@@ -103,11 +109,11 @@ def _all_at_once(texts: list[bytes]) -> list[Any] | None:
         objects = list(itertools.chain.from_iterable(wrapped))
     except (ValueError, TypeError, RecursionError):
         return None
-    sound = len(wrapped) == len(objects) == len(texts) and set(map(type, objects)) <= {dict}
+    sound = len(wrapped) == len(objects) == len(texts) and set(map(type, objects)) <= {tuple}
     return objects if sound else None
 
 
-def _object_or_fault(text: bytes) -> dict[str, Any] | str:
+def _object_or_fault(text: bytes) -> tuple[Any, ...] | str:
     try:
         found = _decode(text.decode())
         if _SURROGATE.search(text):
@@ -118,7 +124,7 @@ def _object_or_fault(text: bytes) -> dict[str, Any] | str:
         return "it holds half of a surrogate pair, which is no character"
     except RecursionError:
         return f"values are nested deeper than the limit of {limits.NESTING} levels"
-    return found if isinstance(found, dict) else "it is not a JSON object"
+    return found if isinstance(found, tuple) else "it is not a JSON object"
 
 
 class _Cells:
@@ -131,6 +137,11 @@ class _Cells:
         self.keys: list[Ints] = [np.arange(0)]
         self.lines: list[Ints] = [np.arange(0)]
         self.values = [arrays.strings([])]
+        self._repeats: list[tuple[int, str]] = []
+
+    def repeated(self) -> list[str]:
+        """The keys to which some object gives different values, in the order of the lines."""
+        return list(dict.fromkeys(name for _, name in sorted(self._repeats)))
 
     def add(self, objects: list[Any], lines: Ints) -> None:
         """Take the objects apart a level at a time, so that no Python code runs for each of them."""
@@ -142,7 +153,7 @@ class _Cells:
             for kind, code in _TYPES.items():
                 if not len(at := np.flatnonzero(types == code)):
                     continue
-                if kind is dict:
+                if kind is tuple:
                     level.append(self._members(values[at].tolist(), paths[at], lines[at]))
                 elif kind is list:
                     level.append(_items(values[at].tolist(), paths[at], lines[at]))
@@ -165,10 +176,29 @@ class _Cells:
         self.lines.append(lines)
 
     def _members(self, objects: list[Any], paths: Ints, lines: Ints) -> tuple[NDArray[Any], Ints, Ints]:
-        values, outer, lines = _items(list(map(dict.values, objects)), paths, lines)
-        keys = arrays.strings(list(itertools.chain.from_iterable(objects))).dictionary_encode()
-        names = [name.strip() or "unnamed" for name in keys.dictionary.to_pylist()]
-        return values, self.paths.extended(outer, arrays.numpy(keys.indices), names), lines
+        sizes = np.fromiter(map(len, objects), np.int64, len(objects))
+        pairs = itertools.chain.from_iterable(itertools.chain.from_iterable(objects))
+        keys, values = np.fromiter(pairs, object, 2 * int(sizes.sum())).reshape(-1, 2).T
+        coded = arrays.strings(keys.tolist()).dictionary_encode()
+        names, codes = coded.dictionary.to_pylist(), arrays.numpy(coded.indices)
+        paths = self.paths.extended(np.repeat(paths, sizes), codes, [n.strip() or "unnamed" for n in names])
+        lines = np.repeat(lines, sizes)
+
+        members = np.repeat(np.arange(len(objects)) * len(names), sizes) + codes
+        order = np.argsort(members, kind="stable")
+        if (is_first := arrays.changes(members[order])).all():
+            return values, paths, lines
+        # Loggers often repeat a key with its value, which must not make two case ids of one.
+        again, before = order[~is_first], order[np.flatnonzero(~is_first) - 1]
+        try:
+            is_same = values[again] == values[before]
+        except RecursionError:
+            raise limits.nested_too_deeply(self.file, lines[again[0]]) from None
+        found, first = np.unique(paths[again[~is_same]], return_index=True)
+        known = self.paths.names
+        self._repeats += zip(lines[again[~is_same]][first].tolist(), (known[at] for at in found), strict=True)
+        kept = np.delete(np.arange(len(values)), again[is_same])
+        return values[kept], paths[kept], lines[kept]
 
 
 def _items(lists: list[Any], paths: Ints, lines: Ints) -> tuple[NDArray[Any], Ints, Ints]:

@@ -54,3 +54,23 @@ def test_a_whole_number_is_one_id_however_it_is_spelt(tmp_path):
     )
     log, _ = load(path)
     assert (log.case_ids.to_pylist(), log.originator.names.to_pylist()) == (["1"], ["11"])
+
+
+def test_a_repeated_key_keeps_each_of_its_values(write):
+    line = '{"case":1,"event":"A","case":1,"item":"x","to":{"n":1,"n":2},"item":"y","to":{"n":3}}'
+    log, account = load(write(line, "app.jsonl"))
+    assert traces(log) == {"1": ["A"]}
+    assert values(log.event_attributes) == {
+        "item": ("string", [["x", "y"]]),
+        "to.n": ("integer", [["1", "2", "3"]]),
+    }
+    assert [note.split("'")[1] for note in account.notes if "repeat" in note] == ["item", "to", "to.n"]
+
+
+def test_a_repeated_key_is_held_to_the_limit_on_nesting(write):
+    deep = '{"a":' * 600 + "1" + "}" * 600
+    assert "nested deeper" in refusal(write(f'{{"k": {deep}, "k": {deep}}}', "app.jsonl"))
+
+
+def test_two_activities_in_one_object_make_a_bad_row(write):
+    assert "several values" in refusal(write('{"case": 1, "event": "A", "event": "B"}', "app.jsonl"))
