@@ -1,4 +1,4 @@
-"""A file's bytes, unpacked where gzipped, and its text."""
+"""A file's bytes, unpacked where gzipped or zipped, and its text."""
 
 import codecs
 import contextlib
@@ -6,20 +6,23 @@ import dataclasses
 import functools
 import gzip
 import hashlib
+import io
 import itertools
 import mmap
 import re
 import secrets
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from kg import limits, progress
 from kg.errors import InputError
 
 BLOCK = 1 << 18  # small enough that what is parsed from one stays in the cache
 LINE_END = re.compile(rb"\r\n?|\n")
+_GZIP = b"\x1f\x8b"
 # What logs are saved in. Given all that it knows, chardet takes a lone "Büro" for Big5.
 _ENCODINGS = [
     *["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
@@ -32,25 +35,33 @@ _ENCODINGS = [
 class File:
     path: Path
     name: str  # as messages give it
+    member: str | None = None  # its name in the zip archive that `path` then is
 
     @property
-    def gzipped(self) -> bool:
+    def is_packed(self) -> bool:
         with self.path.open("rb") as stream:
-            return stream.read(2) == b"\x1f\x8b"
+            return self.member is not None or stream.read(2) == _GZIP
 
     def blocks(self, advance: progress.Advance = lambda amount: None) -> Iterator[bytes]:
         """The content. `advance` is told how many bytes of the file each block took."""
         unpacked = packed = 0
-        with self.path.open("rb") as stored:
-            stream = gzip.GzipFile(fileobj=stored) if self.gzipped else stored
-            try:
-                while block := stream.read(BLOCK):
-                    advance(stored.tell() - packed)
-                    packed, unpacked = stored.tell(), unpacked + len(block)
-                    limits.check_inflation(self.name, packed, unpacked)
-                    yield block
-            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise InputError(f"{self.name} is damaged or cut short ({error}). Fetch it again.") from None
+        with self.path.open("rb") as stored, intact(self.name), contextlib.ExitStack() as opened:
+            stream: IO[bytes] | gzip.GzipFile = stored
+            if self.member is not None:
+                archive = opened.enter_context(zipfile.ZipFile(stored))
+                stream = opened.enter_context(archive.open(self.member))
+            is_gzipped = stream.read(2) == _GZIP
+            stream.seek(0)
+            stream = gzip.GzipFile(fileobj=stream, mode="rb") if is_gzipped else stream
+            while block := stream.read(BLOCK):
+                advance(stored.tell() - packed)
+                packed, unpacked = stored.tell(), unpacked + len(block)
+                limits.check_inflation(self.name, packed, unpacked)
+                yield block
+
+    def seekable(self) -> BinaryIO:
+        """The content, for a format that is not read from front to back."""
+        return io.BytesIO(b"".join(self.blocks())) if self.is_packed else self.path.open("rb")
 
     @functools.cached_property
     def head(self) -> bytes:
@@ -68,10 +79,10 @@ class File:
         >>> File(Path(), "Sepsis 2.1.XES.gz").stem, File(Path(), "export.2024").stem
         ('Sepsis 2.1', 'export.2024')
         """
-        return re.sub(r"(?i)(\.[a-z]+)??(\.gz)?$", "", PurePath(self.name).name) or "log"
+        return re.sub(r"(?i)(\.[a-z]+)??(\.gz)?$", "", PurePath(self.member or self.name).name) or "log"
 
     def __getstate__(self) -> dict[str, object]:
-        return {"path": self.path, "name": self.name}  # the head is quicker read again than sent
+        return dataclasses.asdict(self)  # the head is quicker read again than sent
 
     def encoding(self) -> str:
         """The codec's name, judged by the lines on which the text first leaves ASCII."""
@@ -89,7 +100,7 @@ class File:
         """Stretches of about `size` bytes. `record_end(data, start, at)` is the first cut from `at` on."""
         divisible = encoding.startswith(("utf-8", "cp125", "iso8859"))
         length = self.path.stat().st_size
-        if size is None or length <= size or self.gzipped or not divisible:
+        if size is None or length <= size or self.is_packed or not divisible:
             return [Span(self, encoding)]
         spans, start, line = [], 0, 1
         with self.path.open("rb") as stream:
@@ -132,7 +143,7 @@ class Span:
             ) from None
 
     def _bytes(self) -> bytes:
-        if self.file.gzipped:
+        if self.file.is_packed:
             return b"".join(self.file.blocks())
         with self.file.path.open("rb") as stream:
             stream.seek(self.start)
@@ -175,6 +186,22 @@ def readable(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}. Check the path.") from None
+
+
+@contextlib.contextmanager
+def intact(name: str) -> Iterator[None]:
+    """Report a fault in a compressed file."""
+    try:
+        yield
+    except (
+        EOFError,
+        gzip.BadGzipFile,
+        zipfile.BadZipFile,
+        zlib.error,
+        NotImplementedError,
+        UnicodeError,
+    ) as error:
+        raise InputError(f"{name} is damaged or cut short ({error}). Fetch it again.") from None
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from kg.sources.protocol import UNPACKED, Contents, Match, Piece, Request, Sourc
 
 _SUPPORTED = "CSV, TSV, XES, JSON Lines, xlsx or Parquet"
 _OTHER_FORMATS = {
-    "a zip archive": rb"PK\x03\x04",
+    "a zip archive or an office document": rb"PK\x03\x04",
     "an old or encrypted Excel workbook": rb"\xd0\xcf\x11\xe0",
     "compressed with something other than gzip": rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|\x1f\x8b",
     "an SQLite database (OCEL is not supported)": rb"SQLite format 3",
@@ -52,8 +52,8 @@ class InFile(Source):
     def pieces(self, request: Request) -> list[Piece]: ...
 
     def unpacked(self, request: Request) -> File:
-        """The file in a form that can be entered midway, as gzip cannot be, if it is to be divided."""
-        if not (request.scratch and self.file.gzipped):
+        """The file, unpacked if it is to be divided: a packed one cannot be entered midway."""
+        if not (request.scratch and self.file.is_packed):
             return self.file
         path = request.scratch / f"{UNPACKED}{hashlib.sha256(bytes(self.file.path)).hexdigest()}"
         with writing(path) as text:

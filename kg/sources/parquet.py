@@ -26,7 +26,7 @@ class Parquet(InFile):
     signature = rb"PAR1\x15"
 
     def pieces(self, request: Request) -> list[Piece]:
-        file, size = self.file, request.size
+        file, size = self.file, None if self.file.is_packed else request.size  # each piece would unpack it
         with _opened(file) as parquet:
             groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
         limits.check_inflation(file.name, file.path.stat().st_size, sum(g.total_byte_size for g in groups))
@@ -44,12 +44,29 @@ class Parquet(InFile):
 
 def read(file: File, row_groups: range, first_line: int) -> Raw:
     with _opened(file) as parquet:
-        rows = parquet.read_row_groups(row_groups)
+        rows = _with_far_times(file, parquet, row_groups)
         rows.validate(full=True)  # the reader does not check that strings are UTF-8
     raw = table.read(rows, file.name, first_line)
     every_row = pa.array(np.zeros(len(raw), np.int32))
     partition = {name: arrays.strings([value]).take(every_row) for name, value in _partition(file)}
     return dataclasses.replace(raw, columns=partition | raw.columns)
+
+
+def _with_far_times(file: File, parquet: pq.ParquetFile, row_groups: range) -> pa.Table:
+    """The rows. Arrow reads Spark's INT96 times as nanoseconds, in which the year 9999 wraps round to 1816.
+
+    A column in which that happens is read in microseconds.
+    """
+    rows = parquet.read_row_groups(row_groups)
+    if all(column.physical_type != "INT96" for column in parquet.schema):
+        return rows
+    with _opened(file, coerce_int96_timestamp_unit="us") as coarsely:
+        coarse = coarsely.read_row_groups(row_groups)
+    columns = [
+        fine if fine.type == wide.type or fine.cast(wide.type, safe=False).equals(wide) else wide
+        for fine, wide in zip(rows.columns, coarse.columns, strict=True)
+    ]
+    return pa.table(columns, rows.column_names)
 
 
 def _partition(file: File) -> Iterator[tuple[str, str]]:
@@ -60,9 +77,9 @@ def _partition(file: File) -> Iterator[tuple[str, str]]:
 
 
 @contextlib.contextmanager
-def _opened(file: File) -> Iterator[pq.ParquetFile]:
+def _opened(file: File, **options: str) -> Iterator[pq.ParquetFile]:
     try:
-        with file.path.open("rb") as stream:
-            yield pq.ParquetFile(stream)
+        with file.seekable() as stream:
+            yield pq.ParquetFile(stream, **options)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{file.name} is not a sound Parquet file ({error}). Export it again.") from None

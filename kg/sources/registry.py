@@ -13,6 +13,7 @@ from kg.errors import InputError
 from kg.files import File, readable
 from kg.rdf.parsing import FORMATS
 from kg.remote.options import is_url
+from kg.sources.archive import log_in
 from kg.sources.built import Built
 from kg.sources.delimited import Delimited
 from kg.sources.excel import Workbook
@@ -93,7 +94,7 @@ def _with_files(items: Sequence[Any]) -> Iterator[object]:
     uses = collections.Counter(path.name for path in paths.values())
     for resolved, path in paths.items():
         name = os.fsencode(path.name if uses[path.name] == 1 else path).decode(errors="replace")
-        yield path if path.is_dir() else File(resolved, name)
+        yield path if path.is_dir() else log_in(File(resolved, name))
 
 
 def _paths(pattern: str) -> list[Path]:

@@ -79,5 +79,5 @@ def test_what_is_no_log_file_is_refused(write, tmp_path):
     assert "no file" in refusal(tmp_path / "absent.csv")
     assert "is a folder" in refusal(tmp_path)
     assert "A log is a path" in refusal(7)
-    assert "zip archive" in refusal(write(b"PK\x03\x04", "log.zip"))
+    assert "cut short" in refusal(write(b"PK\x03\x04", "log.zip"))
     assert "cut short" in refusal(write(gzip.compress(b"case,activity\nc,A\n")[:-9], "log.csv.gz"))

@@ -4,13 +4,13 @@ import gzip
 import io
 import subprocess
 import sys
-import zipfile
 
 import openpyxl
 import pytest
 
 from kg import limits
 from tests.ingest.plain import load, step, values, xes
+from tests.sources.test_archive import zipped
 
 CAPPED = """
 import resource, sys
@@ -37,13 +37,6 @@ def bomb(head, filler):
     return gzip.compress(head) + gzip.compress(filler * (MB // len(filler))) * 4096
 
 
-def zip_bomb():
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", b" " * 40 * MB)
-    return packed.getvalue()
-
-
 def far_cell():
     book, packed = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["XFD1048576"] = "x"
@@ -65,7 +58,9 @@ FILES = {
     "bomb.csv.gz": (lambda: bomb(b"case,activity\n", b"c,A\n"), "unpacks to more than"),
     "bomb.jsonl.gz": (lambda: bomb(b'{"case": 1}', b"\n"), "unpacks to more than"),
     "bomb.xes.gz": (lambda: bomb(b"<log>", b" "), "unpacks to more than"),
-    "bomb.xlsx": (zip_bomb, "unpacks to more than"),
+    "bomb.xlsx": (lambda: zipped({"xl/sharedStrings.xml": b" " * 40 * MB}), "unpacks to more than"),
+    "bomb.zip": (lambda: zipped({"a.csv": b"case,activity\n" + b"c,A\n" * 10 * MB}), "unpacks to more than"),
+    "twice.zip": (lambda: zipped({"a.parquet.gz": bomb(b"PAR1", b" ")}), "unpacks to more than"),
     "far.xlsx": (far_cell, "over the limit"),
     "long.csv": (lambda: f"case,activity\nc,A\nc,{'x' * 3 * MB}\n", "line 3: a value is longer"),
     "giant.csv": (lambda: f'case,activity\nc,A\nc,"{"x" * 40 * MB}"\nc,B\n', "line 3: a value is longer"),
