@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import shlex
 import unicodedata
 from collections.abc import Iterator
 from typing import Self
@@ -18,8 +19,11 @@ from kg.ingest.datatypes import Dossier, Evidence, Reading
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import DateOrder
 from kg.ingest.roles import spelling, without_case_prefix
+from kg.ingest.rounding import Rounding
 from kg.ingest.rows import ATTRIBUTE, NAMED, NO_VALUE, check_activities, wrong_activities
+from kg.ingest.usual_names import Role
 from kg.options import suggestion
+from kg.sources.raw import ROUNDED
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -32,6 +36,7 @@ class CaseSurvey:
     evidence: dict[str, Evidence]  # of each column that has a value
     varying: frozenset[str]  # the columns that change within some case
     null_like: frozenset[tuple[str, str]]  # the roles and names that may stand for no value
+    rounding: Rounding  # of the case ids
 
     @classmethod
     def of(cls, cases: Cases, columns: Columns) -> Self:
@@ -63,6 +68,7 @@ class CaseSurvey:
                 for role, found in {"case": cases.ids, **names}.items()
                 for name in found.filter(arrays.matches(found, NO_VALUE)).to_pylist()
             ),
+            rounding=Rounding.of(cases.ids),
         )
 
     def decide(
@@ -70,6 +76,8 @@ class CaseSurvey:
     ) -> tuple[Mapping, list[str]]:
         """The last decisions, with all that were made before them; and the notes on these."""
         self._check(columns)
+        self._check_ids(columns, "case", self.rounding)
+        self._check_ids(columns, "originator", Rounding.of(self.names["originator"]))
         options = columns.options
         readings = self._readings(columns, order, earlier)
 
@@ -138,6 +146,18 @@ class CaseSurvey:
         if not self.counts["events"]:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(self.left_out.items()))
             raise InputError(f"No case passes the filters ({reasons}). Widen or remove them.")
+
+    def _check_ids(self, columns: Columns, role: Role, rounding: Rounding) -> None:
+        files = {name: file for file, roles in columns.roles.items() for name in roles.get(role, ())}
+        is_declared = any(columns.datatypes.get(name) == ROUNDED for name in files)
+        if files.keys().isdisjoint(_asked(columns)) and (found := rounding.example(is_declared=is_declared)):
+            column, file = next(iter(files.items()))
+            raise InputError(
+                f"{file}{' or another file' * (len(columns.roles) > 1)}: the {role} {found!r} is a number "
+                f"that was rounded, as spreadsheets do, so several {role}s may have become one. Export the "
+                f"log again with {column!r} as text. If the ids are right as they are, pass "
+                f"--type {shlex.quote(column + '=string')}."
+            )
 
     def _notes(self, readings: dict[str, Reading]) -> Iterator[str]:
         counted = {

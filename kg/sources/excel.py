@@ -9,6 +9,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from typing import Any, BinaryIO
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
@@ -19,9 +20,10 @@ from kg.files import File
 from kg.sources import header
 from kg.sources.in_file import InFile
 from kg.sources.protocol import Match, Piece, Request
-from kg.sources.raw import ABOVE_HEADER, UNTYPED, Raw, column_names
+from kg.sources.raw import ABOVE_HEADER, EXACT_FLOATS, ROUNDED, UNTYPED, Raw, column_names, plain
 
 _CELLS = 100_000_000  # calamine holds a sheet's whole rectangle, at 32 bytes a cell
+_Range = tuple[tuple[int, int], tuple[int, int]]  # its first and last cell, by row and column
 
 
 class Workbook(InFile):
@@ -40,15 +42,21 @@ class Workbook(InFile):
 
 def read(file: File, request: Request) -> Raw:
     try:
-        errors = _inspect(file)
-        with CalamineWorkbook.from_path(file.path) as book:
-            sheet = _sheet(file, book, request)
-            rows = _rows(book, sheet) or [[]]
-            several = len(book.sheet_names) > 1
+        with file.seekable() as stream:
+            errors, has_merged = _inspect(file, stream)
+            stream.seek(0)
+            with CalamineWorkbook.from_filelike(stream) as book:
+                sheet, several = _sheet(file, book, request), len(book.sheet_names) > 1
+                loaded = book.get_sheet_by_name(sheet, load_merged_cells=has_merged)
+        rows: list[list[Any]] = loaded.to_python(skip_empty_area=False) or [[]]
+        merged = loaded.merged_cell_ranges if has_merged else []
+        del loaded
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(f"{file.name} is not a sound xlsx workbook ({error}). Save it again.") from None
     top = _top(rows)
     at = request.header.find(top)
+    if merged:
+        _unmerge(file, rows, merged, at, request.header)
     cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
     columns, datatypes, faults = {}, {}, {}
     for name, values in zip(column_names(top[at]), cells, strict=False):
@@ -56,6 +64,8 @@ def read(file: File, request: Request) -> Raw:
         columns[name] = arrays.strings(list(map(str if types.isdisjoint({float, bool}) else _text, values)))
         if float not in types:
             datatypes[name] = UNTYPED
+        elif max(map(abs, filter(float.__instancecheck__, values))) >= EXACT_FLOATS:
+            datatypes[name] = ROUNDED
         if text := _unconverted_date(values):
             faults[name] = (
                 f"{file.name}: the column {name!r} mixes text such as {text!r} with date cells that all fall "
@@ -78,14 +88,38 @@ def read(file: File, request: Request) -> Raw:
     )
 
 
-def _inspect(file: File) -> int:
-    """Refuse what would exhaust memory, and count the error cells, which calamine reads as empty."""
-    errors = 0
-    with zipfile.ZipFile(file.path) as archive:
+def _unmerge(file: File, rows: list[list[Any]], merged: list[_Range], at: int, known: header.Header) -> None:
+    """Give a merged cell's value, which only its first cell holds, to the rows and columns that it spans.
+
+    Cells are also merged for their looks. That fills no empty row and no unnamed column, and a heading
+    across the table becomes no case or activity.
+    """
+    names = [plain(_text(cell).strip()) for cell in rows[at]]
+    takes_from_left = [bool(name) and name not in known.case | known.activity for name in names]
+    is_filled = [row.count("") < len(row) for row in rows]
+    unspent = len(rows) * len(names)
+    for (top, left), (bottom, right) in merged:
+        down, across = range(top, min(bottom + 1, len(rows))), range(left, min(right + 1, len(names)))
+        if (unspent := unspent - len(down) * len(across)) < 0:
+            raise InputError(f"{file.name} has merged cells that overlap. Save it again.")
+        if top >= at and down and across:
+            columns = [column for column in across if column == left or takes_from_left[column]]
+            for row, column in itertools.product(filter(is_filled.__getitem__, down), columns):
+                rows[row][column] = rows[top][left]
+
+
+def _inspect(file: File, stream: BinaryIO) -> tuple[int, bool]:
+    """Refuse what would exhaust memory, count the error cells, and tell whether any cells are merged.
+
+    calamine reads an error as empty, and parses a sheet a second time for its merged cells.
+    """
+    errors, has_merged = 0, False
+    with zipfile.ZipFile(stream) as archive:
         parts = archive.infolist()
         limits.check_inflation(file.name, file.path.stat().st_size, sum(part.file_size for part in parts))
         for sheet in (archive.read(part) for part in parts if "worksheets/" in part.filename):
             errors += len(re.findall(rb' t="e"(?: [^<>]*)?>', sheet))
+            has_merged |= b"mergeCell " in sheet
             wide = re.findall(rb' r="([A-Z]{2,3})\d+"[^<>/]*>', sheet)  # filled cells beyond column Z
             width = max(map(_column_number, set(wide)), default=26)
             height = max(map(int, re.findall(rb'row r="(\d{1,9})"[^<>/]*>', sheet)), default=0)
@@ -94,7 +128,7 @@ def _inspect(file: File) -> int:
                     f"{file.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
                     f"{_CELLS:,} cells. Delete the stray ones, or save it as CSV."
                 )
-    return errors
+    return errors, has_merged
 
 
 def _column_number(letters: bytes) -> int:
@@ -109,7 +143,7 @@ def _sheet(file: File, book: CalamineWorkbook, request: Request) -> str:
     if asked is None and len(names) == 1:
         return names[0]
     if asked is None and names:
-        tops = {name: _top(_rows(book, name, header.ROWS)) for name in names}
+        tops = {name: _top(_first_rows(book, name)) for name in names}
         logs = [name for name in names if request.header.named(tops[name]) is not None]
         if len(fitting := logs or [name for name in names if tops[name]] or names[:1]) == 1:
             return fitting[0]
@@ -117,8 +151,9 @@ def _sheet(file: File, book: CalamineWorkbook, request: Request) -> str:
     raise InputError(f"{file.name} has {problem}. Pass --sheet with one of {', '.join(map(repr, names))}.")
 
 
-def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Sequence[Sequence[object]]:
-    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most)
+def _first_rows(book: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return sheet.to_python(skip_empty_area=False, nrows=header.ROWS)
 
 
 def _top(rows: Sequence[Sequence[object]]) -> list[list[str]]:

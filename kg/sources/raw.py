@@ -27,6 +27,8 @@ TRACE_NAME = TRACE_PREFIX + "concept:name"
 UNTYPED = "text"  # as in CSV
 SETTLED = "xsd:string"  # log2kg has read it before, and left it as text
 TEXTS = (UNTYPED, "string", SETTLED)
+ROUNDED = "rounded"  # and of floats so great that they cannot tell one whole number from the next
+EXACT_FLOATS = 2**53
 
 
 class BadRow(NamedTuple):

@@ -10,13 +10,15 @@ LOG = [["case", "activity"], ["c1", "A"]]
 
 @pytest.fixture
 def workbook(tmp_path):
-    def workbook(**sheets):
+    def workbook(merged=(), **sheets):
         book = openpyxl.Workbook()
         book.remove(book.active)
         for name, rows in sheets.items():
             sheet = book.create_sheet(name)
             for row in rows:
                 sheet.append(row)
+            for cells in merged:
+                sheet.merge_cells(cells)
         book.save(tmp_path / "log.xlsx")
         return tmp_path / "log.xlsx"
 
@@ -87,3 +89,33 @@ def test_half_converted_dates_are_refused_where_they_are_used(workbook):
     assert "swaps their day and month" in refusal(with_date_cell(3))
     assert traces(load(with_date_cell(3), timestamp="none", attributes="none")[0]) == {"1": ["A", "B"]}
     assert traces(load(with_date_cell(23))[0]) == {"1": ["B", "A"]}
+
+
+def test_a_merged_cell_gives_its_value_to_all_that_it_spans(workbook):
+    rows = [
+        ["Orders"],
+        ["case", "activity", "resource", None, "planned", "actual"],
+        ["c1", "A", "Ann", None, 5],
+        [None, "B", None, None, 1, 2],
+        [],
+        ["c2", "A", None, None, 3],
+    ]
+    log, _ = load(workbook(["A1:F1", "A3:A5", "C3:D4", "E3:F3", "B4:B5", "A6:A900"], Log=rows))
+    assert traces(log) == {"c1": ["A", "B"], "c2": ["A"]}
+    assert names(log.originator) == ["Ann", "Ann", None]
+    assert values(log.event_attributes) == {
+        "actual": ("integer", ["5", "2", None]),
+        "planned": ("integer", ["5", "1", "3"]),
+    }
+
+
+def test_a_heading_across_the_table_is_no_event(workbook):
+    assert "line 3: it has no activity" in refusal(workbook(["A3:B3"], Log=[*LOG, ["March"]]))
+
+
+def test_ids_too_long_for_a_number_cell_are_refused_and_as_text_are_read(workbook):
+    def with_ids(kind):
+        return workbook(Log=[LOG[0], *([kind(471002000000000000 + n), "A"] for n in (1, 2))])
+
+    assert "'471002000000000000' is a number that was rounded" in refusal(with_ids(int))
+    assert len(load(with_ids(str))[0].case_ids) == 2
