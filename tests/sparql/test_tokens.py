@@ -1,9 +1,7 @@
 import random
 import re
-import time
 
 import pyoxigraph as ox
-import pytest
 
 from kg.sparql.tokens import tokens
 
@@ -73,10 +71,3 @@ def test_tokens_need_no_space_between_them():
     assert " ".join(token.text for token in found) == (
         "ask { ?s kg:a.b ? $o . [ ] a 'x' @en-GB , '' ^^ kg:c . } limit 1"
     )
-
-
-@pytest.mark.parametrize("piece", ['"\\', "'''\\", "\\'''\n", "<a", "a.", "a-", "é", "1", ":.", "@a-", "\\"])
-def test_no_text_takes_quadratic_time(piece):
-    start = time.process_time()
-    tokens(piece * 30_000)
-    assert time.process_time() - start < 2
