@@ -1,34 +1,62 @@
 """A build folder: its manifest, and its files as they are now."""
 
+import contextlib
 import itertools
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import pyoxigraph as ox
 
 from kg.errors import InputError
 from kg.files import digest
 from kg.folder import manifest as names
-from kg.folder import migration
+from kg.folder import migration, swap
 from kg.folder.manifest import Manifest, Section
 from kg.rdf.parsing import load
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+T = TypeVar("T")
+
 LAYERS = ("events", "model", "ontology")
+_BESIDE_EVENTS = (names.MODEL, names.ONTOLOGY, names.MANIFEST)
 
 
 class Folder:
     def __init__(self, path: Path, manifest: Manifest) -> None:
         self.path = path
         self.manifest = manifest
+        self._manifest_state = self.state()  # of the files, when the manifest was last read
 
     @classmethod
     def open(cls, path: Path) -> Self:
+        swap.settle(path)
         return cls(path, Manifest.read(path))
+
+    def state(self) -> tuple[object, ...]:
+        """Differs after a rebuild, and after an edit of the graph."""
+        marks = []
+        for path in (*self._event_files, *(self.path / name for name in _BESIDE_EVENTS)):
+            with contextlib.suppress(FileNotFoundError):
+                marks.append((path.name, path.stat().st_size, path.stat().st_mtime_ns))
+        return tuple(marks)
+
+    def steadily(self, read: Callable[[], T]) -> T:
+        """What `read` gives of the folder as it is now. If a rebuild comes between, it is called again."""
+        while True:
+            if (state := self.state()) != self._manifest_state:
+                self.manifest, self._manifest_state = self.open(self.path).manifest, state
+            try:
+                result = read()
+            except Exception:
+                if self.state() == state:
+                    raise
+            else:
+                if self.state() == state:
+                    return result
 
     def layer(self, name: str) -> list[Path]:
         """The Turtle files of "events", "model" or "ontology". Events are one file, or one and its parts."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from pathlib import Path
 from typing import Self
 
@@ -50,7 +51,7 @@ class Manifest:
             fields = json.loads((folder / MANIFEST).read_bytes())
             if fields["format"] > FORMAT:
                 raise InputError(f"{folder} was built by a later version of log2kg. Upgrade to open it.")
-            if any(name.startswith("/") or ".." in name or "\\" in name for name in fields["files"]):
+            if any(re.search(r"^/|\.\.|[\\:]", name) for name in fields["files"]):
                 raise ValueError("it lists a file outside the folder")
             listed = fields["sections"]
             if fields["format"] == 1:  # it lists the model's alone, and their size stands in for a count

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kg.errors import InputError
 from kg.files import digest
+from kg.folder import swap
 from kg.folder.folder import Folder
+from kg.folder.locking import locked
 from kg.folder.manifest import INDEX, MANIFEST, Manifest, Section
 from kg.rdf.vocabulary import Home
 
 if TYPE_CHECKING:
     from kg.rdf.nodes import Passage
-
-_PREFIX = ".staging-"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,13 +55,12 @@ class Staging:
 
     def __init__(self, target: Path, work: Path) -> None:
         self._target = target
-        self._aside = work / "old"
+        self.path = work / swap.NEW
+        self.path.mkdir()
+        self.scratch = work / swap.SCRATCH  # for whatever is of no use afterwards
+        self.scratch.mkdir()
         self._earlier = Manifest.read(target).files if (target / MANIFEST).exists() else {}
         self._unedited: dict[str, tuple[int, int]] = {}
-        self.path = work / "new"
-        self.path.mkdir()
-        self.scratch = work / "scratch"  # for whatever is of no use afterwards
-        self.scratch.mkdir()
         self._drafts: dict[str, Draft] = {}
 
     def write(self, name: str, pieces: Iterable[Any]) -> None:
@@ -110,42 +109,33 @@ class Staging:
     def commit(self, manifest: Manifest) -> None:
         """Swap the files by renaming them, which needs no space. Whatever interrupts it, it is undone."""
         self.claim(manifest.files)
-        ours = (MANIFEST, INDEX, *self._earlier) if self._earlier else ()
-        leaving = [name for name in ours if (self._target / name).exists()]
-        moves = [(self._target / name, self._aside / name) for name in leaving]
-        moves += [(self.path / name, self._target / name) for name in (*manifest.files, MANIFEST)]
-        for _, destination in moves:
-            destination.parent.mkdir(parents=True, exist_ok=True)
-        begun = []
-        try:
-            for source, destination in moves:
-                begun.append((source, destination))
-                source.rename(destination)
-        except BaseException:
-            for source, destination in reversed(begun):
-                if not source.exists():
-                    destination.rename(source)
-            raise
-        for folder in {(self._target / name).parent for name in self._earlier} - {self._target}:
-            with contextlib.suppress(OSError):  # it is still in use
-                folder.rmdir()
+        swap.swap(self.path.parent, self._earlier, manifest.files)
+        if self._earlier:
+            shutil.rmtree(self._target / INDEX, ignore_errors=True)
 
 
 @contextlib.contextmanager
 def staging(target: Path) -> Iterator[Staging]:
     if target.exists() and not target.is_dir():
         raise InputError(f"{target} is a file. A build needs a folder.")
-    is_new = not target.exists()
-    target.mkdir(parents=True, exist_ok=True)
-    work = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=target)).absolute()
-    try:
-        yield Staging(target, work)
-        for abandoned in target.glob(f"{_PREFIX}*/new"):  # by builds that were killed outright
-            shutil.rmtree(abandoned.parent, ignore_errors=True)
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
-        if is_new and not any(target.iterdir()):
-            target.rmdir()
+    with contextlib.ExitStack() as cleanup:
+        if not target.exists():
+            target.mkdir(parents=True, exist_ok=True)
+            cleanup.callback(_remove_if_empty, target)
+        try:
+            cleanup.enter_context(locked(target, patience=1))
+        except TimeoutError:
+            raise InputError(
+                f"Another build is writing to {target}. Wait for it to end, or build into another folder."
+            ) from None
+        swap.clear(target)  # of what a killed build has left
+        cleanup.callback(swap.clear, target)
+        yield Staging(target, Path(tempfile.mkdtemp(prefix=swap.WORK_PREFIX, dir=target)).absolute())
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
 
 
 def copy(folder: Folder, target: Path) -> None:

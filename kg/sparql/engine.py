@@ -5,6 +5,7 @@ import dataclasses
 import re
 import string
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import pyoxigraph as ox
@@ -17,6 +18,15 @@ _NO_SERVICE = (
     "SERVICE is not allowed, because it would send the log's data to another address. "
     "To federate, put the graph in a store of your own with kg load."
 )
+
+
+def opened(index: Path) -> ox.Store:
+    try:
+        return ox.Store.read_only(str(index))
+    except (OSError, RuntimeError) as error:
+        raise InputError(
+            f"The index cannot be read ({error}). Delete {index.parent}, and ask again."
+        ) from None
 
 
 def evaluate(store: ox.Store, sparql: str, prefixes: dict[str, str], **dataset: Any) -> Answer:

@@ -2,31 +2,25 @@
 
 import dataclasses
 import functools
-import hashlib
-import os
-import shutil
-import tempfile
 from collections.abc import Callable, Collection
-from pathlib import Path
 
 import pyoxigraph as ox
 
-from kg import progress
 from kg.folder.folder import Folder
 from kg.folder.manifest import INDEX, MODEL, Section
 from kg.rdf.parsing import load
 from kg.rdf.vocabulary import KG, OWL, event_terms, is_common
-from kg.sparql import engine
+from kg.sparql import cache, engine
 from kg.sparql.answer import Answer
 from kg.sparql.query import Query, prefixes_of
 
 
 class Index:
-    """Answers queries about one build. What it has loaded for one query serves the later ones."""
+    """Answers queries about a build as it is now. What it has loaded for one query serves the later ones."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self._loaded: list[Section] = []
+        self._stores = functools.lru_cache(maxsize=1)(lambda state: _Stores(folder))
 
     def ask(self, query: Query) -> Answer:
         answer = self.prepare(query)()
@@ -34,11 +28,7 @@ class Index:
 
     def prepare(self, query: Query) -> Callable[[], Answer]:
         """Load as much of the graph as the query can match, and return what streams its answer."""
-        prefixes = prefixes_of(self.folder.manifest.home)
-        terms = query.terms(prefixes)
-        query.check_names(lambda text: self.ask(Query(text)))
-        store = self.store(terms)
-        return functools.partial(engine.evaluate, store, query.text, prefixes)
+        return self.folder.steadily(lambda: self._prepared(query))
 
     def size(self, of_class: str) -> int:
         """How many triples about nodes of this class the model was built with."""
@@ -46,33 +36,32 @@ class Index:
 
     def store(self, terms: Collection[str] | None) -> ox.Store:
         """A store whose default graph has at least every triple with one of these classes or properties."""
+        return self._stores(self.folder.state()).holding(terms)
+
+    def _prepared(self, query: Query) -> Callable[[], Answer]:
+        prefixes = prefixes_of(self.folder.manifest.home)
+        terms = query.terms(prefixes)
+        query.check_names(lambda text: self._prepared(Query(text))())
+        return functools.partial(engine.evaluate, self.store(terms), query.text, prefixes)
+
+
+class _Stores:
+    """What has been loaded of a folder in one state."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._loaded: list[Section] = []
+        self._opened = functools.lru_cache(maxsize=1)(engine.opened)
+
+    def holding(self, terms: Collection[str] | None) -> ox.Store:
         if terms is None or any(map(self._may_be_of_events, terms)):
-            return self._whole
+            index = cache.index_in(self.folder.path / INDEX, self.folder)
+            return self._opened(index) if index else self._in_memory
         matching = (section for section in self._sections if not set(section.terms).isdisjoint(terms))
         if wanted := [section for section in matching if section not in self._loaded]:
             self._without_events.load(self.folder.text(MODEL, wanted), ox.RdfFormat.TURTLE, lenient=True)
             self._loaded += wanted
         return self._without_events
-
-    def path(self) -> Path:
-        """The folder of an up-to-date index of the whole graph, which any process may open read-only."""
-        state = [
-            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in self.folder.graph_files
-        ]
-        cache = self.folder.path / INDEX
-        index = cache / hashlib.sha256(repr((ox.__version__, state)).encode()).hexdigest()[:16]
-        if not index.exists():
-            cache.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=cache, prefix=".") as work:
-                self._filled(ox.Store(Path(work, "index"))).optimize()
-                try:
-                    Path(work, "index").rename(index)
-                except OSError:
-                    if not index.exists():  # else another process was quicker
-                        raise
-            for stale in set(cache.glob("[!.]*")) - {index}:
-                shutil.rmtree(stale, ignore_errors=True)
-        return index
 
     def _may_be_of_events(self, term: str) -> bool:
         """A term of no common vocabulary is an attribute, unless a user's rule put it in the ontology."""
@@ -92,13 +81,5 @@ class Index:
         return store
 
     @functools.cached_property
-    def _whole(self) -> ox.Store:
-        if not os.access(self.folder.path, os.W_OK):
-            return self._filled(ox.Store())
-        return ox.Store.read_only(str(self.path()))
-
-    def _filled(self, store: ox.Store) -> ox.Store:
-        with progress.step("Indexing the events, once", self.folder.graph_bytes) as advance:
-            for path in self.folder.graph_files:
-                load(store, path, advance)
-        return store
+    def _in_memory(self) -> ox.Store:
+        return cache.filled(ox.Store(), self.folder)

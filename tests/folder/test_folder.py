@@ -1,9 +1,13 @@
+import concurrent.futures
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import kg
+from kg.folder.folder import Folder
 from tests.support import frame, rows, run
 
 EVENTS = "SELECT (COUNT(?e) AS ?n) { ?e a kg:Event }"
@@ -37,6 +41,62 @@ def test_an_edit_shows_in_the_next_answer(folder):
     assert rows(kg.open(folder).query(EVENTS)) == [(24,)]
     assert 77 in set(kg.open(folder).query("SELECT ?size { ?cluster kg:size ?size }")["size"])
     assert len(list((folder / ".index").iterdir())) == 1
+
+
+def scramble(path):
+    """As a fault would that keeps the file's size and date."""
+    stat = path.stat()
+    path.write_bytes(path.read_bytes()[::-1])
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+
+
+@pytest.mark.parametrize("files", ["*.sst", "CURRENT", "MANIFEST-*", "*"])
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b""), scramble])
+def test_a_damaged_index_is_made_again(folder, files, damage):
+    (in_use := kg.open(folder)).query(EVENTS)
+    [index] = (folder / ".index").iterdir()
+    for path in list(index.glob(files)):
+        damage(path)
+    assert rows(kg.open(folder).query(EVENTS)) == rows(in_use.query(EVENTS)) == [(23,)]
+    assert len(list((folder / ".index").iterdir())) == 1
+    assert not index.exists()
+
+
+def test_a_file_in_the_place_of_the_index_gives_way(folder):
+    (folder / ".index").write_text("")
+    assert rows(kg.open(folder).query(EVENTS)) == [(23,)]
+
+
+def test_several_first_queries_at_once_share_one_index(folder):
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: rows(kg.open(folder).query(EVENTS)), range(4)))
+    assert (answers, len(list((folder / ".index").iterdir()))) == ([[(23,)]] * 4, 1)
+
+
+def test_a_folder_that_takes_no_index_answers_all_the_same(folder):
+    (folder / ".index").symlink_to("absent")  # root could write to a folder that is merely read-only
+    assert rows(kg.open(folder).query(EVENTS)) == [(23,)]
+
+
+def test_an_open_graph_answers_from_the_new_build_after_a_rebuild(folder):
+    graph = kg.open(folder)
+    graph.query(EVENTS), graph.query("summary")
+    new = kg.build(frame("ab", "ac"), folder, name="new")
+    for query in (EVENTS, "summary", "directly-follows", "SELECT ?n { case:c0 kg:length ?n }"):
+        assert rows(graph.query(query)) == rows(new.query(query)) != []
+
+
+def test_what_a_rebuild_interrupts_is_read_again(folder, example):
+    opened, names = Folder.open(folder), []
+
+    def read():
+        names.append(opened.manifest.home.name)
+        if len(names) == 1:
+            kg.open(example).save(folder)
+            raise FileNotFoundError
+        return names
+
+    assert opened.steadily(read) == ["table1", "insurance"]
 
 
 def test_a_missing_file_is_an_error_not_a_smaller_answer(folder):

@@ -3,6 +3,8 @@
 import contextlib
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
 
 import flask
 import pyoxigraph as ox
@@ -12,8 +14,9 @@ from werkzeug.datastructures import MIMEAccept, MultiDict
 
 from kg.errors import InputError
 from kg.folder.folder import Folder
+from kg.folder.manifest import INDEX
+from kg.sparql.cache import index_in
 from kg.sparql.formats import GRAPH_FORMATS, RESULT_FORMATS
-from kg.sparql.index import Index
 from kg.sparql.query import Query, prefixes_of
 from kg.web.serve.options import ServeOptions
 from kg.web.serve.workers import QueryJob, QueryPool, StoppedError
@@ -37,17 +40,30 @@ _HEADERS = {
 }
 
 
-def application(folder: Folder, options: ServeOptions) -> flask.Flask:
-    prefixes = prefixes_of(folder.manifest.home)
-    workers = QueryPool(Index(folder).path().absolute(), prefixes, options)
+def application(folder: Folder, options: ServeOptions, spare: Path) -> flask.Flask:
+    """`spare` is where the index goes if the folder is read-only."""
+
+    def index() -> Path:
+        if not (path := index_in(folder.path / INDEX, folder) or index_in(spare, folder)):
+            raise InputError(f"Neither {folder.path} nor {spare} can be written to, so there is no index.")
+        return path
+
+    def answer(job: QueryJob, output: IO[bytes]) -> str | None:
+        output.seek(0)
+        output.truncate()
+        return workers.run(job, index(), prefixes_of(folder.manifest.home), output)
+
+    folder.steadily(index)
+    workers = QueryPool(options)
     app = flask.Flask(__name__)
     # A site can point its own name at 127.0.0.1, but the browser then sends that name as the Host.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST)
 
     @app.get("/")
     def page() -> str:
+        home = folder.steadily(lambda: folder.manifest.home)
         return flask.render_template(
-            "page.html", name=folder.manifest.home.name, queries=Query.packaged(), prefixes=prefixes
+            "page.html", name=home.name, queries=Query.packaged(), prefixes=prefixes_of(home)
         )
 
     @app.route("/sparql", methods=["GET", "POST"])
@@ -57,7 +73,7 @@ def application(folder: Folder, options: ServeOptions) -> flask.Flask:
         # The answer is whole before its first byte is sent, so a status of 200 never hides a cut.
         with contextlib.ExitStack() as cleanup:
             spool = cleanup.enter_context(tempfile.SpooledTemporaryFile(1 << 20))
-            if not (format := workers.run(job, spool)):
+            if not (format := folder.steadily(lambda: answer(job, spool))):
                 raise exceptions.NotAcceptable(
                     f"SELECT and ASK give {', '.join(_offers(RESULT_FORMATS))}. "
                     f"CONSTRUCT and DESCRIBE give {', '.join(_offers(GRAPH_FORMATS))}."

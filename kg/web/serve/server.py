@@ -2,7 +2,9 @@
 
 import logging
 import socket
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
 from waitress.server import create_server
 
@@ -23,9 +25,9 @@ def serve(folder: Folder, options: ServeOptions, announce: Callable[[str], None]
             f"Cannot listen on port {options.port}: {error.strerror}. Pass another --port."
         ) from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits is no fault
-    with listener:
+    with listener, tempfile.TemporaryDirectory(prefix="log2kg-", ignore_cleanup_errors=True) as spare:
         server = create_server(
-            application(folder, options),
+            application(folder, options, Path(spare)),
             sockets=[listener],
             threads=_QUERIES_AT_ONCE,
             max_request_body_size=LARGEST_REQUEST,

@@ -7,6 +7,7 @@ its process for each call adds 35 to 80 ms to a query that takes 1 ms.
 import contextlib
 import dataclasses
 import faulthandler
+import functools
 import io
 import multiprocessing
 import queue
@@ -45,16 +46,15 @@ class QueryJob:
 class QueryPool:
     """Each query has a process to itself, which is kept for a later one unless it had to be stopped."""
 
-    def __init__(self, index: Path, prefixes: dict[str, str], options: ServeOptions) -> None:
-        self._arguments = (index, prefixes, options)
+    def __init__(self, options: ServeOptions) -> None:
         self._options = options
         self._idle: queue.LifoQueue[tuple[BaseProcess, Connection]] = queue.LifoQueue()
 
-    def run(self, job: QueryJob, output: IO[bytes]) -> str | None:
+    def run(self, job: QueryJob, index: Path, prefixes: dict[str, str], output: IO[bytes]) -> str | None:
         """Write the whole answer and return its format, or None if the job has no format that suits it."""
         with self._worker() as worker:
             deadline = time.monotonic() + self._options.timeout
-            worker.send(job)
+            worker.send((job, index, prefixes))
             while isinstance(message := self._receive(worker, deadline), bytes):
                 output.write(message)
         if isinstance(message, InputError):
@@ -85,7 +85,7 @@ class QueryPool:
             if isinstance(error, EOFError | ConnectionError):
                 raise StoppedError(
                     "The query ended its worker: it nests too deeply, or needs more than --memory, "
-                    f"{self._options.memory} MB. If the folder has been rebuilt, start kg serve again."
+                    f"{self._options.memory} MB."
                 ) from None
             raise
         self._idle.put((process, connection))
@@ -94,27 +94,27 @@ class QueryPool:
         context = multiprocessing.get_context("spawn")  # the server has threads, so it must not fork
         ours, theirs = context.Pipe()
         with theirs:
-            process = context.Process(target=_work, args=(theirs, *self._arguments), daemon=True)
+            process = context.Process(target=_work, args=(theirs, self._options), daemon=True)
             process.start()
         ours.recv()  # it is ready: the time to start is not the query's
         return process, ours
 
 
-def _work(server: Connection, index: Path, prefixes: dict[str, str], options: ServeOptions) -> None:
+def _work(server: Connection, options: ServeOptions) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends its workers
     server.send(None)
-    store = ox.Store.read_only(str(index))
+    opened = functools.lru_cache(maxsize=1)(engine.opened)
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (options.memory << 20, options.memory << 20))
     with contextlib.suppress(EOFError, ConnectionError):  # the server is gone
         while True:
-            job = server.recv()
+            job, index, prefixes = server.recv()
             faulthandler.dump_traceback_later(options.timeout + _GRACE, exit=True)
             try:
                 with io.BufferedWriter(_Sender(server), 1 << 16) as output:
-                    outcome: str | InputError | None = _answer(store, prefixes, job, output)
+                    outcome: str | InputError | None = _answer(opened(index), prefixes, job, output)
             except InputError as error:
                 outcome = error
             faulthandler.cancel_dump_traceback_later()

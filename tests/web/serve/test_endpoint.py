@@ -1,6 +1,7 @@
 """The SPARQL 1.1 Protocol endpoint: what it answers, what it refuses, and what it stops."""
 
 import concurrent.futures
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -9,10 +10,11 @@ import httpx
 import pytest
 from SPARQLWrapper import JSON, SPARQLWrapper
 
+import kg
 from kg.sparql.query import Query
 from kg.web.serve.app import LARGEST_REQUEST
 from tests.sparql.claims import listener
-from tests.support import run
+from tests.support import frame, run
 from tests.web.serve.running import serving
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?event a kg:Event }"
@@ -193,3 +195,26 @@ def test_a_port_in_use_is_a_message(folder, address):
     result = run("serve", folder, "--port", httpx.URL(address).port)
     assert result.returncode == 2
     assert "Pass another --port" in result.stderr
+
+
+def test_every_answer_after_a_rebuild_is_of_the_new_build(folder, tmp_path):
+    folder = shutil.copytree(folder, tmp_path / "out")
+    with serving(folder) as (_, address), concurrent.futures.ThreadPoolExecutor(3) as clients:
+        assert get(address, COUNT).text == "n\r\n5\r\n"
+        kg.build(frame("abcdefg"), folder, name="renamed")
+        answers = clients.map(lambda _: get(address, "SELECT ?n { case:c0 kg:length ?n }").text, range(6))
+        assert list(answers) == ["n\r\n7\r\n"] * 6
+        assert "<h1>renamed</h1>" in httpx.get(address).text
+        shutil.rmtree(folder / ".index")
+        assert get(address, COUNT).text == "n\r\n7\r\n"
+
+
+def test_a_folder_that_takes_no_index_is_served_from_a_temporary_one(folder, tmp_path, monkeypatch):
+    folder = shutil.copytree(folder, tmp_path / "out", ignore=shutil.ignore_patterns(".index"))
+    (folder / ".index").symlink_to("absent")  # root could write to a folder that is merely read-only
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with serving(folder) as (_, address):
+        assert get(address, COUNT).text == "n\r\n5\r\n"
+        assert list(temporary.iterdir())
+    assert not list(temporary.iterdir())
