@@ -110,8 +110,6 @@ class Staging:
         """Swap the files by renaming them, which needs no space. Whatever interrupts it, it is undone."""
         self.claim(manifest.files)
         swap.swap(self.path.parent, self._earlier, manifest.files)
-        if self._earlier:
-            shutil.rmtree(self._target / INDEX, ignore_errors=True)
 
 
 @contextlib.contextmanager

@@ -7,20 +7,22 @@ in one step, so the swap is half done exactly while `old/` exists and `new/` sti
 import contextlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from kg.folder.locking import locked
-from kg.folder.manifest import MANIFEST, Manifest
+from kg.folder.manifest import INDEX, MANIFEST, Manifest
 
 WORK_PREFIX = ".staging-"
 NEW, OLD, SCRATCH = "new", "old", "scratch"
 
 
-def swap(work: Path, leaving: Iterable[str], coming: Iterable[str]) -> None:
+def swap(work: Path, leaving: Collection[str], coming: Collection[str]) -> None:
     (work / OLD).mkdir()
     for name in leaving:
         _move(name, work.parent, work / OLD)
+    if leaving:
+        _drop_index(work.parent / INDEX)  # only now, so that a query which loses it sees why, and waits
     for name in (*coming, MANIFEST):
         _move(name, work / NEW, work.parent)
 
@@ -43,6 +45,14 @@ def settle(folder: Path) -> None:
     while any(map(_is_half_done, folder.glob(f"{WORK_PREFIX}*"))):
         with contextlib.suppress(TimeoutError), locked(folder, patience=0.1):
             clear(folder)
+
+
+def _drop_index(cache: Path) -> None:
+    """All but its lock, which a query may hold."""
+    for index in cache.glob("*"):
+        shutil.rmtree(index, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        cache.rmdir()
 
 
 def _is_ours(work: Path) -> bool:
