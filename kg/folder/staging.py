@@ -14,7 +14,7 @@ from kg.files import digest
 from kg.folder import swap
 from kg.folder.folder import Folder
 from kg.folder.locking import locked
-from kg.folder.manifest import INDEX, MANIFEST, Manifest, Section
+from kg.folder.manifest import MANIFEST, Manifest, Section
 from kg.rdf.vocabulary import Home
 
 if TYPE_CHECKING:
