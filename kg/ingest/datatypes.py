@@ -185,7 +185,9 @@ class Dossier:
             if not evidence.may_be_counts and evidence.fitting & _ORDERS.keys():
                 doubt = "its dates fit several orders, so pass --date-order to have them typed"
                 return self._date() or Reading(doubt=doubt)
-        if not evidence.has_number or self.declared == SETTLED:
+        if self.declared == SETTLED or (evidence.other and self.declared == "string"):
+            return Reading()
+        if not evidence.has_number:
             return Reading("double" if self._is_typed and not (evidence.gap or evidence.other) else "text")
         if evidence.other:
             return Reading(doubt=f"beside numbers it holds {evidence.other!r:.40}")

@@ -246,37 +246,34 @@ def _attributes(
     if values.null_count:
         cells, values = cells[arrays.present(values)], values.drop_null()
     names, path = [prefix + name for name in paths.names], path[cells]
-    is_word = _words_among_numbers(elements, cells, values, names, path)
+    is_number = elements.named("int", "float", among=cells)
+    is_word = _words_among_numbers(values, is_number, names, path)
     if is_word.any():
         names, path = column_names([*names, *(name + _WORDS for name in names)]), path + len(names) * is_word
-    is_string, is_number = (
-        elements.named(*tags, among=cells) for tags in (("string", "id"), ("int", "float"))
-    )
+    is_string = elements.named("string", "id", among=cells)
     datatypes = {
-        names[code]: datatype  # a column of numbers is the narrowest datatype that fits, from this on
+        names[code]: datatype  # "integer" gives way to whatever wider datatype the numbers need
         for datatype, kept in (("integer", is_number), ("string", is_string | is_word))
         for code in np.flatnonzero(np.bincount(path[kept]))
     }
     return spread(file.name, names, path, row[cells], values, len(owners)), datatypes
 
 
-def _words_among_numbers(
-    elements: _Elements, cells: Ints, values: pa.StringArray, names: list[str], path: Ints
-) -> Mask:
+def _words_among_numbers(values: pa.StringArray, is_number: Mask, names: list[str], path: Ints) -> Mask:
     """The values, such as "unknown", that would make text of the numbers that their key declares elsewhere.
 
-    Integers beside values such as M13 are codes like those, and stay with them.
+    Numbers beside values such as M13 are codes like those, and stay with them.
     """
 
     def of_keys_with(cell: Mask) -> Mask:
-        return (np.bincount(path[cell], minlength=len(names)) > 0)[path]
+        return np.bincount(path[cell], minlength=len(names)) > 0
 
-    is_int, is_float = (elements.named(tag, among=cells) for tag in ("int", "float"))
-    is_word = of_keys_with(is_int | is_float) & ~arrays.matches(arrays.strings(names), _NAMES)[path]
+    is_word: Mask = (of_keys_with(is_number) & ~arrays.matches(arrays.strings(names), _NAMES))[path]
     is_word[is_word] = ~arrays.matches(values.filter(is_word), _NUMBER)
     is_code = is_word.copy()
-    is_code[is_word] = arrays.matches(values.filter(is_word), r"\S*\d\S*")
-    return is_word & (of_keys_with(is_float) | ~of_keys_with(is_code))
+    is_code[is_word] = arrays.matches(values.filter(is_word), r"\w*\d\w*")
+    is_word &= ~of_keys_with(is_code)[path]
+    return is_word
 
 
 def _plainly(elements: _Elements, cells: Ints) -> pa.StringArray:
