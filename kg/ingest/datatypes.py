@@ -22,6 +22,7 @@ from kg.sources.raw import SETTLED, TEXTS
 
 _NUMERIC = ("integer", "decimal", "double")
 _NAN = "NaN|nan"
+_GAP = rf"{NO_VALUE}|#(N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?|NULL!)"  # or a spreadsheet's error
 _ORDERS: dict[str, DateOrder | None] = {"date": None, "dmy": "dmy", "mdy": "mdy", "ymd": "ymd"}
 _NOT_DATES = r"[\d.]*\d{5}[\d.]*|\d+|\d\d?\.\d\d?\.\d\d|\d{8}[-_ ]\d+"  # counts, versions and serial numbers
 _TRUTHS = {"boolean": "(?i)true|false", "yes or no": "(?i)true|false|yes|no|[tfyn10]"}
@@ -54,7 +55,7 @@ class Evidence:
     @classmethod
     def of(cls, values: pa.StringArray) -> Self:
         values = pc.utf8_trim_whitespace(values)
-        gaps = values.filter(is_gap := arrays.matches(values, NO_VALUE))
+        gaps = values.filter(is_gap := arrays.matches(values, _GAP))
         values, is_nan = values.filter(~is_gap), arrays.matches(gaps, _NAN)
         is_number = arrays.matches(values, numbers.NUMBER)
         fitting = frozenset(_fitting(values))
@@ -143,7 +144,7 @@ class Reading:
         if self.kind == "integer":
             forms = pc.replace_substring_regex(forms, r"\.0+$", "")
         is_nan = arrays.matches(values, _NAN) & (self.kind == "double")
-        return arrays.only(forms, is_nan | ~arrays.matches(values, NO_VALUE))
+        return arrays.only(forms, is_nan | ~arrays.matches(values, _GAP))
 
 
 def _on_their_clocks(found: times.Times) -> pa.StringArray:

@@ -21,7 +21,7 @@ def _written(mark: str, other: str) -> str:
     if mark == POINT:
         whole += r"|[1-9]\d?(,\d\d)+,\d\d\d"  # as in India
     digits = rf"(({whole})([{mark}]\d*)?|[{mark}]\d+)"
-    in_accounts = rf"{digits} ?[{_MINUS}]|\(({whole})[{mark}]\d+\)"  # 45,50- and (45.50) are negative
+    in_accounts = rf"{digits} ?[{_MINUS}]|\({digits}\)"  # 45,50- and (45.50) are negative
     return rf"[{_MINUS}+]?({digits}([eE][+-]?\d\d?\d?)?|INF|inf|Infinity)|{in_accounts}"
 
 
@@ -52,6 +52,7 @@ _TRAITS = {
     "cents": r"\d+(,\d\d?)?",
     "triples": r"[1-9]\d\d([, ][1-9]\d\d)*",
     "serial": r"\d\d\d([. ]\d\d\d){2,}",  # an IP address or a telephone number
+    "footnote": r"\(\d+\)",
     "long": r"\d{16,}",
 }
 
@@ -89,7 +90,8 @@ class Spelling:
     @property
     def are_codes(self) -> bool:
         """Like 007, +4930123 or 192.168.100.200, which would lose something as numbers."""
-        return "code" in self.some or "serial" in self.every or self.some & {"plus", "minus"} == {"plus"}
+        only_plus = self.some & {"plus", "minus"} == {"plus"}
+        return "code" in self.some or only_plus or not self.every.isdisjoint({"serial", "footnote"})
 
     @property
     def are_long_ids(self) -> bool:

@@ -62,10 +62,11 @@ def read(file: File, request: Request) -> Raw:
     for name, values in zip(column_names(top[at]), cells, strict=False):
         types = set(map(type, values))
         columns[name] = arrays.strings(list(map(str if types.isdisjoint({float, bool}) else _text, values)))
-        if float not in types:
-            datatypes[name] = UNTYPED
-        elif max(map(abs, filter(float.__instancecheck__, values))) >= EXACT_FLOATS:
+        numbers = np.array([cell for cell in values if isinstance(cell, float)] if float in types else [])
+        if (np.abs(numbers) >= EXACT_FLOATS).any():
             datatypes[name] = ROUNDED
+        elif not (numbers % 1).any():  # so any point or comma is in a cell of text
+            datatypes[name] = UNTYPED
         if text := _unconverted_date(values):
             faults[name] = (
                 f"{file.name}: the column {name!r} mixes text such as {text!r} with date cells that all fall "

@@ -119,3 +119,11 @@ def test_ids_too_long_for_a_number_cell_are_refused_and_as_text_are_read(workboo
 
     assert "'471002000000000000' is a number that was rounded" in refusal(with_ids(int))
     assert len(load(with_ids(str))[0].case_ids) == 2
+
+
+def test_numbers_left_as_text_beside_whole_number_cells_are_read_by_their_notation(workbook):
+    rows = [[*LOG[0], "count", "cost"], [1, "A", "1.250", "1.312,50"], [1, "B", 800, 7]]
+    assert values(load(workbook(Log=rows))[0].event_attributes) == {
+        "cost": ("decimal", ["1312.50", "7"]),
+        "count": ("integer", ["1250", "800"]),
+    }
