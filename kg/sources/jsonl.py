@@ -21,17 +21,13 @@ from kg.sources.protocol import Match, Piece, Request
 from kg.sources.raw import EMPTY_ROWS, BadRow, Paths, Raw, spread
 from kg.sources.table import positional
 
-# Numbers are parsed to bytes, which keeps their digits and tells them from strings. Objects are parsed to
-# tuples of pairs, since a dict would keep only the last value of a repeated key.
-_decode = json.JSONDecoder(
-    object_pairs_hook=tuple,
-    parse_int=str.encode,
-    parse_float=str.encode,
-    parse_constant=str.encode,
-    strict=False,
-).decode
+# Numbers are parsed to bytes, which keeps their digits and tells them from strings.
+_decoder = functools.partial(
+    json.JSONDecoder, parse_int=str.encode, parse_float=str.encode, parse_constant=str.encode, strict=False
+)
+_decode = _decoder().decode
 _TYPES: dict[object, int] = {
-    kind: code for code, kind in enumerate([str, bytes, bool, tuple, list, type(None)])
+    kind: code for code, kind in enumerate([str, bytes, bool, dict, list, type(None)])
 }
 _PIECE = 16 << 20  # on their way to columns, cells take several times the room of their text
 _REPEATED = "Objects in {} repeat the key {!r}: all its values are kept."
@@ -62,7 +58,7 @@ class JsonLines(InFile):
 
 def read(span: Span) -> Raw:
     data, cells = span.utf8(), _Cells(span.file.name)
-    kept, bad_rows, line = [np.arange(0)], [], span.line
+    kept, bad_rows, line, repeats = [np.arange(0)], [], span.line, _Repeats()
     with progress.step(f"Parsing {span.file.name}", len(data)) as advance:
         for block in _blocks(data):
             texts = block.splitlines()
@@ -75,8 +71,11 @@ def read(span: Span) -> Raw:
                 bad = np.array([isinstance(found, str) for found in objects])
                 for at in np.flatnonzero(bad):
                     bad_rows.append(BadRow(span.file.name, int(lines[at]), objects[at], texts[at].decode()))
-                objects, lines = list(itertools.compress(objects, ~bad)), lines[~bad]
-            cells.add(objects, lines)
+                objects, texts = (list(itertools.compress(each, ~bad)) for each in (objects, texts))
+                lines = lines[~bad]
+            if cells.add(objects, lines) < _most_keys(block):  # a repeated key may have lost a value
+                cells.take_back()
+                cells.add(repeats.objects(span.file.name, texts, lines), lines)
             kept.append(lines)
             advance(len(block))
 
@@ -89,7 +88,7 @@ def read(span: Span) -> Raw:
         lines=lines,
         bad_rows=tuple(bad_rows),
         left_out=collections.Counter({EMPTY_ROWS: line - span.line - len(lines) - len(bad_rows)}),
-        notes=(*span.notes, *(_REPEATED.format(span.file.name, name) for name in cells.repeated())),
+        notes=(*span.notes, *(_REPEATED.format(span.file.name, key) for key in repeats.keys)),
         datatypes={name: "string" if code in cells.text else "number" for code, name in enumerate(names)},
     )
 
@@ -109,22 +108,56 @@ def _all_at_once(texts: list[bytes]) -> list[Any] | None:
         objects = list(itertools.chain.from_iterable(wrapped))
     except (ValueError, TypeError, RecursionError):
         return None
-    sound = len(wrapped) == len(objects) == len(texts) and set(map(type, objects)) <= {tuple}
+    sound = len(wrapped) == len(objects) == len(texts) and set(map(type, objects)) <= {dict}
     return objects if sound else None
 
 
-def _object_or_fault(text: bytes) -> tuple[Any, ...] | str:
+def _object_or_fault(text: bytes) -> dict[str, Any] | str:
     try:
         found = _decode(text.decode())
         if _SURROGATE.search(text):
-            json.dumps(found, ensure_ascii=False, default=bytes.decode).encode()
+            pairs = _decoder(object_pairs_hook=list).decode(text.decode())
+            json.dumps(pairs, ensure_ascii=False, default=bytes.decode).encode()
     except json.JSONDecodeError as error:
         return f"it is not JSON ({error.msg.removesuffix(' at')} at character {error.pos + 1})"
     except UnicodeEncodeError:
         return "it holds half of a surrogate pair, which is no character"
     except RecursionError:
         return f"values are nested deeper than the limit of {limits.NESTING} levels"
-    return found if isinstance(found, tuple) else "it is not a JSON object"
+    return found if isinstance(found, dict) else "it is not a JSON object"
+
+
+def _most_keys(block: bytes) -> int:
+    """No fewer than the keys in this text: the colons that follow a quote or a space."""
+    codes = np.frombuffer(block, np.uint8)
+    before = codes[np.flatnonzero(codes[1:] == ord(":"))]
+    return int(np.count_nonzero(before <= ord('"')))
+
+
+class _Repeats:
+    """A slower parser, which makes a list of a repeated key's different values."""
+
+    def __init__(self) -> None:
+        self.keys: dict[str, None] = {}
+
+    def objects(self, file: str, texts: list[bytes], lines: Ints) -> list[Any]:
+        decode = _decoder(object_pairs_hook=self._object).decode
+        found: list[Any] = []
+        try:
+            found.extend(map(decode, map(bytes.decode, texts)))
+        except RecursionError:  # in a value that the quick parser dropped
+            raise limits.nested_too_deeply(file, lines[len(found)]) from None
+        return found
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) == len(pairs):
+            return found
+        # Loggers often repeat a key with its value, which must not make two case ids of one.
+        distinct: dict[str, dict[str, Any]] = collections.defaultdict(dict)
+        for key, value in pairs:
+            distinct[key][repr(value)] = value
+        self.keys |= {key: None for key, values in distinct.items() if len(values) > 1}
+        return {key: list(values.values()) for key, values in distinct.items()}
 
 
 class _Cells:
@@ -137,15 +170,19 @@ class _Cells:
         self.keys: list[Ints] = [np.arange(0)]
         self.lines: list[Ints] = [np.arange(0)]
         self.values = [arrays.strings([])]
-        self._repeats: list[tuple[int, str]] = []
+        self._before = 1  # the length of those lists before the last objects
 
-    def repeated(self) -> list[str]:
-        """The keys to which some object gives different values, in the order of the lines."""
-        return list(dict.fromkeys(name for _, name in sorted(self._repeats)))
+    def take_back(self) -> None:
+        """Forget the objects that were added last."""
+        del self.keys[self._before :], self.lines[self._before :], self.values[self._before :]
 
-    def add(self, objects: list[Any], lines: Ints) -> None:
-        """Take the objects apart a level at a time, so that no Python code runs for each of them."""
+    def add(self, objects: list[Any], lines: Ints) -> int:
+        """Take the objects apart a level at a time, so that no Python code runs for each of them.
+
+        Returns the number of their keys.
+        """
         level = [self._members(objects, np.zeros(len(objects), np.int64), lines)]
+        self._before, keys = len(self.values), len(level[0][0])
         for _ in range(limits.NESTING):
             values, paths, lines = (np.concatenate(part) for part in zip(*level, strict=True))
             types = np.fromiter(map(_TYPES.__getitem__, map(type, values)), np.int8, len(values))
@@ -153,14 +190,15 @@ class _Cells:
             for kind, code in _TYPES.items():
                 if not len(at := np.flatnonzero(types == code)):
                     continue
-                if kind is tuple:
+                if kind is dict:
                     level.append(self._members(values[at].tolist(), paths[at], lines[at]))
+                    keys += len(level[-1][0])
                 elif kind is list:
                     level.append(_items(values[at].tolist(), paths[at], lines[at]))
                 elif kind is not type(None):
                     self._keep(kind, values[at].tolist(), paths[at], lines[at])
             if not level:
-                return
+                return keys
         raise limits.nested_too_deeply(self.file, lines[at[0]] if len(at) else lines[0])
 
     def _keep(self, kind: object, values: list[Any], paths: Ints, lines: Ints) -> None:
@@ -176,29 +214,10 @@ class _Cells:
         self.lines.append(lines)
 
     def _members(self, objects: list[Any], paths: Ints, lines: Ints) -> tuple[NDArray[Any], Ints, Ints]:
-        sizes = np.fromiter(map(len, objects), np.int64, len(objects))
-        pairs = itertools.chain.from_iterable(itertools.chain.from_iterable(objects))
-        keys, values = np.fromiter(pairs, object, 2 * int(sizes.sum())).reshape(-1, 2).T
-        coded = arrays.strings(keys.tolist()).dictionary_encode()
-        names, codes = coded.dictionary.to_pylist(), arrays.numpy(coded.indices)
-        paths = self.paths.extended(np.repeat(paths, sizes), codes, [n.strip() or "unnamed" for n in names])
-        lines = np.repeat(lines, sizes)
-
-        members = np.repeat(np.arange(len(objects)) * len(names), sizes) + codes
-        order = np.argsort(members, kind="stable")
-        if (is_first := arrays.changes(members[order])).all():
-            return values, paths, lines
-        # Loggers often repeat a key with its value, which must not make two case ids of one.
-        again, before = order[~is_first], order[np.flatnonzero(~is_first) - 1]
-        try:
-            is_same = values[again] == values[before]
-        except RecursionError:
-            raise limits.nested_too_deeply(self.file, lines[again[0]]) from None
-        found, first = np.unique(paths[again[~is_same]], return_index=True)
-        known = self.paths.names
-        self._repeats += zip(lines[again[~is_same]][first].tolist(), (known[at] for at in found), strict=True)
-        kept = np.delete(np.arange(len(values)), again[is_same])
-        return values[kept], paths[kept], lines[kept]
+        values, outer, lines = _items(list(map(dict.values, objects)), paths, lines)
+        keys = arrays.strings(list(itertools.chain.from_iterable(objects))).dictionary_encode()
+        names = [name.strip() or "unnamed" for name in keys.dictionary.to_pylist()]
+        return values, self.paths.extended(outer, arrays.numpy(keys.indices), names), lines
 
 
 def _items(lists: list[Any], paths: Ints, lines: Ints) -> tuple[NDArray[Any], Ints, Ints]:

@@ -57,19 +57,30 @@ def test_a_whole_number_is_one_id_however_it_is_spelt(tmp_path):
 
 
 def test_a_repeated_key_keeps_each_of_its_values(write):
-    line = '{"case":1,"event":"A","case":1,"item":"x","to":{"n":1,"n":2},"item":"y","to":{"n":3}}'
+    line = '{"case":1,"event":"A","case":1,"item":"x","to":{"n":1},"item":"y","to":{"n":2,"n":3}}'
     log, account = load(write(line, "app.jsonl"))
     assert traces(log) == {"1": ["A"]}
     assert values(log.event_attributes) == {
         "item": ("string", [["x", "y"]]),
         "to.n": ("integer", [["1", "2", "3"]]),
     }
-    assert [note.split("'")[1] for note in account.notes if "repeat" in note] == ["item", "to", "to.n"]
+    assert [note.split("'")[1] for note in account.notes if "repeat" in note] == ["n", "item", "to"]
 
 
 def test_a_repeated_key_is_held_to_the_limit_on_nesting(write):
     deep = '{"a":' * 600 + "1" + "}" * 600
     assert "nested deeper" in refusal(write(f'{{"k": {deep}, "k": {deep}}}', "app.jsonl"))
+
+
+@pytest.mark.parametrize("pair", ['"k" : "x"', '"k"\t:"x"', r'"\u006b":"x"'])
+def test_a_repeated_key_is_seen_however_it_is_spaced_and_beside_bad_rows(write, pair):
+    text = f'{{"case":1,"event":"A",{pair},"k":"y"}}\n{{"broken\n{{"case":1,"event":"B"}}'
+    log, _ = load(write(text, "app.jsonl"), skip_bad_rows=True)
+    assert values(log.event_attributes) == {"k": ("string", [["x", "y"], None])}
+
+
+def test_half_a_surrogate_pair_under_a_repeated_key_makes_a_bad_row(write):
+    assert "surrogate" in refusal(write(r'{"case":1,"event":"A","k":"\ud800","k":"y"}', "app.jsonl"))
 
 
 def test_two_activities_in_one_object_make_a_bad_row(write):
