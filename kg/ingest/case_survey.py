@@ -23,7 +23,7 @@ from kg.ingest.rounding import Rounding
 from kg.ingest.rows import ATTRIBUTE, NAMED, NO_VALUE, check_activities, wrong_activities
 from kg.ingest.usual_names import Role
 from kg.options import suggestion
-from kg.sources.raw import ROUNDED
+from kg.sources.raw import ROUNDED, SETTLED
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -149,8 +149,10 @@ class CaseSurvey:
 
     def _check_ids(self, columns: Columns, role: Role, rounding: Rounding) -> None:
         files = {name: file for file, roles in columns.roles.items() for name in roles.get(role, ())}
-        is_declared = any(columns.datatypes.get(name) == ROUNDED for name in files)
-        if files.keys().isdisjoint(_asked(columns)) and (found := rounding.example(is_declared=is_declared)):
+        declared = set(map(columns.datatypes.get, files))
+        if declared == {SETTLED} or not files.keys().isdisjoint(_asked(columns)):
+            return
+        if found := rounding.example(is_declared=ROUNDED in declared):
             column, file = next(iter(files.items()))
             raise InputError(
                 f"{file}{' or another file' * (len(columns.roles) > 1)}: the {role} {found!r} is a number "

@@ -1,5 +1,6 @@
 import pytest
 
+import kg
 from tests.ingest.plain import load, refusal, traces
 
 
@@ -39,6 +40,11 @@ def test_rounded_ids_are_refused_unless_they_are_said_to_be_right(write, ids):
 )
 def test_ids_that_have_all_their_digits_are_read(write, ids):
     assert set(traces(load(write(log_of(ids)))[0])) == set(ids)
+
+
+def test_a_build_that_took_such_ids_is_mined_again(write, tmp_path):
+    kg.lift(write(log_of(["4.71002E+11"])), tmp_path / "events.ttl", type="case=string")
+    assert traces(load(tmp_path / "events.ttl")[0]) == {"4.71002E+11": ["A"]}
 
 
 def test_rounded_originators_are_refused(write):
