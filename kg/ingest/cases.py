@@ -13,9 +13,8 @@ from kg.errors import InputError
 from kg.ingest import times, zones
 from kg.ingest.columns import Columns
 from kg.ingest.options import ReadOptions
-from kg.ingest.rows import CONDITION, TIMED
-
-UNMINED = ("schedule", "assign", "reassign", "start", "suspend", "resume")
+from kg.ingest.rows import ATTRIBUTE, CONDITION, FILE, SORTING_KEY, TIMED
+from kg.log.lifecycle import mined as mined
 
 _MINUTE = 60 * times.SECOND
 
@@ -41,6 +40,11 @@ class Cases:
         filled = np.where(arrays.present(column), np.arange(len(column)), 0)
         return np.maximum(np.maximum.reduceat(filled, firsts), firsts)
 
+    def changes(self, name: str) -> int:
+        """How often a column of text changes within a case."""
+        changed = arrays.changes(arrays.numpy(arrays.encoded(self.events[name]).indices, -1))
+        return int(changed.sum() - changed[self.offsets[:-1]].sum())
+
 
 def arrange(events: pa.Table, columns: Columns, *, zoned: bool) -> Cases:
     """Sort and filter a table from `interpret` that holds every event of its cases."""
@@ -55,14 +59,18 @@ def arrange(events: pa.Table, columns: Columns, *, zoned: bool) -> Cases:
     if columns.has("timestamp"):
         if columns.options.timezone:
             events, row_order = _after_clock_changes(events, order, is_first)
-        order = _by_time(order, is_first, arrays.numpy(events["timestamp"]))
+        if SORTING_KEY in events.column_names:
+            order = _within_cases(order, is_first, arrays.numpy(events[SORTING_KEY]))
+        order = _within_cases(order, is_first, arrays.numpy(events["timestamp"]))
 
     starts = np.flatnonzero(is_first)
     numbers = np.arange(len(starts))
     copies = numbers - np.maximum.accumulate(np.where(is_new_id[starts], numbers, 0))
     ids = case.take(order[starts]).dictionary_decode()
-    spent = {"case", "order", "trace"}.intersection(events.column_names)
-    events = events.drop_columns(list(spent)).unify_dictionaries().take(order)
+    spent = {"case", "order", "trace", FILE, SORTING_KEY, *(ATTRIBUTE + name for name in columns.unlifted)}
+    events = (
+        events.drop_columns(list(spent.intersection(events.column_names))).unify_dictionaries().take(order)
+    )
 
     sizes = np.diff(starts, append=len(order))
     kept = np.ones(len(starts), np.bool_)
@@ -82,13 +90,6 @@ def arrange(events: pa.Table, columns: Columns, *, zoned: bool) -> Cases:
     )
 
 
-def mined(lifecycle: pa.DictionaryArray) -> Mask:
-    """The events that mining uses, unless there are none in the whole log."""
-    unmined = arrays.numpy(pc.is_in(pc.utf8_lower(lifecycle.dictionary), arrays.strings(UNMINED)))
-    found: Mask = np.append(~unmined, True)[arrays.numpy(lifecycle.indices, -1)]
-    return found
-
-
 def _sorted(keys: list[Ints]) -> Ints:
     """The order by the first key, a rank, and then by the others."""
     rank, *others = keys
@@ -104,13 +105,13 @@ def _steps_back(time: Ints, is_first: Mask) -> Mask:
     return back
 
 
-def _by_time(order: Ints, is_first: Mask, time: Ints) -> Ints:
-    """Sort by time within cases. Most logs have it so already; equal times keep file order."""
-    time = time[order]
-    if not _steps_back(time, is_first).any():
+def _within_cases(order: Ints, is_first: Mask, key: Ints) -> Ints:
+    """Sort each case's rows by a key. Most logs have it so already; equal keys keep their order."""
+    key = key[order]
+    if not _steps_back(key, is_first).any():
         return order
-    by_time = np.argsort(time, kind="stable")
-    return order[by_time[_sorted([np.cumsum(is_first, dtype=np.int64)[by_time]])]]
+    by_key = np.argsort(key, kind="stable")
+    return order[by_key[_sorted([np.cumsum(is_first, dtype=np.int64)[by_key]])]]
 
 
 def _after_clock_changes(

@@ -12,11 +12,12 @@ from kg import arrays
 from kg.arrays import Column, Mask
 from kg.errors import InputError
 from kg.execution.totals import total
+from kg.ingest import clocks
 from kg.ingest.column_survey import ColumnSurvey, joint_datatypes
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.roles import Roles, find_roles, spelling
-from kg.ingest.usual_names import SORTING, USUAL_NAMES, Role
+from kg.ingest.roles import Roles, find_roles, flag, sorting_column, spelling, twins
+from kg.ingest.usual_names import USUAL_NAMES, VAGUE_LIFECYCLES, Role
 from kg.options import suggestion
 from kg.sources.raw import TRACE_PREFIX, Raw, plain
 
@@ -25,15 +26,22 @@ from kg.sources.raw import TRACE_PREFIX, Raw, plain
 class Columns:
     options: ReadOptions
     roles: dict[str, Roles]  # by file, since one log's files may spell their headers differently
+    twins: dict[
+        str, dict[str, Role]
+    ]  # by file, the columns that fit a role as well, and seem to say the same
+    further: dict[str, frozenset[str]]  # by file, the columns that have values and no role
+    sorting: dict[str, str]  # by file, the one of those that orders equal times
     attributes: tuple[str, ...]  # the further columns to lift
     unlifted: tuple[str, ...]  # and the others
     lists: frozenset[str]
     datatypes: dict[str, str]  # as the formats declare them
     event_level: frozenset[str]  # columns that a format with traces puts on events
     has_traces: bool
+    doubts_lifecycle: bool  # it was found under a name such as "status", which may as well be the case's
     separators: dict[str, frozenset[str | None]]  # those of the files in which each attribute has values
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
+    clock_digits: frozenset[tuple[str, str, int]] = frozenset()  # what `digits_in` finds in the whole log
 
     @classmethod
     def decide(cls, surveys: Iterable[ColumnSurvey], options: ReadOptions, earlier: Mapping) -> Self:
@@ -42,7 +50,8 @@ class Columns:
             raise _no_events(list(by_file.values()))
         known = list(dict.fromkeys(name for survey in files for name in survey.samples))
         roles = {survey.file: find_roles(survey, options, known, earlier) for survey in files}
-        further = sorted({name for survey in files for name in _without_a_role(survey, roles[survey.file])})
+        of_files = {survey.file: _without_a_role(survey, roles[survey.file]) for survey in files}
+        further = sorted(total(of_files.values()))
         lifted_before = [name for name in further if name not in earlier.unlifted]
         chosen = _chosen(options.attributes, lifted_before, known)
         conditions: dict[str, list[str]] = {}
@@ -59,21 +68,29 @@ class Columns:
                 "The query has no ORDER BY, so events with equal times are in the order of their other "
                 "values."
             )
-        notes += [
-            f"Events with equal times keep the order of their rows, whatever {name!r} says: sort by it first."
-            for name in further
-            if plain(name) == SORTING
-        ]
+        sorting = {
+            survey.file: key
+            for survey in files
+            if "timestamp" in roles[survey.file] and (key := sorting_column(survey, of_files[survey.file]))
+        }
+        notes += [f"Events with equal times follow {name!r}." for name in dict.fromkeys(sorting.values())]
         of_traced = (name for survey in files if survey.has_traces for name in survey.samples)
         return cls(
             options=options,
             roles=roles,
+            twins={survey.file: twins(survey, roles[survey.file], options, earlier) for survey in files},
+            further=of_files,
+            sorting=sorting,
             attributes=tuple(name for name in further if name in chosen),
             unlifted=unlifted,
             lists=total(survey.lists for survey in files),
             datatypes=joint_datatypes(*(survey.datatypes for survey in files)),
             event_level=frozenset(name for name in of_traced if not name.startswith(TRACE_PREFIX)),
             has_traces=any(survey.has_traces for survey in files),
+            doubts_lifecycle=not (options.lifecycle or "lifecycle" in earlier.roles)
+            and any(
+                plain(n) in VAGUE_LIFECYCLES.split() for r in roles.values() for n in r.get("lifecycle", ())
+            ),
             separators={
                 name: frozenset(survey.separator for survey in files if survey.samples.get(name))
                 for name in further
@@ -115,11 +132,27 @@ class Columns:
             return parts[0] if parts else pa.nulls(len(raw), pa.string())
         parts = [arrays.recoded(part, arrays.trimmed).dictionary_decode() for part in parts]
         if role != "activity":
-            clock = pc.replace_substring_regex(parts.pop(), r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3")  # SAP's
-            return pc.binary_join_element_wise(*parts, clock, " ")
+            digits = max((n for *where, n in self.clock_digits if where == [raw.file, role]), default=6)
+            return clocks.joined(pc.binary_join_element_wise(*parts[:-1], " "), parts[-1], digits)
         # XES joins a classifier's values with "+", and counts a missing one as empty.
         joined = pc.binary_join_element_wise(*parts, "+", null_handling="replace")
         return arrays.only(joined, arrays.present(pc.coalesce(*parts)))
+
+    def digits_in(self, raw: Raw) -> frozenset[tuple[str, str, int]]:
+        """The file, the role and how long its clocks of digits get: 905 is 09:05, but not beside 90500."""
+        roles = self.roles.get(raw.file, {})
+        joined = [role for role in roles if role.endswith("timestamp") and len(roles[role]) > 1]
+        return frozenset((raw.file, r, clocks.most_digits(_single(raw, roles[r][-1]))) for r in joined)
+
+    def check_twins(self, raw: Raw) -> None:
+        for twin, role in self.twins.get(raw.file, {}).items():
+            names = (*self.roles[raw.file][role], twin)
+            one, other = (_single(raw, name).cast(pa.string()).fill_null("") for name in names)
+            for row in np.flatnonzero(arrays.numpy(pc.not_equal(one, other)))[:1]:
+                raise InputError(
+                    f"{raw.file}: {' and '.join(map(repr, names))} fit equally well, and differ on line "
+                    f"{raw.lines[row]}. Pass {flag(role)} with one of them."
+                )
 
     def crowded(self, raw: Raw, role: Role) -> Mask:
         """The rows that have several values for a role."""
@@ -130,8 +163,8 @@ class Columns:
         return crowded
 
 
-def _without_a_role(survey: ColumnSurvey, roles: Roles) -> set[str]:
-    return {name for name, samples in survey.samples.items() if samples}.difference(*roles.values())
+def _without_a_role(survey: ColumnSurvey, roles: Roles) -> frozenset[str]:
+    return frozenset(name for name, samples in survey.samples.items() if samples).difference(*roles.values())
 
 
 def _single(raw: Raw, name: str) -> Column:

@@ -5,17 +5,19 @@ and surveys add up. The decisions made from them are the `Mapping`; the `Account
 
     source    -> pieces -> Raw    ColumnSurvey   which column is what
                            Raw    DateSurvey     the order of day and month
-                           Raw    RowSurvey      bad rows, zones; the events are regrouped by case
+                           Raw    RowSurvey      bad rows, zones, directions; the events are regrouped by case
     partition -> Cases            CaseSurvey     names, datatypes, levels
                  Cases -> EventLog
 """
 
+import collections
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import pyarrow as pa
 
+from kg import arrays
 from kg.execution.sites import InProcess, Parts, Site
 from kg.execution.totals import total
 from kg.files import joint_digest
@@ -26,10 +28,13 @@ from kg.ingest.cases import Cases, arrange
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.columns import Columns
 from kg.ingest.date_order import IN_WORDS, DateSurvey
+from kg.ingest.direction import Direction, oldest_first
+from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, of_a_format
-from kg.ingest.options import ReadOptions
+from kg.ingest.options import WITHOUT, ReadOptions
+from kg.ingest.overlap import without_copies
 from kg.ingest.roles import header_of
-from kg.ingest.rows import interpret
+from kg.ingest.rows import RowSurvey, interpret
 from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
@@ -48,9 +53,17 @@ class Ingested:
 
 
 def read(
-    sources: Sequence[Source], options: ReadOptions, site: Site, earlier: Mapping | None = None
+    sources: Sequence[Source],
+    options: ReadOptions,
+    site: Site,
+    earlier: Mapping | None = None,
+    placeholders: frozenset[int] = frozenset(),
 ) -> Ingested:
-    """Every decision that needs the whole log is made here, once; those of an `earlier` build stand."""
+    """Every decision that needs the whole log is made here, once; those of an `earlier` build stand.
+
+    A few things show only once they are past, such as which days are `placeholders`. Such a log is read
+    again, so that no other pays for a survey of them.
+    """
     earlier = earlier or Mapping()
     if site.scratch and not all(source.on_workers for source in sources):
         whole = read(sources, options, InProcess(slice=None), earlier)
@@ -66,19 +79,30 @@ def read(
         unpacked.unlink()
     columns = Columns.decide(of_columns, earlier.completing(options), earlier)
 
-    dates = raws.map(lambda raw: DateSurvey.of(raw, columns), "Surveying the dates")
-    order = columns.options.date_order or total(dates).decide()
+    dates, clock_digits = _survey_dates(raws, columns)
+    columns = dataclasses.replace(columns, clock_digits=clock_digits)
+    order = columns.options.date_order or dates.decide()
 
     parsed = sum(survey.size for survey in of_columns)  # a compressed file's own size says little
     events, of_rows = raws.regroup(
-        partial(interpret, columns=columns, order=order), "Regrouping the events", by="case", size=parsed
+        partial(interpret, columns=columns, calendar=Calendar(order, placeholders)),
+        "Regrouping the events",
+        by="case",
+        size=parsed,
     )
     rows = total(of_rows)
+    if rows.days.placeholders() != placeholders:
+        del events
+        return read(sources, options, site, earlier, rows.days.placeholders())
     rows.check(columns)
 
-    zoned = rows.zoned
-    cases, of_cases = events.replace(partial(_arrange, columns=columns, zoned=zoned), "Sorting the cases")
-    survey = total(of_cases)
+    zoned, newest_first = rows.zoned, rows.newest_first(columns)
+    step = partial(_arrange, columns=columns, zoned=zoned, newest_first=list(newest_first.values()))
+    cases, of_cases = events.replace(step, "Sorting the cases")
+    survey, seen = total(one for one, _ in of_cases), total(counts for _, counts in of_cases)
+    if columns.doubts_lifecycle and not seen["progress"] and survey.counts["events"] > survey.counts["cases"]:
+        del cases  # a status that no case changes is the case's own
+        return read(sources, dataclasses.replace(options, lifecycle=WITHOUT), site, earlier, placeholders)
     mapping, notes = survey.decide(columns, order, earlier)
     names = {role: found.sort() for role, found in survey.names.items()}
     share = None if site.scratch else site.part_size(survey.counts["events"])  # workers keep their parts
@@ -87,12 +111,16 @@ def read(
     )
     pa.default_memory_pool().release_unused()
 
-    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes]
+    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes, *_notes(rows, [*newest_first], seen)]
     if order:
         notes.append(f"Dates were read {IN_WORDS[order]}.")
     if not columns.has("timestamp"):
         notes.append("The log has no times, so events keep the order of its rows.")
-    left_out = {**dict(sorted((rows.left_out + survey.left_out).items())), "bad rows": rows.bad_count}
+    copies = collections.Counter({"rows that another file has too": seen["copies"]})
+    left_out = {
+        **dict(sorted((rows.left_out + survey.left_out + copies).items())),
+        "bad rows": rows.bad_count,
+    }
     digests, homes = zip(*origins, strict=True)
     account = Account(
         files=tuple(name for source in sources for name in source.names),
@@ -127,6 +155,37 @@ def _parse(piece: Piece) -> tuple[list[Raw], ColumnSurvey]:
     return [raw], ColumnSurvey.of(raw)
 
 
-def _arrange(events: pa.Table, *, columns: Columns, zoned: bool) -> tuple[list[Cases], CaseSurvey]:
+def _survey_dates(raws: Parts[Raw], columns: Columns) -> tuple[DateSurvey, frozenset[tuple[str, str, int]]]:
+    found = list(
+        raws.map(lambda raw: (DateSurvey.of(raw, columns), columns.digits_in(raw)), "Surveying the dates")
+    )
+    return total(dates for dates, _ in found), total(digits for _, digits in found)
+
+
+def _arrange(
+    events: pa.Table, *, columns: Columns, zoned: bool, newest_first: list[Direction]
+) -> tuple[list[Cases], tuple[CaseSurvey, collections.Counter[str]]]:
+    order = oldest_first(arrays.numpy(events["order"]), newest_first)
+    events = events.drop_columns("order").append_column("order", pa.array(order))
+    events, seen = without_copies(events, columns)
     cases = arrange(events, columns, zoned=zoned)
-    return [cases] if len(cases.ids) else [], CaseSurvey.of(cases, columns)
+    if columns.doubts_lifecycle:
+        seen["progress"] = cases.changes("lifecycle")
+    return [cases] if len(cases.ids) else [], (CaseSurvey.of(cases, columns), seen)
+
+
+def _notes(rows: RowSurvey, newest_first: list[str], seen: collections.Counter[str]) -> Iterator[str]:
+    if newest_first:
+        files = newest_first[0] + (f" and {len(newest_first) - 1:,} more" if newest_first[1:] else "")
+        yield f"In {files} the newest rows come first, so those with equal times were read bottom up."
+    if rows.running:
+        yield f"Activities that have started and not ended are start events: there are {rows.running:,}."
+    for example in rows.placeholders.values():
+        yield f"Placeholders such as {example} were read as no time."
+    if seen["copies"]:
+        yield "The files overlap, and a row that is in several of them counts once."
+    if seen["near copies"]:
+        yield (
+            "Rows that share their case, activity and time with a row of another file, and differ in some "
+            f"other column, were kept: there are {seen['near copies']:,}."
+        )

@@ -5,19 +5,19 @@ from collections.abc import Collection, Iterable
 
 from kg import arrays
 from kg.errors import InputError
-from kg.ingest import times, zones
+from kg.ingest import clocks, times, zones
+from kg.ingest.clocks import CLOCK
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.usual_names import DAYS, ENDS, USUAL_NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role
+from kg.ingest.usual_names import DAYS, ENDS, SORTING, USUAL_NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role
+from kg.log.lifecycle import Stage, stages
 from kg.options import suggestion
 from kg.sources.header import Header
 from kg.sources.raw import TRACE_PREFIX, plain
 
 Roles = dict[str, tuple[str, ...]]  # the columns that together give each role that is filled
 
-_CLOCK = r"\d\d?:\d\d"
-_SAP_CLOCK = r"([01]\d|2[0-3])[0-5]\d[0-5]\d$"
 # Wider than what can be read: a time that is not understood must be asked about all the same.
 _LIKE_A_TIME = "|".join(
     [
@@ -59,7 +59,10 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
         spoken_for = [] if role in ("case", "activity") else [*earlier.readings, *earlier.unlifted]
         taken = {name for names in [spoken_for, *given.values(), *roles.values()] for name in names}
         free = [name for name, samples in survey.samples.items() if samples and name not in taken]
-        if columns := given[role] if role in given else _by_name(role, free, roles, survey):
+        columns = given[role] if role in given else _by_name(role, free, roles, survey)
+        if role.endswith("timestamp") and len(columns) == 1 and (role in asked or role not in given):
+            columns = _with_clock(role, columns[0], free, survey, _given(role, options))
+        if columns:
             roles[role] = columns
         elif role in ("case", "activity"):
             raise _refusal(survey, f"no column with values has a usual name for the {role}", role)
@@ -68,6 +71,24 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
     if roles["case"] == roles["activity"]:
         raise _refusal(survey, f"{roles['case'][0]!r} cannot be both the case and the activity", "case")
     return roles
+
+
+def twins(survey: ColumnSurvey, roles: Roles, options: ReadOptions, earlier: Mapping) -> dict[str, Role]:
+    """The columns that were passed over for a role only because their first values are the chosen one's."""
+    return {
+        column: role
+        for role, ranks in USUAL_NAMES.items()
+        if len(chosen := roles.get(role, ())) == 1
+        and not (_given(role, options) or survey.roles or [*chosen] in earlier.roles.get(role, ()))
+        for rank in ranks
+        if _named(rank, chosen)
+        for column in _named(rank, survey.samples)
+        if column != chosen[0] and survey.samples[column] == survey.samples[chosen[0]]
+    }
+
+
+def sorting_column(survey: ColumnSurvey, free: Iterable[str]) -> str | None:
+    return next((name for name in _named(SORTING, sorted(free)) if _holds(survey, name, r"-?\d")), None)
 
 
 def spelling(name: str, columns: Iterable[str]) -> str | None:
@@ -121,7 +142,7 @@ def _asked_for(
     if role == "activity" and len(names) == 1 and names[0] not in survey.samples:
         names = survey.classifiers.get(spelling(names[0], survey.classifiers) or names[0], names)
     columns = []
-    for name in names:
+    for name in names[:-1] if role.endswith("timestamp") and names[-1] == WITHOUT else names:
         if (column := spelling(name, survey.samples) or spelling(name, known)) is None:
             near = suggestion(name, [*survey.samples, *survey.classifiers])
             raise _refusal(survey, f"there is no column {name!r}", role, near)
@@ -139,17 +160,18 @@ def _by_name(role: Role, free: list[str], roles: Roles, survey: ColumnSurvey) ->
             ranks = ranks[:1]
     for rank in ranks:
         fitting = _named(rank, free)
-        if any(_holds(survey, column, _CLOCK) for column in fitting):  # then a date is no rival
+        if any(_holds(survey, column, CLOCK) for column in fitting):  # then a date is no rival
             fitting = [column for column in fitting if not _named(DAYS, [column])] or fitting
-        if len(fitting) > 1:
+        if len({survey.samples[column] for column in fitting}) > 1:
             raise _refusal(survey, f"{' and '.join(map(repr, fitting))} fit equally well", role)
-        if fitting and role.endswith("timestamp") and _holds(survey, fitting[0], f"{_CLOCK}|{_SAP_CLOCK}"):
+        if fitting and role.endswith("timestamp") and _holds(survey, fitting[0], f"{CLOCK}|{clocks.DIGITS}"):
             return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], survey)
         if fitting:
-            return tuple(fitting)
+            return (fitting[0],)
     if role == "lifecycle":
         for column in _named(VAGUE_LIFECYCLES, free):
-            if {(column, "start"), (column, "complete")} <= survey.transitions:
+            states = arrays.strings([state for name, state in survey.transitions if name == column])
+            if {Stage.START, Stage.COMPLETE} <= set(stages(arrays.encoded(states))):
                 return (column,)
     return ()
 
@@ -165,7 +187,13 @@ def _holds(survey: ColumnSurvey, column: str, pattern: str) -> bool:
 def _has_time_of_day(survey: ColumnSurvey, column: str) -> bool:
     samples = arrays.strings(survey.samples[column])
     found = times.parse(samples, "dmy"), times.parse(samples, "mdy")
-    return any((read.valid & (read.seconds % zones.DAY > 0)).any() for read in found)
+    return any((read.valid & (read.clock() % zones.DAY > 0)).any() for read in found)
+
+
+def _holds_days(survey: ColumnSurvey, column: str) -> bool:
+    samples = arrays.strings(survey.samples.get(column, ()))
+    readable = times.parse(samples, "dmy").valid | times.parse(samples, "mdy").valid
+    return bool(readable.any()) and not _has_time_of_day(survey, column)
 
 
 def _looks_like_times(survey: ColumnSurvey, column: str) -> bool:
@@ -178,12 +206,38 @@ def _looks_like_times(survey: ColumnSurvey, column: str) -> bool:
 def _with_day(role: Role, clock: str, columns: list[str], survey: ColumnSurvey) -> tuple[str, ...]:
     """A column of clock times, after the column of their days."""
     others = [column for column in columns if column != clock and not _has_time_of_day(survey, column)]
-    if len(day := _named(plain(clock).replace("time", "date"), others) or _named(DAYS, others)) == 1:
+    if len(day := [one for one in others if clocks.namesakes(one, [clock])] or _named(DAYS, others)) == 1:
         return (*day, clock)
-    if not _holds(survey, clock, _CLOCK):  # six digits with no day beside them are a count
+    if not _holds(survey, clock, CLOCK):  # six digits with no day beside them are a count
         return (clock,)
     advice = f" To join it to a column of days, give {flag(role)} twice, the days first."
     raise _refusal(survey, f"{clock!r} holds times of day without a date", role, advice)
+
+
+def _with_clock(
+    role: Role, day: str, free: list[str], survey: ColumnSurvey, asked: tuple[str, ...]
+) -> tuple[str, ...]:
+    """A column, and the times of day that go with it if it holds only days. Without them, order is lost."""
+    if WITHOUT in asked or not _holds_days(survey, day):
+        return (day,)
+    if clock := _clock_of(day, free, survey):
+        return (day, clock)
+    doubtful = [column for column in clocks.namesakes(day, free) if _holds(survey, column, r"\d{1,6}$")]
+    if asked and role == "timestamp":
+        doubtful += [name for name in free if _holds(survey, name, CLOCK) and not clocks.is_duration(name)]
+    for column in doubtful:
+        days = f"{flag(role)} {day!r} {flag(role)}"
+        raise InputError(
+            f"{survey.file}: {day!r} holds only days, and {column!r} seems to hold times of day. "
+            f"To join them, pass {days} {column!r}; for the days alone, {days} {WITHOUT}."
+        )
+    return (day,)
+
+
+def _clock_of(day: str, free: list[str], survey: ColumnSurvey) -> str | None:
+    """The column whose name and values say that it has this one's times of day."""
+    pattern = f"{CLOCK}|{clocks.DIGITS}"
+    return next((column for column in clocks.namesakes(day, free) if _holds(survey, column, pattern)), None)
 
 
 def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: list[str]) -> None:
@@ -194,13 +248,16 @@ def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: 
         for column in free:
             if _looks_like_times(survey, column):
                 problem = f"no column has a usual name for the time, but {column!r} seems to hold times"
-                raise _refusal(survey, problem, "timestamp")
+                if clock := _clock_of(column, free, survey):
+                    problem += f", with their times of day in {clock!r}"
+                advice = f" Join them with --timestamp {column!r} --timestamp {clock!r}." if clock else ""
+                raise _refusal(survey, problem, "timestamp", advice)
     elif len(chosen) == 1 and not (
-        _holds(survey, chosen[0], f".*{_CLOCK}") or _has_time_of_day(survey, chosen[0])
+        _holds(survey, chosen[0], f".*{CLOCK}") or _has_time_of_day(survey, chosen[0])
     ):
         for column in free:
             is_named = plain(column) in _names("timestamp")
-            if _holds(survey, column, _CLOCK) or (is_named and _has_time_of_day(survey, column)):
+            if _holds(survey, column, CLOCK) or (is_named and _has_time_of_day(survey, column)):
                 problem = f"{chosen[0]!r} holds only days, and {column!r} has times of day"
                 advice = " To join days and clock times, give --timestamp twice, the days first."
                 raise _refusal(survey, problem, "timestamp", advice)

@@ -2,30 +2,33 @@
 
 import collections
 import dataclasses
-from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays, limits
-from kg.arrays import Column, Ints, Mask
+from kg.arrays import Column, Mask
 from kg.errors import InputError
 from kg.execution.totals import total
-from kg.ingest import times
 from kg.ingest.columns import Columns
 from kg.ingest.date_order import Example
-from kg.ingest.options import DateOrder
+from kg.ingest.direction import Direction
+from kg.ingest.event_times import NO_VALUE as NO_VALUE
+from kg.ingest.event_times import UNREADABLE, Calendar, EventTimes, Reason
+from kg.ingest.placeholders import DaySurvey
+from kg.ingest.time_forms import EXAMPLES
 from kg.ingest.usual_names import Role
+from kg.log.lifecycle import mined
 from kg.sources.raw import EMPTY_ROWS, TRACE_NAME, BadRow, Raw
 from kg.text import counted
 
 ATTRIBUTE = "attribute:"  # prefixes in the table of events
 CONDITION = "where:"
+FILE = "file"  # the number of each row's file, where several may overlap
+SORTING_KEY = "sorting"
 NAMED: tuple[Role, ...] = ("case", "activity", "originator", "lifecycle")
 TIMED: tuple[Role, ...] = ("timestamp", "start_timestamp")
-
-NO_VALUE = r"(?i)\s*(na|nan|nat|n/a|null|none|\\n|-)?\s*"
 
 _LISTED = 10
 
@@ -39,12 +42,20 @@ class RowSurvey:
     bad_rows: tuple[BadRow, ...]  # all of them if they are skipped, or else the first few
     bad_count: int
     zones: dict[str, Example]  # a "zoned" and an "unzoned" time, where there is one
+    days: DaySurvey
+    directions: dict[str, Direction]  # by file
+    running: int  # the events that have a start and no end
+    placeholders: dict[str, Example]  # by role, one that was taken for no time
     people: pa.StringArray  # the distinct originators, those of bad rows too
     notes: tuple[str, ...]
 
     @property
     def zoned(self) -> bool:
         return "zoned" in self.zones
+
+    def newest_first(self, columns: Columns) -> dict[str, Direction]:
+        files = self.directions.items()
+        return {file: one for file, one in files if one.is_newest_first(has_traces=columns.has_traces)}
 
     def check(self, columns: Columns) -> None:
         """Stop where the whole log's rows cannot be used as they are."""
@@ -53,6 +64,8 @@ class RowSurvey:
             lines = [f"  {bad.file}, line {bad.line}: {bad.reason}" for bad in self.bad_rows[:_LISTED]]
             if self.bad_count > len(lines):
                 lines.append(f"  and {self.bad_count - len(lines):,} more")
+            if any(UNREADABLE in bad.reason for bad in self.bad_rows[:_LISTED]):
+                lines.append(f"Times are read in forms such as {'; '.join(EXAMPLES)}.")
             used = ", ".join(f"{role} {column!r}" for role, column in columns.in_words().items())
             remedy = (
                 f"No row is left, so check that these are the right columns: {used}."
@@ -69,7 +82,7 @@ class RowSurvey:
             )
 
 
-def interpret(raw: Raw, number: int, columns: Columns, order: DateOrder | None) -> tuple[pa.Table, RowSurvey]:
+def interpret(raw: Raw, number: int, columns: Columns, calendar: Calendar) -> tuple[pa.Table, RowSurvey]:
     """The events of the piece with this number, in a table whose schema all pieces share.
 
     Its rows may be regrouped at will as long as those with the same `case` stay together.
@@ -79,6 +92,7 @@ def interpret(raw: Raw, number: int, columns: Columns, order: DateOrder | None) 
     for name, fault in raw.faults.items():
         if name in with_role or name in columns.attributes:
             raise InputError(fault)
+    columns.check_twins(raw)
     named = {role: arrays.recoded(columns.text(raw, role), arrays.trimmed) for role in NAMED}
     check_activities(named["activity"].dictionary, columns)
     verdicts = _Verdicts(raw, columns, named["case"], named["activity"])
@@ -88,38 +102,61 @@ def interpret(raw: Raw, number: int, columns: Columns, order: DateOrder | None) 
     verdicts.reject(~arrays.present(named["activity"]), "it has no activity")
 
     table: dict[str, Column] = {str(role): column for role, column in named.items()}
-    parsed = {role: _times(raw, role, columns, order, verdicts) for role in TIMED if columns.has(role)}
+    parsed = {role: _times(raw, role, columns, calendar, verdicts) for role in TIMED if columns.has(role)}
     if set(roles.get("timestamp", ())) & set(roles.get("start_timestamp", ())):
-        (_, end, fold), (_, start, _) = parsed["timestamp"], parsed["start_timestamp"]
+        end, start = parsed["timestamp"], parsed["start_timestamp"]
         verdicts.reject(
-            start.valid & (start.seconds > end.seconds + (0 if fold is None else fold)),
+            start.times.valid & end.times.valid & (start.times.seconds > end.times.seconds + end.fold),
             "it runs past midnight, and its one date may be the start's or the end's (give each its own)",
         )
-    zones: dict[str, Example] = {}
-    for role, (text, found, fold) in parsed.items():
-        table[role] = arrays.masked(found.instants(), found.valid)
-        table[f"{role} offset"] = pa.array(found.utc_offset * found.valid)
-        if fold is not None:
-            table[f"{role} fold"] = pa.array(fold)
-        for kind, rows in (("zoned", found.zoned), ("unzoned", ~found.zoned)):
-            for row in np.flatnonzero(rows & found.valid & verdicts.kept)[:1]:
-                zones = total([zones, {kind: Example(raw.file, int(raw.lines[row]), text[row].as_py())}])
+    for role, one in parsed.items():
+        table[role] = arrays.masked(one.times.instants(), one.times.valid)
+        table[f"{role} offset"] = pa.array(one.times.utc_offset * one.times.valid)
+        if columns.options.timezone:
+            table[f"{role} fold"] = pa.array(one.fold)
+    running = _begun_only(table, has_starts="timestamp" in roles and "start_timestamp" in roles)
+    if parsed:
+        end = parsed["timestamp"]
+        verdicts.reject(end.placeholder & ~running, end.saying("is a placeholder for no date"))
+        verdicts.reject(~end.times.valid & ~running, "it has no time")
 
     table["order"] = pa.array(np.arange(number << 32, (number << 32) + len(raw)))
     if columns.has_traces:  # which stay apart even if they share a name
         by_trace = roles.get("case") == (TRACE_NAME,)
         traces = raw.traces if by_trace else None
         table["trace"] = pa.array(np.full(len(raw), -1) if traces is None else (number << 32) + traces)
-    limits.check_emptiness(raw.file, len(raw) * len(columns.attributes - raw.columns.keys()))
-    for name in columns.attributes:
+    if columns.sorting:
+        table[SORTING_KEY] = _sorting_key(raw.columns.get(columns.sorting.get(raw.file, "")), len(raw))
+    further = columns.attributes
+    if parsed and len(columns.roles) > 1:  # rows are compared on every column, lifted or not
+        further += columns.unlifted
+        table[FILE] = pa.array(np.full(len(raw), [*columns.roles, raw.file].index(raw.file), np.int32))
+    limits.check_emptiness(raw.file, len(raw) * len(further - raw.columns.keys()))
+    for name in further:
         column = None if name in with_role else raw.columns.get(name)
         table[ATTRIBUTE + name] = _attribute(column, len(raw), as_lists=name in columns.lists)
     for name, wanted in columns.conditions.items():
         table[CONDITION + name] = pa.array(_holds(raw.columns.get(name), wanted, len(raw)))
 
     events = pa.table(table)
-    survey = verdicts.survey(zones, arrays.distinct(named["originator"]))
-    return events if verdicts.kept.all() else events.filter(verdicts.kept), survey
+    events = events if verdicts.kept.all() else events.filter(verdicts.kept)
+    return events, RowSurvey(
+        rows=len(raw) + len(raw.bad_rows) + raw.left_out.total(),
+        left_out=raw.left_out + verdicts.left_out,
+        bad_rows=tuple(sorted(verdicts.bad_rows)[: verdicts.most]),
+        bad_count=verdicts.bad_count,
+        zones=total([{}, *(one.zones(verdicts.kept) for one in parsed.values())]),
+        days=total([DaySurvey(), *(one.days for one in parsed.values())]),
+        directions={raw.file: Direction.of(number, events)} if parsed and raw.is_ordered else {},
+        running=int((running & verdicts.kept).sum()),
+        placeholders={
+            role: example
+            for role, one in parsed.items()
+            for example in one.first(one.placeholder & verdicts.kept)
+        },
+        people=arrays.distinct(named["originator"]),
+        notes=raw.notes,
+    )
 
 
 def check_activities(names: pa.StringArray, columns: Columns) -> None:
@@ -159,7 +196,7 @@ class _Verdicts:
             {EMPTY_ROWS: int(empty.sum()), "repeated headers": int(header.sum())}
         )
 
-    def reject(self, rows: Mask, reason: str | Callable[[int], str]) -> None:
+    def reject(self, rows: Mask, reason: str | Reason) -> None:
         found = np.flatnonzero(rows & self.kept)
         if not len(found):
             return
@@ -170,46 +207,35 @@ class _Verdicts:
             why = reason if isinstance(reason, str) else reason(row)
             self.bad_rows.append(BadRow(self.raw.file, int(self.raw.lines[row]), why, spelt))
 
-    def survey(self, zones: dict[str, Example], people: pa.StringArray) -> RowSurvey:
-        return RowSurvey(
-            rows=len(self.raw) + len(self.raw.bad_rows) + self.raw.left_out.total(),
-            left_out=self.raw.left_out + self.left_out,
-            bad_rows=tuple(sorted(self.bad_rows)[: self.most]),
-            bad_count=self.bad_count,
-            zones=zones,
-            people=people,
-            notes=self.raw.notes,
-        )
+
+def _times(raw: Raw, role: Role, columns: Columns, calendar: Calendar, verdicts: _Verdicts) -> EventTimes:
+    found = EventTimes.of(raw, columns.text(raw, role), columns.options, calendar)
+    for rows, reason in found.faults():
+        verdicts.reject(rows, reason)
+    return found
 
 
-def _times(
-    raw: Raw, role: Role, columns: Columns, order: DateOrder | None, verdicts: _Verdicts
-) -> tuple[Column, times.Times, Ints | None]:
-    text, options = columns.text(raw, role), columns.options
-    found, fold = times.parse(text, order, options.time_unit), None
-    absent = ~found.valid
-    absent[absent] = arrays.matches(text.filter(absent).cast(pa.string()).fill_null(""), NO_VALUE)
+def _begun_only(table: dict[str, Column], *, has_starts: bool) -> Mask:
+    """Make start events of the rows that have a start and no end, and say which they are."""
+    if not has_starts or not table["timestamp"].null_count:
+        return np.zeros(len(table["case"]), np.bool_)
+    lifecycle = table["lifecycle"]
+    is_done = arrays.present(lifecycle) & mined(lifecycle)
+    running = ~arrays.present(table["timestamp"]) & arrays.present(table["start_timestamp"]) & ~is_done
+    for name in [name for name in table if name.startswith("timestamp")]:
+        table[name] = pc.if_else(running, table[f"start_{name}"], table[name])
+    starts = arrays.only(pa.repeat("start", len(running)), running)
+    table["lifecycle"] = arrays.encoded(pc.coalesce(lifecycle.dictionary_decode(), starts))
+    return running
 
-    def saying(problem: str) -> Callable[[int], str]:
-        return lambda row: f"{text[row].as_py()!r:.60} {problem}"
 
-    def unreadable(row: int) -> str:
-        if text[row].as_py().strip().replace(".", "", 1).isdecimal() and not options.time_unit:
-            return saying(
-                "is a number that could be several times (pass --time-unit excel for a spreadsheet's serial "
-                "days, or s, ms, us or ns; write a date as 2024-03-04 09:00)"
-            )(row)
-        return saying("is not a date or time" + (f" (in the order {order})" if order else ""))(row)
-
-    if role == "timestamp":
-        verdicts.reject(absent, "it has no time")
-    verdicts.reject(~found.valid & ~absent, unreadable)
-    verdicts.reject(found.valid & ~found.fits_nanoseconds(), saying("is outside the years 1678 to 2261"))
-    if options.timezone:
-        found, fold = found.in_zone(options.timezone)
-        skipped = saying(f"does not exist in {options.timezone}, where the clocks went forward")
-        verdicts.reject(found.valid & ~found.zoned, skipped)
-    return text, found, fold
+def _sorting_key(column: Column | None, length: int) -> pa.Array:
+    """The column's numbers. A row without one comes last."""
+    if column is None or pa.types.is_list(column.type):
+        return pa.array(np.full(length, np.inf))
+    text = arrays.recoded(column, lambda text: pc.replace_substring(arrays.trimmed(text), ",", "."))
+    numbers = arrays.only(text.dictionary, arrays.matches(text.dictionary, r"-?\d+(\.\d+)?"))
+    return numbers.cast(pa.float64()).take(text.indices).fill_null(np.inf)
 
 
 def _attribute(column: Column | None, length: int, *, as_lists: bool) -> pa.Array:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from kg import arrays
 from kg.arrays import Column, Ints, Mask
-from kg.ingest import zones
+from kg.ingest import time_forms, zones
 from kg.ingest.options import DateOrder, TimeUnit
 from kg.ingest.zones import DAY
 from kg.rdf.terms import utc_offsets
@@ -26,45 +26,13 @@ SECOND = 1_000_000_000
 UNPADDED = "no leading zeros"
 
 _SLICE = 1 << 17
+_LONGEST = 200  # bytes; a browser adds the name of its zone
 _SHAPE = bytes.maketrans(b"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"000000000abcdefghijklmnopqrstuvwxyz")
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
-    name[:size].encode(): number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)
-}
-# Hours from UTC. Abbreviations that stand for several zones (CST, IST, BST) are left out.
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
-_ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _UNITS_BY_DIGITS = {9: "s", 10: "s", 13: "ms", 16: "us", 19: "ns"}
 _LIKE_A_DATE = 1_970_000_000  # from here on, ten digits may be 2024030409 or 2403040905
 _YEARS = (-719_162 * DAY, 2_932_897 * DAY)  # 1 to 9999
 _EXCEL_EPOCH = -25_569 * DAY  # 30 December 1899
-
-_FRACTION = r"(?P<fraction>0{1,9})0*"
-_CLOCK = (
-    rf"(?P<hour>00?)(?:[:.](?P<minute>00?)(?:[:.](?P<second>00?)(?:[.,:]{_FRACTION})?)?|(?= ?[ap]m))"
-    "(?:(?: |\xa0|\u202f)?(?P<half>[ap])[.]?m[.]?)?"
-)
-_ZONE = (
-    rf"(?: ?(?P<zone>{'|'.join(_ZONES)}))?"
-    r"(?: ?(?P<sign>[+-])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?: ?\[[\w/+-]+\]| [a-z]{3,4})?)?"
-)
-_THEN_CLOCK = rf"(?:(?:t|,? +|:|_|-| at | - ){_CLOCK}{_ZONE})?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_NAME = rf"(?P<name>{b'|'.join(_MONTH_NUMBERS).decode()})\.?"
-_DAY = r"(?P<day>00?)(?:st|nd|rd|th)?"
-_FORMS = (
-    rf"(?P<year>0000)[-/.](?P<month>00?)[-/.](?P<day>00?){_THEN_CLOCK}",
-    rf"{_WEEKDAY}(?P<first>00?)[-/.] ?(?P<middle>00?)[-/.] ?(?P<last>0000|00){_THEN_CLOCK}",
-    rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_NAME}[-/ ,]*(?P<year>0000|00){_THEN_CLOCK}",
-    rf"{_WEEKDAY}{_NAME}[-/ ]+{_DAY}[-/ ,]+(?P<year>0000){_THEN_CLOCK}",
-    rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} (?P<year>0000)",
-    rf"(?P<year>0000)[-/ ]{_NAME}[-/ ]{_DAY}{_THEN_CLOCK}",
-    rf"(?P<year>0000)年(?P<month>00?)月(?P<day>00?)日(?: ?{_CLOCK}{_ZONE})?",
-    r"(?P<year>0000)(?P<month>00)(?P<day>00)"
-    rf"(?:[t _-]?(?P<hour>00):?(?P<minute>00)(?::?(?P<second>00)(?:\.{_FRACTION})?)?{_ZONE})?",
-)
-_NUMBER = re.compile(rf"(?P<count>0{{1,19}})(?:\.{_FRACTION})?".encode())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,6 +57,10 @@ class Times:
 
     def instants(self) -> NDArray[np.int64]:
         return self.seconds * SECOND + self.nanoseconds
+
+    def clock(self) -> NDArray[np.int64]:
+        """The seconds since 1970 on the clock that they were written by."""
+        return self.seconds + 60 * self.utc_offset.astype(np.int64)
 
     def in_zone(self, zone: str) -> tuple["Times", NDArray[np.int32]]:
         """With wall-clock times placed in a zone. Those that its clocks skipped stay as they are.
@@ -153,14 +125,15 @@ class Shape:
 
     rows: Ints
     characters: NDArray[np.uint8]  # a row for each value
-    fields: re.Match[bytes]
+    places: list[int]  # the columns that hold digits
+    fields: re.Match[str]
 
     def has(self, field: str) -> bool:
         return bool(self._word(field))
 
     def spelling(self) -> set[str]:
         """The habits that tell one program's dates from another's, where the order is open."""
-        habits = {self.fields.string[self.fields.end("first") :][:1].decode(), f"year {self._word('last')}"}
+        habits = {self.fields.string[self.fields.end("first") :][:1], f"year {self._word('last')}"}
         if self.has("hour"):
             habits.add("12 hours" if self.has("half") else "24 hours")
         for field in ("first", "middle"):
@@ -171,7 +144,8 @@ class Shape:
     def number(self, field: str) -> NDArray[np.int64]:
         """0 where the shape lacks the field."""
         value = np.zeros(len(self.rows), np.int64)
-        for place in range(*self.fields.span(field)) if self.has(field) else ():
+        before = self.fields.string.count("0", 0, self.fields.start(field)) if self.has(field) else 0
+        for place in self.places[before : before + len(self._word(field))]:
             value *= 10
             value += self.characters[:, place] - ord("0")
         return value
@@ -183,7 +157,7 @@ class Shape:
             names = dict(zip(order or "dmy", ("first", "middle", "last"), strict=True))
         year, month, day = (self.number(names[part]) for part in "ymd")
         if self.has("name"):
-            month += _MONTH_NUMBERS[self._word("name").encode()]
+            month += time_forms.MONTH_NUMBERS[self._word("name")]
         if len(self._word(names["y"])) == 2:
             year += np.where(year < 69, 2000, 1900)  # as POSIX has it
         starts = _month_starts()
@@ -197,7 +171,7 @@ class Shape:
         """In minutes."""
         minutes = 60 * self.number("zone_hour") + self.number("zone_minute")
         if not self.has("sign"):
-            return minutes + 60 * _ZONES.get(self._word("zone"), 0)
+            return minutes + 60 * time_forms.ZONES.get(self._word("zone"), 0)
         return -minutes if self._word("sign") == "-" else minutes
 
     def moment(self, order: DateOrder | None) -> tuple[Ints, Ints, Mask, bool]:
@@ -231,7 +205,7 @@ class Shape:
         return self.number("fraction") * int(10 ** (9 - len(self._word("fraction"))))
 
     def _word(self, field: str) -> str:
-        return (self.fields.groupdict().get(field) or b"").decode()
+        return self.fields.groupdict().get(field) or ""
 
 
 def _slices(text: Column) -> Iterator[tuple[int, pa.StringArray]]:
@@ -267,18 +241,16 @@ def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Sh
     masked = pa.py_buffer(data.to_pybytes().translate(_SHAPE))
     shapes = pa.Array.from_buffers(pa.binary(), len(values), [None, offsets, masked]).dictionary_encode()
     members = arrays.groups(arrays.numpy(shapes.indices), len(shapes.dictionary))
-    forms = [_NUMBER, *_forms()] if numbers else [*_forms(), _NUMBER]
     for shape, rows in zip(shapes.dictionary.to_pylist(), members, strict=True):
-        if len(shape) < 80 and (
-            fields := next(filter(None, (form.fullmatch(shape) for form in forms)), None)
-        ):
-            characters = np.frombuffer(arrays.content(values.take(rows)), np.uint8)
-            yield Shape(start + rows, characters.reshape(len(rows), -1), fields)
+        if len(shape) < _LONGEST and b"0" in shape and (fields := _fields(shape.decode(), numbers=numbers)):
+            characters = np.frombuffer(arrays.content(values.take(rows)), np.uint8).reshape(len(rows), -1)
+            places = [place for place, byte in enumerate(shape) if byte == ord("0")]
+            yield Shape(start + rows, characters, places, fields)
 
 
-@functools.cache
-def _forms() -> list[re.Pattern[bytes]]:
-    return [re.compile(form.encode()) for form in _FORMS]
+def _fields(shape: str, *, numbers: bool) -> re.Match[str] | None:
+    number = time_forms.NUMBER.fullmatch(shape)
+    return number if number and numbers else time_forms.fields(time_forms.plain(shape)) or number
 
 
 @functools.cache

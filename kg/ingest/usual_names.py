@@ -46,4 +46,4 @@ USUAL_NAMES: dict[Role, tuple[str, ...]] = {
     ),
 }
 VAGUE_LIFECYCLES = "eventtype transition status registrationtype"
-SORTING = "sorting"  # how Celonis orders events with equal times
+SORTING = "sorting sortingkey sortkey sortorder"  # orders events with equal times, as in Celonis

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from kg.arrays import Ints, Mask, changes, numpy, places
 from kg.log.eventlog import EventLog
+from kg.log.lifecycle import Stage, stages
 
 NONE = -1  # no activity, no originator or no cluster
 UNKNOWN = np.iinfo(np.int64).min  # no instant
@@ -64,15 +65,20 @@ def _starts(log: EventLog) -> Ints:
 
 
 def _paired(log: EventLog) -> tuple[Ints, Ints]:
-    """The rows of start events and of their complete events: first in, first out per case and activity."""
-    effects = [{"start": 1, "complete": -1}.get(name.lower(), 0) for name in log.lifecycle.names.to_pylist()]
-    if 1 not in effects:
+    """The rows of start events and of their complete events: first in, first out per case and activity.
+
+    An abort ends a start too. So does a skip or withdrawal that a new start follows; any other may be
+    that of a further offer of the same work.
+    """
+    stage = stages(log.lifecycle.text)
+    if Stage.START not in stage:
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    effect = np.array([*effects, 0])[log.lifecycle.codes]
-    rows = np.flatnonzero(effect)
+    rows = np.flatnonzero((stage != Stage.OTHER) & (stage != Stage.PENDING))
     queue = log.case[rows].astype(np.int64) * len(log.activity.names) + log.activity.codes[rows]
     order = np.argsort(queue, stable=True)
-    rows, queue, effect = rows[order], queue[order], effect[rows[order]]
+    rows, queue, stage = rows[order], queue[order], stage[rows[order]]
+    effect = np.where(stage == Stage.START, 1, -1)
+    effect[(stage == Stage.SKIPPED) & (np.roll(stage, -1) != Stage.START)] = 0
 
     # Count +1 for a start and -1 for a complete. A complete that takes the sum to a new low has no start to
     # pair with: in "start, complete, complete" the sums are 1, 0, -1. Each queue's sums are shifted below all
@@ -82,4 +88,5 @@ def _paired(log: EventLog) -> tuple[Ints, Ints]:
     served = (effect < 0) & (balance >= lowest_before)
     waiting = np.flatnonzero(effect > 0)
     turn = np.searchsorted(queue[waiting], queue[served]) + places(queue[served])
-    return rows[waiting[turn]], rows[served]
+    completed = stage[served] == Stage.COMPLETE
+    return rows[waiting[turn]][completed], rows[served][completed]

@@ -21,7 +21,7 @@ from tests.execution.running import EXAMPLE
 from tests.ingest.plain import CASES, keywords, load
 from tests.ingest.test_read import by_case, logs, saved
 
-KNOWN = json.loads((CASES / "cases.json").read_text())
+KNOWN = json.loads((CASES / "cases.json").read_text("utf-8"))
 
 
 def on_cluster(client, source, partitions, **options):

@@ -22,7 +22,10 @@ def load(source, **options):
 
 
 def keywords(flags):
-    return {flag[2:].replace("-", "_"): value for flag, value in zip(flags[::2], flags[1::2], strict=True)}
+    given = collections.defaultdict(list)
+    for flag, value in zip(flags[::2], flags[1::2], strict=True):
+        given[flag[2:].replace("-", "_")].append(value)
+    return {name: values if values[1:] else values[0] for name, values in given.items()}
 
 
 def names(coded):

@@ -85,3 +85,10 @@ def test_a_comparison_other_than_equality_is_refused(write, condition):
 def test_a_bound_without_a_zone_is_on_each_times_own_clock(write, options, kept):
     rows = "before,A,2024-06-30T00:00+02\neast,A,2024-07-01T00:00+02\nwest,A,2024-07-01T23:00-05\n"
     assert list(traces(load(write(f"case,activity,time\n{rows}"), **options)[0])) == kept
+
+
+def test_a_sorting_column_orders_equal_times_by_its_numbers(write):
+    rows = "c,E,2024-03-05,1\nc,D,2024-03-04,\nc,C,2024-03-04,10\nc,A,2024-03-04,-1\nc,B,2024-03-04,9.5\n"
+    for attributes in ((), "none"):
+        log, _ = load(write(f"case,activity,time,_SORTING\n{rows}"), attributes=attributes)
+        assert traces(log) == {"c": list("ABCDE")}

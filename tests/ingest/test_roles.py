@@ -1,6 +1,7 @@
 import pytest
 
 from tests.ingest.plain import clock, load, refusal, traces
+from tests.ingest.test_read import in_partitions
 
 VALUES = {
     "case": "c1",
@@ -100,7 +101,9 @@ def test_other_numbers_are_not_taken_for_times(write, value):
     ("header", "row", "cause"),
     [
         ("Date,End Date", "2024-01-02 11:00,2025-12-31", "fit equally well"),
-        ("Date,Hour", "2024-01-02,11:00", "'Hour' has times of day"),
+        ("Date,When", "2024-01-02,11:00", "'When' has times of day"),
+        ("Date,Hour", "2024-01-02,11", "'Hour' seems to hold times of day"),
+        ("UDATE,UTIME", "20240102,90500", "--timestamp 'UDATE' --timestamp 'UTIME'"),
         ("Start Timestamp,End Date", "2024-01-02 11:00,2024-01-02", "'End Date' holds only days"),
         ("Tag,Time", "2024-01-02,11:00", "give --timestamp twice"),
     ],
@@ -114,6 +117,9 @@ def test_a_coarser_time_is_not_chosen_over_a_finer_one(write, header, row, cause
     [
         ("Activity Date,Time", "2024-03-04,09:05", None),
         ("Date,Time", "20240304,090500", None),
+        ("Date,Time", "20240304,90500", None),
+        ("Date,Time", "2024-03-04 00:00:00,9h05", None),
+        ("Date,Hour", "2024-03-04,09:05", None),
         ("Date,Start Time,End Time", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
         ("Date,Start,End", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
         (
@@ -133,5 +139,45 @@ def test_a_row_that_runs_past_its_only_date_is_bad(write):
     assert "line 2: it runs past midnight" in refusal(path)
 
 
-def test_the_summary_says_that_celonis_sorting_is_not_followed(write):
-    assert "'_SORTING'" in load(write("case,activity,time,_SORTING\nc,A,2024-03-04,10\n"))[1].notes[0]
+@pytest.mark.parametrize(
+    "header", ["UDATE,UTIME", "ERDAT,ERZET", "CPUDT,CPUTM", "Datum,Uhrzeit", "Fecha,Hora"]
+)
+def test_a_day_column_that_is_asked_for_brings_its_clock(write, header):
+    path = write(f"case,activity,{header},Until\nc,A,15.03.2024,09:05:00,17:00\n")
+    assert clock(load(path, timestamp=header.split(",")[0])[0].time) == ["2024-03-15T09:05:00"]
+
+
+def test_a_clock_of_another_name_must_be_joined_or_turned_down(write):
+    path = write("case,activity,Tag,Duration,Wann\nc,A,15.03.2024,00:10,09:05\n")
+    assert "--timestamp 'Tag' --timestamp 'Wann'" in refusal(path, timestamp="Tag")
+    assert clock(load(path, timestamp=["Tag", "none"])[0].time) == ["2024-03-15T00:00:00"]
+
+
+@pytest.mark.parametrize(
+    ("digits", "clocks"),
+    [
+        ([0, 905, 90500], ["00:00:00", "00:09:05", "09:05:00"]),
+        ([5, 905, 1345], ["00:05:00", "09:05:00", "13:45:00"]),
+        ([9, 13], ["09:00:00", "13:00:00"]),
+    ],
+)
+def test_a_clock_of_digits_is_as_long_as_the_longest_in_its_file(write, digits, clocks):
+    path = write("case,activity,D,T\n" + "".join(f"c,A,20240315,{number}\n" for number in digits))
+    [in_pieces], _ = in_partitions(path, 1, 1, timestamp=["D", "T"])
+    for log in (load(path, timestamp=["D", "T"])[0], in_pieces):
+        assert [time[11:] for time in clock(log.time)] == clocks
+
+
+def test_two_columns_that_fit_equally_need_no_choice_while_they_say_the_same(write):
+    rows = "".join(f"c,A,2024-04-01,2024-03-{day},2024-03-{day}\n" for day in range(10, 30))
+    text = f"case,activity,end time,startTime,start_timestamp\n{rows}"
+    assert load(write(text))[1].columns["start_timestamp"] == "startTime"
+    path = write(text + "c,A,2024-04-01,2024-03-30,2024-03-31\n")
+    assert "differ on line 22. Pass --start-timestamp" in refusal(path)
+    assert clock(load(path, start_timestamp="start_timestamp")[0].start)[-1] == "2024-03-31T00:00:00"
+
+
+def test_a_status_that_no_case_changes_is_the_cases_own(write):
+    log, account = load(write("case,activity,status\n1,A,complete\n1,B,complete\n2,A,start\n2,B,start\n"))
+    assert log.mined.all() and "lifecycle" not in account.columns
+    assert [attribute.name for attribute in log.case_attributes] == ["status"]

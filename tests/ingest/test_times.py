@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg import arrays
-from kg.ingest import times, zones
-from tests.ingest.plain import clock, load, refusal, traces, written
+from kg.ingest import time_forms, times, zones
+from tests.ingest.plain import clock, load, names, refusal, traces, written
 
 FORMS = {
     "2024/3/4 9:05": "2024-03-04T09:05:00",
@@ -27,6 +27,20 @@ FORMS = {
     "Mon Mar 04 09:05:07 CET 2024": "2024-03-04T08:05:07Z",
     "September 4th, 2024 9 AM": "2024-09-04T09:00:00",
     "2024年3月4日 9:05": "2024-03-04T09:05:00",
+    "2024년 3월 4일 9시 5분": "2024-03-04T09:05:00",
+    "2024. 03. 04.": "2024-03-04T00:00:00",
+    "2024-03-04/09:05:07": "2024-03-04T09:05:07",
+    "04.03.2024 / 9:05": "2024-03-04T09:05:00",
+    "04/03/2024 09h05": "2024-03-04T09:05:00",
+    "04/03/2024 9 h 05 min 07 s": "2024-03-04T09:05:07",
+    "04/03/2024 9h": "2024-03-04T09:00:00",
+    "04/03/2024 1:05:00 p.\xa0m.": "2024-03-04T13:05:00",
+    "\u200e04\u200e/\u200e03\u200e/\u200e2024": "2024-03-04T00:00:00",
+    "Mon Mar  4 09:05:07 2024": "2024-03-04T09:05:07",
+    "Mon Mar 04 2024 09:05:07 GMT+0000 (Всемирное координированное время)": "2024-03-04T09:05:07Z",
+    "Mon Mar 04 2024 09:05:07 GMT-0000 (GMT+00:00)": "2024-03-04T09:05:07Z",
+    "20240304 90507": "2024-03-04T09:05:07",
+    "20240304 9:05": "2024-03-04T09:05:00",
     "20240304": "2024-03-04T00:00:00",
     "20240304090507": "2024-03-04T09:05:07",
     "9999-12-31": "9999-12-31T00:00:00",
@@ -57,6 +71,7 @@ def test_many_forms_are_read_side_by_side():
         "2024-03-04 9:60",
         "4.3.24 13:00 PM",
         "2024-03-04 09:00 IST",
+        "2024-03-04 09:00 (India Standard Time)",
         "09:00",
         "45355",
         "0",
@@ -131,7 +146,7 @@ def test_small_numbers_need_their_unit(timed):
 
 
 def test_a_time_beyond_nanoseconds_is_a_bad_row(timed):
-    assert "line 3: '9999-12-31' is outside the years" in refusal(timed("2024-03-04", "9999-12-31"))
+    assert "line 3: '2424-03-04' is outside the years" in refusal(timed("2024-03-04", "2424-03-04"))
 
 
 def test_zoned_beside_unzoned_times_need_a_zone(timed):
@@ -202,8 +217,15 @@ def test_an_end_before_its_start_is_in_the_second_pass_of_a_repeated_hour(write)
     ]
 
 
-def test_a_step_back_in_a_repeated_hour_is_not_trusted_in_a_newest_first_log(write):
-    rows = "".join(f"{day},B,2024-10-{day} 02:40\n{day},A,2024-10-{day} 02:10\n" for day in (27, 26))
+def test_a_newest_first_log_shows_the_passes_of_a_repeated_hour_bottom_up(timed):
+    path = timed(*(f"2024-10-27 {time}" for time in ("04:00", "03:10", "02:10", "02:50", "01:50")))
+    assert traces(load(path, timezone="Europe/Paris")[0]) == {"c": list("EDCBA")}
+
+
+def test_a_step_back_in_a_repeated_hour_is_not_trusted_in_a_log_without_order(write):
+    rows = "1,A,2024-10-27 02:40\n1,B,2024-10-27 02:10\n" + "".join(
+        f"2,A,2024-10-{day}\n" for day in (20, 22, 21)
+    )
     assert "not oldest first" in refusal(write(f"case,activity,time\n{rows}"), timezone="Europe/Paris")
 
 
@@ -241,3 +263,38 @@ def test_a_tables_times_are_on_the_clock_of_its_zone(zone, summer):
         {"case": ["c"] * 2, "activity": ["A"] * 2, "time": pa.array(days, pa.timestamp("ms", zone))}
     )
     assert written(load(table)[0]) == [f"2024-07-01T{summer}", f"2050-07-01T{summer}"]
+
+
+def test_a_refused_time_shows_forms_that_are_read(timed):
+    message = refusal(timed("2024-03-14", "the day after"))
+    for example in time_forms.EXAMPLES:
+        assert example in message
+        assert written(load(timed(example))[0])[0].startswith("2024-03-14T")
+
+
+@pytest.mark.parametrize("text", ["1900-01-01 00:00:00.000", "30.12.1899 09:05", "1753-01-01", "2099-12-31"])
+def test_a_placeholder_is_a_bad_row(timed, text):
+    path = timed("2024-03-14", text)
+    assert f"line 3: {text!r} is a placeholder" in refusal(path)
+    assert traces(load(path, skip_bad_rows=True)[0]) == {"c": ["A"]}
+
+
+@pytest.mark.parametrize("last", ["1970-01-01 09:00", "1970-06-01", "1975-01-01"])
+def test_a_log_may_begin_on_a_day_that_is_often_a_placeholder(timed, last):
+    assert len(load(timed("1970-01-01 00:00", last))[0]) == 2
+
+
+@pytest.mark.parametrize("nothing", ["", "NULL", "0000-00-00 00:00:00", "1900-01-01", "9999-12-31"])
+def test_an_activity_that_has_not_ended_is_a_start_event(write, nothing):
+    rows = f"c,A,{nothing},2024-03-14 09:00\nc,B,2024-03-14 10:00,{nothing}\n"
+    log, account = load(write(f"case,activity,start time,end time\n{rows}"), timezone="+01:00")
+    assert written(log) == ["2024-03-14T09:00:00+01:00", "2024-03-14T10:00:00+01:00"]
+    assert (clock(log.start)[0], names(log.lifecycle)) == (None, [None, "start"])
+    assert log.mined.tolist() == [True, False]
+    assert "started and not ended" in account.notes[0]
+
+
+@pytest.mark.parametrize("row", ["2024-03-14,,complete", ",,start", "2024-03-14,soon,"])
+def test_any_other_row_without_an_end_is_bad(write, row):
+    header = "case,activity,start time,end time,lifecycle"
+    assert "line 3" in refusal(write(f"{header}\nc,A,2024-03-13,2024-03-13,complete\nc,B,{row}\n"))

@@ -29,19 +29,60 @@ def follows(graph):
     return set(rows(graph.query("directly-follows"), "source", "target", "count"))
 
 
+def check_summary(graph, folder, expected):
+    assert summary(graph) == expected
+
+
+def check_follows(graph, folder, expected):
+    assert follows(graph) == set(map(tuple, expected))
+
+
+def check_sums(graph, folder, expected):
+    query = (
+        "SELECT ?column (SUM(?value) AS ?sum) { ?p kg:columnName ?column . [] ?p ?value } GROUP BY ?column"
+    )
+    sums = dict(rows(graph.query(query)))
+    assert {column: sums[column] for column in expected} == pytest.approx(expected, rel=1e-12)
+
+
+def check_labels(graph, folder, expected):
+    splits = {label: split for label, *split in rows(graph.query("labels"), "activity", "action", "object")}
+    assert {label: splits[label] for label in expected} == expected
+
+
+def check_events_hold(graph, folder, texts):
+    assert [text for text in texts if text not in (folder / "events.ttl").read_text("utf-8")] == []
+
+
+def check_ontology_lacks(graph, folder, texts):
+    assert [text for text in texts if text in (folder / "ontology.ttl").read_text("utf-8")] == []
+
+
+CHECKS = {
+    "summary": check_summary,
+    "directly_follows": check_follows,
+    "sums": check_sums,
+    "labels": check_labels,
+    "holds": check_events_hold,
+    "ontology_lacks": check_ontology_lacks,
+}
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_a_tiny_case_gives_its_result_or_its_refusal(name, tmp_path):
     case, folder = CASES[name], tmp_path / "out"
     result = run("build", DATA / "cases" / name, "-o", folder, *case.get("options", []))
-    if "refusal_mentions" in case:
+    said = " ".join((result.stdout + result.stderr).split())
+    assert all(words in said for words in case.get("mentions", []))
+    if "refusal_mentions" in case or ("mentions" in case and result.returncode):
         assert (result.returncode, folder.exists(), "Traceback" in result.stderr) == (2, False, False)
-        assert all(words in result.stderr for words in [name, *case["refusal_mentions"]])
+        assert all(words in result.stderr for words in [name, *case.get("refusal_mentions", [])])
         return
     assert result.returncode == 0, result.stderr
-    assert summary(kg.open(folder)) == case["summary"]
     assert all(triples(path) for path in [*folder.glob("*.ttl"), folder / "ontology.owl"])
-    if "directly_follows" in case:
-        assert follows(kg.open(folder)) == set(map(tuple, case["directly_follows"]))
+    graph = kg.open(folder)
+    for key in case.keys() - {"note", "options", "mentions"}:
+        CHECKS[key](graph, folder, case[key])
 
 
 @pytest.mark.parametrize("name", LOGS)

@@ -1,0 +1,104 @@
+"""Exports that overlap: a row that is in several files is one event."""
+
+import collections
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.arrays import Column, Ints
+from kg.ingest.columns import Columns
+from kg.ingest.rows import ATTRIBUTE, FILE, NAMED, TIMED
+
+_STEP = ["case", "activity", "timestamp"]
+_ROW_NUMBERS = {"column 1", "Unnamed: 0"}  # as pandas and R write them, in front and without a heading
+
+
+def without_copies(events: pa.Table, columns: Columns) -> tuple[pa.Table, collections.Counter[str]]:
+    """Each row of these whole cases, as often as the file that has it most often.
+
+    Counts the `copies` that went, and the `near copies`: rows that stay although another file has the same
+    activity at the same time in that case.
+    """
+    if FILE not in events.column_names or not len(rows := _suspects(events)):
+        return events, collections.Counter()
+    further = [ATTRIBUTE + name for name in columns.attributes + columns.unlifted]
+    names = [FILE, "order", *(role for role in NAMED + TIMED if columns.has(role)), *further]
+    suspects = events.select(names).take(rows)
+    cells = pd.DataFrame({name: _comparable(name, suspects[name]) for name in names}, index=rows)
+    original = _originals(cells, _headers(columns))
+    is_copy = original != rows
+    files = cells[~is_copy].groupby(_STEP)[FILE]
+    near = int((files.transform("min") != files.obj).sum())
+    if columns.has_traces:
+        traces = _joined_traces(events, rows[is_copy], original[is_copy])
+        events = events.set_column(events.column_names.index("trace"), "trace", pa.array(traces))
+    kept = np.ones(len(events), np.bool_)
+    kept[rows[is_copy]] = False
+    return events.filter(kept), collections.Counter({"copies": int(is_copy.sum()), "near copies": near})
+
+
+def _suspects(events: pa.Table) -> Ints:
+    """The rows whose case, activity and time may occur in another file, going by a hash of these."""
+    hashes = np.zeros(len(events), np.uint64)
+    for name in _STEP:
+        hashes = pd.util.hash_array(hashes + _comparable(name, events[name]).astype(np.uint64))
+    ordered = np.sort(hashes)
+    rows = np.flatnonzero(pd.Index(hashes).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
+    files = pd.Series(arrays.numpy(events[FILE])[rows]).groupby(hashes[rows])
+    return rows[(files.transform("min") < files.transform("max")).to_numpy()]
+
+
+def _comparable(name: str, column: Column) -> Ints:
+    """Numbers that are equal where the values are."""
+    if pa.types.is_integer(column.type):
+        return arrays.numpy(column, -1)
+    if pa.types.is_list(column.type):
+        column = pc.binary_join(column, "\0")
+    if name.startswith(ATTRIBUTE):  # pandas writes 11 as 11.0 in an export where the column has a gap
+        column = arrays.recoded(column, lambda text: pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1"))
+    return arrays.numpy(arrays.encoded(column).indices, -1)
+
+
+def _headers(columns: Columns) -> list[frozenset[str]]:
+    """For each file, which columns of the table of events it has values in."""
+    return [
+        frozenset([*roles, *(ATTRIBUTE + name for name in columns.further[file] - _ROW_NUMBERS)])
+        for file, roles in columns.roles.items()
+    ]
+
+
+def _originals(cells: pd.DataFrame, headers: list[frozenset[str]]) -> Ints:
+    """For each row, the one that stands for it, which is itself unless it is a copy.
+
+    Where a later export has gained a column, rows are also compared without it, and the fuller ones stay.
+    """
+    original = cells.index.to_series()
+    widths = np.array([len(header) for header in headers])
+    cells = cells.iloc[np.lexsort((cells["order"], -widths[cells[FILE]]))]
+    original.update(_firsts(cells, frozenset().union(*headers)))
+    for header in dict.fromkeys(one for one in headers if any(one < other for other in headers)):
+        rivals = cells[np.array([header <= other for other in headers])[cells[FILE]]]
+        first, is_own = _firsts(rivals, header), np.array([header == other for other in headers])
+        original.update(first[is_own[rivals[FILE]] & (first != first.index)])
+    return original.to_numpy()
+
+
+def _firsts(cells: pd.DataFrame, header: frozenset[str]) -> "pd.Series[int]":
+    """The first row that is equal in these columns. A file's second such row goes with another's second."""
+    key = [cells[name] for name in sorted(header)]
+    turn = cells.groupby([*key, cells[FILE]]).cumcount()
+    return cells.index.to_series().groupby([*key, turn]).transform("first")
+
+
+def _joined_traces(events: pa.Table, copies: Ints, originals: Ints) -> Ints:
+    """The column `trace`, in which traces that share a row are one case, which two exports have cut."""
+    from scipy.sparse import coo_array, csgraph
+
+    keys = pd.DataFrame({name: _comparable(name, events[name]) for name in ("case", "trace")})
+    node = keys.groupby(["case", "trace"]).ngroup().to_numpy()
+    links = coo_array((np.ones(len(copies)), (node[copies], node[originals])), shape=[node.max() + 1] * 2)
+    _, joined = csgraph.connected_components(links, directed=False)
+    return keys["trace"].groupby(joined[node]).transform("min").to_numpy()
