@@ -16,6 +16,8 @@ import httpx
 
 from tests.support import require
 
+CLIENT = httpx.Client(timeout=120, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+
 _JARS = Path("/usr/share/java")
 # Debian's jars name no dependencies.
 _JENA_NEEDS = (
@@ -70,16 +72,14 @@ class Server:
         """Make this Turtle the content of a named graph, or with None of the default one."""
         where = {"graph": graph} if graph else {"default": ""}
         headers = {"Content-Type": "text/turtle"}
-        httpx.put(
-            self.graph_store, params=where, content=turtle, headers=headers, auth=self.auth, timeout=120
+        CLIENT.put(
+            self.graph_store, params=where, content=turtle, headers=headers, auth=self.auth
         ).raise_for_status()
 
     def select(self, query, *graphs):
         """The rows of a SELECT on these graphs, as dicts of text."""
         form = {"query": query, "default-graph-uri": list(graphs)}
-        response = httpx.post(
-            self.query, data=form, headers={"Accept": "application/sparql-results+json"}, timeout=120
-        )
+        response = CLIENT.post(self.query, data=form, headers={"Accept": "application/sparql-results+json"})
         rows = response.raise_for_status().json()["results"]["bindings"]
         return [{name: term["value"] for name, term in row.items()} for row in rows]
 
@@ -169,6 +169,6 @@ def _running(command, folder, server):
 
 def _answers(server):
     try:
-        return httpx.get(server.query, params={"query": "ASK {}"}).is_success
+        return CLIENT.get(server.query, params={"query": "ASK {}"}).is_success
     except httpx.TransportError:
         return False

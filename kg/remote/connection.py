@@ -1,13 +1,18 @@
-"""HTTP to a triple store: credentials, redirects, time-outs and retries.
+"""HTTP to a triple store: credentials, proxies, redirects, time-outs and retries.
 
 Every failure leaves here as a `StoreError` whose message holds no secret, with no other error attached.
 """
 
 import base64
+import contextlib
 import dataclasses
+import functools
+import ipaddress
 import os
 import re
+import socket
 import time
+import urllib.request
 from collections.abc import Mapping
 from typing import Literal, Self
 
@@ -15,13 +20,15 @@ import httpx
 
 from kg import __version__
 from kg.errors import InputError
+from kg.remote.interrupts import interrupt_deferred
 
 USER, PASSWORD, TOKEN = "KG_STORE_USER", "KG_STORE_PASSWORD", "KG_STORE_TOKEN"
 
 # An upload that timed out or got a 500 may have met a lock. A query would only fail in the same way again.
 Repeat = Literal["never", "if busy", "after any failure"]
 
-_PASSING = (408, 429, 502, 503, 504)
+_PASSING = (408, 429, 502, 503)
+_OF_A_GATEWAY = (502, 504)  # which has not heard from the store either
 _REDIRECTS = 5
 _CONNECT_SECONDS = 10
 _LONGEST_PAUSE = 60
@@ -68,6 +75,20 @@ class Address:
     def origin(self) -> tuple[str, str, int | None]:
         return self.url.scheme, self.url.host, self.url.port
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the host means this machine, however it is spelt. No name is looked up."""
+        host = self.url.host.removesuffix(".")
+        if ":" in host:
+            six = ipaddress.IPv6Address(host)
+            number = six.ipv4_mapped or six
+        else:
+            try:
+                number = ipaddress.IPv4Address(socket.inet_aton(host))  # which also reads 127.1
+            except OSError:
+                return host.rpartition(".")[2] == "localhost"
+        return number.is_loopback or number.is_unspecified
+
 
 @dataclasses.dataclass(frozen=True)
 class Reply:
@@ -89,16 +110,32 @@ class Connection:
         if not (self._token + self._user + self._password).isprintable() or not self._token.isascii():
             raise InputError(f"${USER}, ${PASSWORD} or ${TOKEN} has a character that HTTP cannot carry.")
         self._auth: httpx.Auth | None = None
-        self._client = httpx.Client(
-            headers={"User-Agent": f"log2kg/{__version__}"},
-            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-        )
+        self._open = contextlib.ExitStack()
+        self._client = functools.cache(self._new_client)
+        self.unanswered = 0  # writes that the store may have carried out, or may still
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._client.close()
+        self._open.close()
+
+    def _new_client(self, *, is_local: bool) -> httpx.Client:
+        """A proxy cannot reach this machine's loopback, and would only be shown the log and the token."""
+        try:
+            client = httpx.Client(
+                headers={"User-Agent": f"log2kg/{__version__}"},
+                timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
+                transport=httpx.HTTPTransport() if is_local else None,  # with its own, httpx reads no proxy
+            )
+        except OSError as error:
+            raise StoreError(f"$SSL_CERT_FILE must name a PEM file of certificates: {error}") from None
+        except (ValueError, httpx.InvalidURL):  # whose text may hold the proxy's password
+            raise StoreError(
+                "$HTTP_PROXY, $HTTPS_PROXY and $ALL_PROXY must be http://, https://, socks5:// or socks5h:// "
+                "URLs, and $NO_PROXY a list of hosts. One of them is not."
+            ) from None
+        return self._open.enter_context(client)
 
     def send(
         self,
@@ -109,25 +146,29 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         content: bytes = b"",
         repeat: Repeat = "if busy",
+        writes: bool = False,
     ) -> Reply:
-        """The store's reply, if it is a success."""
+        """The store's reply, if it is a success. Ctrl-C waits for the reply to a request that `writes`."""
         attempt = 0
         while True:
             pause, status = 0.25 * 2**attempt, None
             try:
-                reply = self._follow(method, address, params or {}, headers or {}, content)
+                with interrupt_deferred() if writes else contextlib.nullcontext():
+                    self.unanswered += writes
+                    reply = self._follow(method, address, params or {}, headers or {}, content)
+                    self.unanswered -= writes and reply.status not in _OF_A_GATEWAY
             except (httpx.ReadTimeout, httpx.WriteTimeout):
                 problem = f"did not answer within {self._timeout:g} seconds. Allow more with --timeout."
                 passing = repeat == "after any failure"
             except httpx.HTTPError as error:
                 what = "broke off" if self._has_answered else "cannot be reached"
-                problem = f"{what} ({self._redacted(str(error), address)}). Check that the store is running."
+                problem = f"{what} ({self._redacted(str(error), address)}). {_remedy(error, address)}"
                 passing = self._has_answered
             else:
                 if httpx.codes.is_success(status := reply.status):
                     return reply
                 problem = self._refusal(reply, address)
-                passing = status in _PASSING or (status == 500 and repeat == "after any failure")
+                passing = status in _PASSING or (status in (500, 504) and repeat == "after any failure")
                 if (asked := reply.headers.get("Retry-After", "")).isdecimal():
                     pause = int(asked)
             if repeat == "never" or not passing or attempt == self._retries:
@@ -147,7 +188,8 @@ class Connection:
         for _ in range(_REDIRECTS):
             # On every hop: a PUT that has lost its graph's name replaces the whole store.
             url = address.url.copy_merge_params(params) if params else address.url
-            request = self._client.build_request(method, url, headers=headers, content=content)
+            client = self._client(is_local=address.is_local)
+            request = client.build_request(method, url, headers=headers, content=content)
             reply = self._authenticated(request)
             if reply.status not in (301, 302, 307, 308) or "Location" not in reply.headers:
                 return reply
@@ -176,7 +218,7 @@ class Connection:
 
     def _exchange(self, request: httpx.Request, auth: httpx.Auth | None) -> Reply:
         deadline, pieces = time.monotonic() + self._timeout, []
-        response = self._client.send(request, auth=auth, stream=True)
+        response = self._client(is_local=Address(request.url).is_local).send(request, auth=auth, stream=True)
         self._has_answered = True
         try:
             for piece in response.iter_bytes():
@@ -212,3 +254,11 @@ class Connection:
         for secret in sorted(filter(None, [self._password, self._token, basic, *in_query]), key=len)[::-1]:
             text = text.replace(secret, "***")
         return text
+
+
+def _remedy(error: Exception, address: Address) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "If a private authority signed its certificate, name the authority's in $SSL_CERT_FILE."
+    if not address.is_local and urllib.request.getproxies().keys() & {address.url.scheme, "all"}:
+        return "Check that the store and the proxy are running, and whether $NO_PROXY should list the store."
+    return "Check that the store is running."

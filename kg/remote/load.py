@@ -1,16 +1,18 @@
 """`kg load`: a build into a triple store, by the Graph Store Protocol.
 
-A log that the store lacks goes straight into its graphs, under a mark that says that they are unfinished.
-One that replaces another goes into staging graphs, which a single update then moves into place.
-Moving costs a store as much as loading, so it is kept for when there is something to protect.
+A log's graphs change only under a mark that says that they are unfinished. A log that the store lacks goes
+straight into them. One that replaces another is uploaded to staging graphs, and copied into place when the
+earlier one has a copy of its own, to be put back if anything fails.
+
+That copy is counted before the mark is set and deleted after the mark is. So however a load has ended,
+the next one knows that a copy beside a mark is whole, and that any other is litter.
 """
 
 import contextlib
 import dataclasses
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Literal, Self
-from urllib.parse import urlencode
+from collections.abc import Callable, Mapping
+from typing import Literal
 
 import pyoxigraph as ox
 
@@ -20,57 +22,19 @@ from kg.folder import void
 from kg.folder.folder import LAYERS, Folder
 from kg.folder.layers import Batch, Layer, Layers
 from kg.rdf.vocabulary import DCTERMS, VOID, Home
-from kg.remote.connection import Address, Connection, StoreError
-from kg.remote.endpoint import Endpoint
+from kg.remote.connection import Connection, StoreError
 from kg.remote.options import LoadOptions
+from kg.remote.store import Addresses, RemoteStore, suggesting
 from kg.text import counted
 
-# The end of a store's Graph Store address, and what stands there in its query and update addresses.
-# Any other store is taken to serve all three at one address, as QLever does.
-_KNOWN_STORES = {
-    "/store": ("/query", "/update"),  # Oxigraph
-    "/data": ("/query", "/update"),  # Fuseki
-    "/rdf-graphs/service": ("", "/statements"),  # GraphDB and RDF4J
-    "/sparql-graph-crud-auth": ("/sparql-auth", "/sparql-auth"),  # Virtuoso
-    "/sparql-graph-crud": ("/sparql", "/sparql"),
-}
-_GRAPHS = (*LAYERS, void.DESCRIPTION)
-
-
-@dataclasses.dataclass(frozen=True)
-class Addresses:
-    """
-    >>> Addresses.of("http://localhost:7200/repositories/r/rdf-graphs/service", LoadOptions()).update
-    http://localhost:7200/repositories/r/statements
-    """
-
-    graph_store: Address
-    query: Address
-    update: Address
-
-    @classmethod
-    def of(cls, url: str, options: LoadOptions) -> Self:
-        query = update = graph_store = Address.of(url)
-        if not {"graph", "default"}.isdisjoint(graph_store.url.params):
-            raise InputError("kg load names the graphs itself. Take graph or default out of the URL.")
-        path = graph_store.url.raw_path.decode().partition("?")[0].rstrip("/")
-        for ending, siblings in _KNOWN_STORES.items():
-            if path.endswith(ending):
-                query, update = (
-                    Address(graph_store.url.copy_with(path=path.removesuffix(ending) + sibling))
-                    for sibling in siblings
-                )
-        return cls(
-            graph_store,
-            Address.of(options.query_url) if options.query_url else query,
-            Address.of(options.update_url) if options.update_url else update,
-        )
+Outcome = Literal["loaded", "replaced", "unchanged"]
+Graphs = dict[str, str]  # the IRI for each layer, and for the description
 
 
 @dataclasses.dataclass(frozen=True)
 class Loaded:
     name: str
-    outcome: Literal["loaded", "replaced", "unchanged"]
+    outcome: Outcome
     graphs: dict[str, int]  # the triples that the store counts in each
     query_url: str
 
@@ -89,92 +53,77 @@ def load(folder: Folder, url: str, options: LoadOptions) -> Loaded:
     """Upload a build and have the store count it. No graph but the log's own is touched."""
     addresses, home = Addresses.of(url, options), folder.manifest.home
     with Connection(addresses.graph_store, timeout=options.timeout, retries=options.retries) as connection:
-        store = _Store(connection, addresses)
+        store = RemoteStore(connection, addresses)
         job = _Job(store, home, Layers.of(folder), folder.graph_bytes, int(options.request_size * 1e6))
         outcome, counts = job.run(replace=options.replace)
     return Loaded(home.name, outcome, {home.graph(n): counts[n] for n in LAYERS}, str(addresses.query))
 
 
-@contextlib.contextmanager
-def _suggesting(flag: str) -> Iterator[None]:
-    try:
-        yield
-    except StoreError as error:
-        if error.status not in (400, 404, 405, 406, 415):
-            raise
-        raise StoreError(f"{error} To name another address, pass {flag}.", error.status) from None
-
-
-class _Store:
-    """The three protocols of one store."""
-
-    def __init__(self, connection: Connection, addresses: Addresses) -> None:
-        self._connection = connection
-        self.addresses = addresses
-        self.endpoint = Endpoint(connection, addresses.query)
-
-    def write(
-        self, graph: str, batches: Iterable[Batch], advance: progress.Advance = lambda size: None
-    ) -> None:
-        """Make these the graph's triples.
-
-        Any request can be repeated: a PUT starts afresh, and only the first batch has blank nodes.
-        """
-        for number, batch in enumerate(batches):
-            self._connection.send(
-                "POST" if number else "PUT",
-                self.addresses.graph_store,
-                params={"graph": graph},
-                headers={"Content-Type": "text/turtle"},
-                content=batch.turtle,
-                repeat="after any failure",
-            )
-            advance(len(batch.statements))
-
-    def delete(self, *graphs: str) -> None:
-        for graph in graphs:
-            try:
-                self._connection.send("DELETE", self.addresses.graph_store, params={"graph": graph})
-            except StoreError as error:
-                if error.status != 404:
-                    raise
-
-    def count(self, graph: str) -> int:
-        rows = self.endpoint.rows(f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }}")
-        return sum(int(count.value) for (count,) in rows)
-
-    def update(self, text: str) -> None:
-        # Never twice: a second MOVE would put the emptied staging graph in the log's place.
-        self._connection.send(
-            "POST",
-            self.addresses.update,
-            headers={"Content-Type": "application/x-www-form-urlencoded"},
-            content=urlencode({"update": text}).encode(),
-            repeat="never",
-        )
-
-
 @dataclasses.dataclass(frozen=True)
-class _Job:
-    store: _Store
-    home: Home
-    layers: Layers
-    size: int
-    request_size: int
+class _Retreat:
+    """What to do if the load fails or is interrupted."""
 
-    def run(self, *, replace: bool) -> tuple[Literal["loaded", "replaced", "unchanged"], dict[str, int]]:
-        with _suggesting("--query-url"):
-            found = self._counts(*_GRAPHS, void.UNFINISHED)
-        if found[void.UNFINISHED] or not any(found.values()):
+    undo: Callable[[], None] | None
+    otherwise: str  # what the user is told, if it is not undone
+    unanswered: int  # the connection's count so far
+
+
+class _Job:
+    def __init__(self, store: RemoteStore, home: Home, layers: Layers, size: int, request_size: int) -> None:
+        self.store, self.home, self.layers = store, home, layers
+        self.size, self.request_size = size, request_size
+        self.own, self.staged, self.previous = (
+            {name: home.namespace(kind).iri + name for name in (*LAYERS, void.DESCRIPTION)}
+            for kind in ("graph", "staging", "previous")
+        )
+        self.mark, self.probe = home.graph(void.UNFINISHED), home.namespace("staging").iri + "probe"
+        self._retreat: _Retreat | None = None
+
+    def run(self, *, replace: bool) -> tuple[Outcome, dict[str, int]]:
+        try:
+            return self._run(replace=replace)
+        except BaseException as error:
+            if self._retreat is None or self._is_undone(self._retreat):
+                raise
+            if isinstance(error, KeyboardInterrupt):
+                raise KeyboardInterrupt(self._retreat.otherwise) from None
+            if isinstance(error, StoreError):
+                raise StoreError(f"{error} {self._retreat.otherwise}", error.status) from None
+            raise
+
+    def _on_failure(self, undo: Callable[[], None] | None, otherwise: str) -> None:
+        self._retreat = _Retreat(undo, otherwise, self.store.connection.unanswered)
+
+    def _is_undone(self, retreat: _Retreat) -> bool:
+        # A write that got no answer may yet commit, after whatever was meant to undo it.
+        if retreat.undo and self.store.connection.unanswered == retreat.unanswered:
+            with contextlib.suppress(StoreError, KeyboardInterrupt), progress.step("Undoing the load"):
+                retreat.undo()
+                return True
+        return False
+
+    def _run(self, *, replace: bool) -> tuple[Outcome, dict[str, int]]:
+        with suggesting("If the URL is the store's Graph Store Protocol address, pass --query-url too."):
+            is_marked = bool(self.store.count(self.mark))
+        found = self._counts(self.previous if is_marked else self.own)
+        if not any(found.values()):
             return "loaded", self._load()
-        if self._is_described({name: found[name] for name in LAYERS}):
+        if not is_marked and self._is_described({name: found[name] for name in LAYERS}):
+            if any(map(self.store.count, [self.probe, *self.staged.values(), *self.previous.values()])):
+                self.store.probe(self.probe)
+                self._finish(self.staged, self.previous)
             return "unchanged", found
         if not replace:
-            raise InputError(
-                f"{self.store.addresses.graph_store} holds a different build of {self.home.name!r}, or one "
-                "that was changed there. Pass --replace to replace it, or build with another --name."
+            held = (
+                f"a build of {self.home.name!r} whose replacement broke off"
+                if is_marked
+                else f"a different build of {self.home.name!r}, or one that was changed there"
             )
-        return "replaced", self._replace()
+            raise InputError(
+                f"{self.store.addresses.graph_store} holds {held}. "
+                "Pass --replace to replace it, or build with another --name."
+            )
+        return "replaced", self._replace(is_copied=is_marked)
 
     def _is_described(self, counts: Mapping[str, int]) -> bool:
         """Whether the store was given this very build, and then counted so many triples."""
@@ -188,87 +137,77 @@ class _Job:
         return described == {self.home.graph(name): count for name, count in counts.items()}
 
     def _load(self) -> dict[str, int]:
-        mark, graphs = self.home.graph(void.UNFINISHED), list(map(self.home.graph, _GRAPHS))
-        self.store.write(mark, [Batch.of(void.unfinished(self.home))])
-        if not self.store.count(mark):  # so it is not known that the graphs are empty
-            with contextlib.suppress(StoreError):
-                self.store.delete(mark)
-            raise StoreError(
-                f"What is sent to {self.store.addresses.graph_store} does not appear at "
-                f"{self.store.addresses.query}. Name the store's Graph Store Protocol address, and pass "
-                "its query address with --query-url."
-            )
-        try:
-            self.store.delete(*graphs, *map(self._staging, _GRAPHS))  # what a load that broke off has left
-            counts = self._upload(self.home.graph)
-        except BaseException:
-            with contextlib.suppress(StoreError):  # the mark stays, and the next load clears up
-                self.store.delete(*graphs, mark)
-            raise
-        self.store.delete(mark)
+        self.store.probe(self.probe)
+        self._on_failure(
+            lambda: self.store.delete(*self.own.values(), self.mark),
+            "The store may hold part of the log, marked as unfinished. Run the command again.",
+        )
+        self.store.delete(*self.staged.values(), *self.previous.values())
+        self._set_mark()
+        counts = self._upload(self.own)
+        self._finish()
         return counts
 
-    def _replace(self) -> dict[str, int]:
-        staged = list(map(self._staging, _GRAPHS))
-        self.store.delete(*staged)
-        with _suggesting("--update-url"):  # better to learn now than after the upload that it is wrong
-            self.store.update(f"DROP SILENT GRAPH <{staged[0]}>")
-        try:
-            counts = self._upload(self._staging)
-        except BaseException:
-            with contextlib.suppress(StoreError):
-                self.store.delete(*staged)
-            raise
-        try:
-            with progress.step("Moving the graphs into place"):
-                self._move(counts)
-                if self._counts(*LAYERS) != counts or not self._is_described(counts):
-                    raise StoreError(f"{self.store.addresses.update} did not move the graphs into place.")
-        except (StoreError, KeyboardInterrupt) as error:
-            # The staging graphs stay, since the store may be moving them still.
-            raise StoreError(
-                f"{str(error) or 'Interrupted.'} The new build is uploaded, but may not have replaced the "
-                "earlier one. When the store is idle, run the command again."
-            ) from None
-        self.store.delete(*staged, self.home.graph(void.UNFINISHED))
+    def _replace(self, *, is_copied: bool) -> dict[str, int]:
+        self.store.probe(self.probe, updates=True)
+        copy = [] if is_copied else [self.mark, *self.previous.values()]
+        self._on_failure(
+            lambda: self.store.delete(*copy, *self.staged.values()),
+            "The earlier build is kept, and the store may hold part of the new one beside it. "
+            "Run the command again.",
+        )
+        counts = self._upload(self.staged)
+        if not is_copied:
+            self._copy("Copying the earlier build aside", self.own, self.previous)
+            self._set_mark()
+        self._on_failure(
+            self._restore,
+            f"The log is marked as unfinished, and the earlier build is kept in the graphs under "
+            f"<{self.home.namespace('previous').iri}>. When the store is idle, run the command again.",
+        )
+        self._copy("Copying the new build into place", self.staged, self.own)
+        if not self._is_described(counts):
+            raise StoreError(f"{self.store.addresses.update} did not copy the graphs into place.")
+        self._finish(self.staged, self.previous)
         return counts
 
-    def _move(self, counts: Mapping[str, int]) -> None:
-        moves = {
-            self.home.graph(name): f"MOVE <{self._staging(name)}> TO <{self.home.graph(name)}>"
-            if counts.get(name) != 0  # some stores have no empty graphs to move
-            else f"DROP SILENT GRAPH <{self.home.graph(name)}>"
-            for name in _GRAPHS
-        }
-        try:
-            self.store.update(" ;\n".join(moves.values()))
-        except StoreError as error:
-            if "SR325" not in str(error):
-                raise
-            # Virtuoso has undone a transaction that outgrew its log, and must commit row by row.
-            # It then lets the steps of one request overlap, which loses triples, so each has its own.
-            self.store.write(self.home.graph(void.UNFINISHED), [Batch.of(void.unfinished(self.home))])
-            for graph, move in moves.items():
-                self.store.delete(graph)
-                self.store.update(f"DEFINE sql:log-enable 3 {move}")
+    def _restore(self) -> None:
+        self._copy("Putting the earlier build back", self.previous, self.own)
+        self.store.delete(self.mark)
+        with contextlib.suppress(StoreError):  # litter, which the next load clears
+            self.store.delete(*self.staged.values(), *self.previous.values())
 
-    def _upload(self, graph_of: Callable[[str], str]) -> dict[str, int]:
-        counts = {}
+    def _finish(self, *litter: Graphs) -> None:
+        self._on_failure(None, "The build is in place, but not cleared up after. Run the command again.")
+        with progress.step("Clearing up"):
+            self.store.delete(self.mark, *(graph for graphs in litter for graph in graphs.values()))
+
+    def _set_mark(self) -> None:
+        self.store.fill(self.mark, [Batch.of(void.unfinished(self.home))])
+
+    def _copy(self, title: str, sources: Graphs, targets: Graphs) -> None:
+        with progress.step(title):
+            self.store.copy({sources[name]: targets[name] for name in sources})
+
+    def _upload(self, graphs: Graphs) -> dict[str, int]:
+        self.store.delete(*graphs.values())  # what a load that broke off has left
         with progress.step("Uploading", self.size) as advance:
             for layer in self.layers:
-                graph, sent = graph_of(layer.name), layer.triples
-                self.store.write(graph, layer.batches(self.request_size), advance)
-                counts[layer.name] = arrived = self.store.count(graph)
-                if arrived != sent and not self._distinct_values(layer) <= arrived < sent:
-                    raise StoreError(
-                        f"{sent:,} triples were sent for the {layer.name}, but {self.store.addresses.query} "
-                        f"counts {arrived:,}, so the load is given up. See the store's log, and check that "
-                        "nothing else was loading this log."
-                    )
-        self.store.write(
-            graph_of(void.DESCRIPTION), [Batch.of(void.describe(self.home, self.layers.digest, counts))]
-        )
+                self.store.fill(graphs[layer.name], layer.batches(self.request_size), advance)
+            counts = {layer.name: self._arrived(layer, graphs[layer.name]) for layer in self.layers}
+        description = void.describe(self.home, self.layers.digest, counts)
+        self.store.fill(graphs[void.DESCRIPTION], [Batch.of(description)])
         return counts
+
+    def _arrived(self, layer: Layer, graph: str) -> int:
+        sent, arrived = layer.triples, self.store.count(graph)
+        if arrived != sent and not self._distinct_values(layer) <= arrived < sent:
+            raise StoreError(
+                f"{sent:,} triples were sent for the {layer.name}, but {self.store.addresses.query} "
+                f"counts {arrived:,}, so the load is given up. See the store's log, and check that "
+                "nothing else was loading this log."
+            )
+        return arrived
 
     def _distinct_values(self, layer: Layer) -> int:
         """A store keeps a repeated triple once, and may take 1.5 and 1.50 for one, as Oxigraph does."""
@@ -279,8 +218,5 @@ class _Job:
             del store  # which closes its files
         return count
 
-    def _counts(self, *names: str) -> dict[str, int]:
-        return {name: self.store.count(self.home.graph(name)) for name in names}
-
-    def _staging(self, name: str) -> str:
-        return self.home.namespace("staging").iri + name
+    def _counts(self, graphs: Graphs) -> dict[str, int]:
+        return {name: self.store.count(graph) for name, graph in graphs.items()}

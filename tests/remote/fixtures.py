@@ -1,11 +1,10 @@
 import functools
 
-import httpx
 import pytest
 
 import kg
 from tests import servers
-from tests.remote.moving import ROW_LIMIT, contents
+from tests.remote.moving import ROW_LIMIT, empty
 from tests.support import frame
 
 
@@ -22,8 +21,19 @@ def virtuoso(running_virtuoso, monkeypatch):
     for name, value in server.env.items():
         monkeypatch.setenv(name, value)
     yield server
-    for graph in contents(server):
-        httpx.delete(server.graph_store, params={"graph": graph}, auth=server.auth).raise_for_status()
+    empty(server)
+
+
+@pytest.fixture(scope="session")
+def running_jena():
+    with servers.jena() as server:
+        yield server
+
+
+@pytest.fixture
+def jena(running_jena):
+    yield running_jena
+    empty(running_jena)
 
 
 @pytest.fixture
@@ -32,7 +42,7 @@ def oxigraph():
         yield server
 
 
-@pytest.fixture(params=["oxigraph", "virtuoso"])
+@pytest.fixture(params=["oxigraph", "virtuoso", "jena"])
 def store(request):
     return request.getfixturevalue(request.param)
 

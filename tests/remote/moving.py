@@ -7,13 +7,16 @@ import shutil
 import pyoxigraph as ox
 
 from kg.folder.folder import Folder
+from kg.rdf.vocabulary import Home
 from kg.remote import load as job
 from kg.remote.logs import ask_endpoint
 from kg.remote.options import LoadOptions
 from kg.sparql.query import Query
+from tests.servers import CLIENT
 from tests.support import LAYERS
 
 ROW_LIMIT = 150
+HOME = Home.of("orders")
 
 
 def load(folder, url, **options):
@@ -30,6 +33,23 @@ def contents(server):
     return {
         row["g"]: int(row["n"]) for row in rows if row["g"].startswith(("https://w3id.org/", "urn:test:"))
     }
+
+
+def empty(server):
+    for graph in contents(server):
+        CLIENT.delete(server.graph_store, params={"graph": graph}, auth=server.auth).raise_for_status()
+
+
+def cases(server, name=None):
+    return ask(server.query, "summary", name).records()[0]["cases"]
+
+
+def assert_holds(server, folder):
+    """The server has this build of the log of orders, and nothing else."""
+    held = contents(server)
+    assert held.pop(HOME.graph("description"))
+    assert held.keys() == {HOME.graph(layer) for layer in ("events", "model", "ontology")}
+    assert sum(held.values()) == len(graph_of(folder))
 
 
 def graph_of(folder):

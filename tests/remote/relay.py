@@ -7,9 +7,9 @@ import threading
 
 import httpx
 
-HANG_UP = "hang up"
+from tests.servers import CLIENT
 
-_CLIENT = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
+HANG_UP = "hang up"
 
 
 @dataclasses.dataclass
@@ -27,10 +27,18 @@ class Request:
     def is_upload(self):
         return self.method in ("PUT", "POST") and bool(self.graph)
 
+    @property
+    def update(self):
+        return httpx.QueryParams(self.body.decode()).get("update", "") if not self.graph else ""
+
+    @property
+    def is_write(self):
+        return bool(self.graph or self.update)
+
     def forward(self):
         """The real store's response."""
         headers = {name: self.headers[name] for name in ("accept", "content-type") if name in self.headers}
-        return _CLIENT.request(self.method, self.url, headers=headers, content=self.body)
+        return CLIENT.request(self.method, self.url, headers=headers, content=self.body)
 
 
 @dataclasses.dataclass
@@ -40,17 +48,19 @@ class Relay:
 
 
 @contextlib.contextmanager
-def relay(server, answer=Request.forward):
-    """`answer` turns a request into an httpx response or HANG_UP, or into None to let it through."""
+def relay(server, answer=Request.forward, tls=None):
+    """`answer` turns a request into an httpx response or HANG_UP, or into None to let it through.
+
+    It also acts as an HTTP proxy that takes any host for the store. With an SSL context it speaks HTTPS.
+    """
     requests = []
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def handle_request(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             headers = {name.lower(): value for name, value in self.headers.items()}
-            requests.append(
-                request := Request(self.command, httpx.URL(server.query).join(self.path), headers, body)
-            )
+            url = httpx.URL(server.query).copy_with(raw_path=httpx.URL(self.path).raw_path)
+            requests.append(request := Request(self.command, url, headers, body))
             if (response := answer(request) or request.forward()) == HANG_UP:
                 return
             with contextlib.suppress(ConnectionError):  # the client has given up
@@ -62,14 +72,16 @@ def relay(server, answer=Request.forward):
                 self.end_headers()
                 self.wfile.write(response.content)
 
-        do_POST = do_PUT = do_DELETE = handle_request  # noqa: N815
+        do_GET = do_POST = do_PUT = do_DELETE = handle_request  # noqa: N815
 
         def log_message(self, *_):
             pass
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listening:
+        if tls:
+            listening.socket = tls.wrap_socket(listening.socket, server_side=True)
         threading.Thread(target=listening.serve_forever, args=[0.01]).start()
         try:
-            yield Relay(f"http://127.0.0.1:{listening.server_port}", requests)
+            yield Relay(f"{'https' if tls else 'http'}://127.0.0.1:{listening.server_port}", requests)
         finally:
             listening.shutdown()

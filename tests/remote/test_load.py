@@ -5,27 +5,14 @@ import httpx
 import pytest
 
 import kg
-from kg.rdf.vocabulary import Home
-from kg.remote.load import Addresses
 from kg.remote.options import LoadOptions
+from kg.remote.store import Addresses
 from tests import servers
-from tests.remote.moving import ask, contents, edited, graph_of, in_parts, load
+from tests.remote.moving import HOME, ask, assert_holds, cases, contents, edited, graph_of, in_parts, load
 from tests.remote.relay import HANG_UP, relay
 from tests.support import DATA, run
 
-HOME = Home.of("orders")
-LAYERS = [HOME.graph(layer) for layer in ("events", "model", "ontology")]
 SMALL = 0.004  # MB, so that a small log takes several requests
-
-
-def cases(store, name=None):
-    return ask(store.query, "summary", name).records()[0]["cases"]
-
-
-def assert_holds(store, folder):
-    held = contents(store)
-    assert held.keys() == {*LAYERS, HOME.graph("description")}
-    assert sum(held[graph] for graph in LAYERS) == len(graph_of(folder))
 
 
 def nth_upload(number, response):
@@ -161,50 +148,13 @@ def test_a_load_that_fails_halfway_leaves_the_store_as_it_was(oxigraph, orders, 
     assert contents(oxigraph) == before
 
 
-@pytest.mark.parametrize("earlier", [False, True], ids=["first load", "replacement"])
-def test_what_a_lost_connection_leaves_is_never_queried_and_the_next_load_clears_it(
-    oxigraph, orders, earlier
-):
-    if earlier:
-        load(orders(5), oxigraph.graph_store)
-    with (
-        relay(oxigraph, lambda _: HANG_UP if sum(r.is_upload for r in dying.requests) > 3 else None) as dying,
-        pytest.raises(kg.InputError, match="broke off"),
-    ):
-        load(orders(), f"{dying.root}/store", replace=earlier, request_size=SMALL, retries=0)
-    if earlier:
-        assert cases(oxigraph) == 5
-    else:
-        with pytest.raises(kg.InputError, match="run kg load again"):
-            cases(oxigraph)
-    load(orders(), oxigraph.graph_store, replace=earlier)
-    assert_holds(oxigraph, orders())
-
-
-def test_the_move_into_place_is_never_sent_twice(oxigraph, orders):
-    load(orders(5), oxigraph.graph_store)
-    with (
-        relay(oxigraph, lambda request: b"MOVE" in request.body and request.forward() and HANG_UP) as lossy,
-        pytest.raises(kg.InputError, match="run the command again"),
-    ):
-        load(orders(), f"{lossy.root}/store", replace=True)
-    assert_holds(oxigraph, orders())
-
-
-def test_a_move_too_large_for_one_of_virtuoso_s_transactions_is_made_row_by_row(orders, monkeypatch):
+def test_a_copy_too_large_for_one_of_virtuoso_s_transactions_is_made_row_by_row(orders, monkeypatch):
     with servers.virtuoso(transaction_bytes=200_000) as store:
         for name, value in store.env.items():
             monkeypatch.setenv(name, value)
         load(orders(5), store.graph_store, request_size=0.02)
         load(orders(1000), store.graph_store, request_size=0.02, replace=True)
         assert_holds(store, orders(1000))
-
-
-def test_a_query_address_of_another_store_costs_no_data(oxigraph, orders):
-    load(orders(5), oxigraph.graph_store)
-    with servers.oxigraph() as other, pytest.raises(kg.InputError, match="does not appear"):
-        load(orders(), oxigraph.graph_store, query_url=other.query)
-    assert_holds(oxigraph, orders(5))
 
 
 def test_a_store_of_unknown_layout_needs_its_addresses(oxigraph, orders):

@@ -1,9 +1,8 @@
-"""Every packaged query and every rule gives the same answer on Oxigraph, rdflib and Virtuoso."""
+"""Every packaged query and every rule gives the same answer on Oxigraph, rdflib, Virtuoso and Jena."""
 
 import collections
 import datetime
 
-import httpx
 import pyoxigraph as ox
 import pytest
 import rdflib
@@ -21,15 +20,16 @@ WITH_PARAMETERS = [name for name, query in QUERIES.items() if query.parameters]
 
 
 class Engines:
-    """The three engines, each holding the same files."""
+    """The engines, each holding the same files."""
 
-    def __init__(self, files, virtuoso, graph):
+    def __init__(self, files, stores, graph):
         self.store = store_of(*files)
         self.graph = rdflib.Graph()
         for file in files:
             self.graph.parse(file)
-        virtuoso.put(graph, self.store.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph()))
-        self._address, self._dataset = virtuoso.query, {"default-graph-uri": graph}
+        for server in stores.values():
+            server.put(graph, self.store.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph()))
+        self._stores, self._dataset = stores, {"default-graph-uri": graph}
 
     def oxigraph(self, text):
         return Answer.of(self.store.query(text))
@@ -41,10 +41,16 @@ class Engines:
         return _solutions(result.serialize(format="json"))
 
     def virtuoso(self, text):
+        return self._ask("virtuoso", text)
+
+    def jena(self, text):
+        return self._ask("jena", text)
+
+    def _ask(self, store, text):
         constructs = "CONSTRUCT" in text
         accept = "text/turtle" if constructs else "application/sparql-results+json"
         form = {"query": text, **self._dataset}
-        response = httpx.post(self._address, data=form, headers={"Accept": accept}, timeout=60)
+        response = servers.CLIENT.post(self._stores[store].query, data=form, headers={"Accept": accept})
         assert response.is_success, response.text
         return _triples(response.content) if constructs else _solutions(response.content)
 
@@ -72,9 +78,9 @@ def by_value(answer):
 
 
 @pytest.fixture(scope="module")
-def virtuoso():
-    with servers.virtuoso(max_rows=1_000_000) as server:
-        yield server
+def stores():
+    with servers.virtuoso(max_rows=1_000_000) as virtuoso, servers.jena() as jena:
+        yield {"virtuoso": virtuoso, "jena": jena}
 
 
 @pytest.fixture(scope="module")
@@ -83,8 +89,8 @@ def small(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def whole(small, virtuoso):
-    return Engines([small / layer for layer in LAYERS], virtuoso, "urn:test:claims")
+def whole(small, stores):
+    return Engines([small / layer for layer in LAYERS], stores, "urn:test:claims")
 
 
 @pytest.fixture(scope="module")
@@ -95,12 +101,12 @@ def curated(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=["small", "table1", "curated"])
-def models(request, virtuoso):
+def models(request, stores):
     folder = request.getfixturevalue(request.param)
-    return Engines([folder / "model.ttl", folder / "ontology.ttl"], virtuoso, f"urn:test:{request.param}")
+    return Engines([folder / "model.ttl", folder / "ontology.ttl"], stores, f"urn:test:{request.param}")
 
 
-@pytest.mark.parametrize("engine", [Engines.rdflib, Engines.virtuoso])
+@pytest.mark.parametrize("engine", [Engines.rdflib, Engines.virtuoso, Engines.jena])
 class TestSameAnswerAsOxigraph:
     @pytest.mark.parametrize("name", QUERIES)
     def test_packaged_query(self, whole, engine, name):
