@@ -73,12 +73,13 @@ class Evidence:
     def merged(cls, parts: list[Self]) -> Self:
         other = min(filter(None, (part.other for part in parts)), default=None)
         spellings = [spelling for part in parts for spelling in part.spellings]
+        fitting = frozenset.intersection(*(part.fitting for part in parts))
         return cls(
-            fitting=frozenset.intersection(*(part.fitting for part in parts)),
+            fitting=fitting,
             spellings=(total(spellings),) if spellings and other is None else (),
             has_number=any(part.has_number for part in parts),
             has_nan=any(part.has_nan for part in parts),
-            may_be_counts=any(part.may_be_counts for part in parts),
+            may_be_counts=bool(fitting & _ORDERS.keys()) and any(part.may_be_counts for part in parts),
             gap=min(filter(None, (part.gap for part in parts)), default=None),
             other=other,
         )
