@@ -79,17 +79,24 @@ class DateSurvey:
     """The evidence of each file. Surveys add up."""
 
     files: dict[str, _Dates]
+    tongues: frozenset[frozenset[str]]  # for each shape with foreign words, the languages that have them
 
     @classmethod
     def of(cls, raw: Raw, columns: Columns) -> Self:
         texts = (columns.text(raw, role) for role in ("timestamp", "start_timestamp"))
-        found = (
-            _Dates.of(shape, raw, text)
-            for text in texts
-            if text.null_count < len(text)
-            for shape in times.open_dates(text)
-        )
-        return cls({raw.file: total([_Dates(), *found])})
+        dates, tongues = [_Dates()], set()
+        for text in (text for text in texts if text.null_count < len(text)):
+            for shape in times.shapes(text):
+                if shape.has("first"):
+                    dates.append(_Dates.of(shape, raw, text))
+                if "" not in shape.readings:
+                    tongues.add(frozenset(shape.readings))
+        return cls({raw.file: total(dates)}, frozenset(tongues))
+
+    @property
+    def languages(self) -> frozenset[str]:
+        """Those that have all the log's words."""
+        return frozenset.intersection(*self.tongues) if self.tongues else frozenset()
 
     def decide(self) -> DateOrder | None:
         """The only order that fits, or None where no date depends on it."""

@@ -29,6 +29,7 @@ class Calendar:
     """What only the whole log shows about its times."""
 
     order: DateOrder | None
+    languages: frozenset[str]  # those that its words may be in
     placeholders: frozenset[int]  # the days that stand for no date
 
 
@@ -45,8 +46,8 @@ class EventTimes:
 
     @classmethod
     def of(cls, raw: Raw, text: Column, options: ReadOptions, calendar: Calendar) -> Self:
-        times, fold = parse(text, calendar.order, options.time_unit), np.zeros(len(raw), np.int32)
-        days = times.clock() // DAY
+        times = parse(text, calendar.order, options.time_unit, calendar.languages)
+        days, fold = times.clock() // DAY, np.zeros(len(raw), np.int32)
         placeholder = times.valid & np.isin(days, list(calendar.placeholders))
         survey = DaySurvey.of(days[times.valid])
         times = dataclasses.replace(times, valid=times.valid & ~placeholder)

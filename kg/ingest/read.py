@@ -4,7 +4,7 @@ A stage works on one piece or one partition. What it must know of the whole log 
 and surveys add up. The decisions made from them are the `Mapping`; the `Account` tells the user.
 
     source    -> pieces -> Raw    ColumnSurvey   which column is what
-                           Raw    DateSurvey     the order of day and month
+                           Raw    DateSurvey     the order of day and month, the language
                            Raw    RowSurvey      bad rows, zones, directions; the events are regrouped by case
     partition -> Cases            CaseSurvey     names, datatypes, levels
                  Cases -> EventLog
@@ -85,7 +85,7 @@ def read(
 
     parsed = sum(survey.size for survey in of_columns)  # a compressed file's own size says little
     events, of_rows = raws.regroup(
-        partial(interpret, columns=columns, calendar=Calendar(order, placeholders)),
+        partial(interpret, columns=columns, calendar=Calendar(order, dates.languages, placeholders)),
         "Regrouping the events",
         by="case",
         size=parsed,

@@ -7,7 +7,7 @@ expression finds the fields of each shape once; NumPy then reads those fields fr
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Self
 
 import numpy as np
@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 
 from kg import arrays
 from kg.arrays import Column, Ints, Mask
-from kg.ingest import time_forms, zones
+from kg.ingest import date_words, time_forms, zones
 from kg.ingest.options import DateOrder, TimeUnit
 from kg.ingest.zones import DAY
-from kg.rdf.terms import utc_offsets
+from kg.rdf.terms import spelt_zones, utc_offsets
 
 SECOND = 1_000_000_000
 UNPADDED = "no leading zeros"
@@ -79,19 +79,24 @@ class Times:
 
     def lexical(self) -> pa.StringArray:
         """As xsd:dateTime."""
-        clock = pa.array(self.seconds).view(pa.timestamp("s")).cast(pa.string())
+        minutes, suffixes = spelt_zones(self.utc_offset * self.zoned)
+        clock = pa.array(self.seconds + 60 * minutes.astype(np.int64), pa.timestamp("s")).cast(pa.string())
         digits = pc.utf8_lpad(pa.array(self.nanoseconds).cast(pa.string()), 9, "0")
         text = pc.binary_join_element_wise(clock, digits, ".")
         text = pc.replace_substring(pc.utf8_rtrim(pc.utf8_rtrim(text, "0"), "."), " ", "T")
-        zone = arrays.strings(["", "Z"]).take(self.zoned.view(np.int8))
-        return pc.binary_join_element_wise(text, zone, "")
+        return pc.binary_join_element_wise(text, pc.if_else(self.zoned, suffixes.cast(pa.string()), ""), "")
 
 
-def parse(text: Column, order: DateOrder | None = None, unit: TimeUnit | None = None) -> Times:
-    """Times from text. Without an `order`, a date that needs one is not valid.
+def parse(
+    text: Column,
+    order: DateOrder | None = None,
+    unit: TimeUnit | None = None,
+    languages: Collection[str] = (),
+) -> Times:
+    """Times from text. Without an `order`, a date that needs one is not valid, and likewise for `languages`.
 
     >>> parse(arrays.strings(["5.3.24 1:05 PM", "2024-03-05T09:00+01:00"]), "dmy").lexical().to_pylist()
-    ['2024-03-05T13:05:00', '2024-03-05T08:00:00Z']
+    ['2024-03-05T13:05:00', '2024-03-05T09:00:00+01:00']
     """
     times = Times.invalid(len(text))
     for start, values in _slices(text):
@@ -104,7 +109,8 @@ def parse(text: Column, order: DateOrder | None = None, unit: TimeUnit | None = 
             if iso.type.tz:
                 times.utc_offset[rows] = _iso_offsets(values)
             continue
-        for shape in _shapes(values, start, numbers=unit is not None):
+        found = (shape.read_in(languages) for shape in _shapes(values, start, numbers=unit is not None))
+        for shape in filter(None, found):
             at = shape.rows
             read = shape.count(unit) if shape.has("count") else shape.moment(order)
             times.seconds[at], times.nanoseconds[at], times.valid[at], times.zoned[at] = read
@@ -112,11 +118,11 @@ def parse(text: Column, order: DateOrder | None = None, unit: TimeUnit | None = 
     return times
 
 
-def open_dates(text: Column) -> Iterator["Shape"]:
-    """The values whose day, month and year depend on the order of reading."""
+def shapes(text: Column) -> Iterator["Shape"]:
+    """The values that are not all in ISO 8601, whose reading may depend on the rest of the log."""
     for start, values in _slices(text):
         if _iso(values) is None:
-            yield from (shape for shape in _shapes(values, start, numbers=False) if shape.has("first"))
+            yield from _shapes(values, start, numbers=False)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -127,6 +133,15 @@ class Shape:
     characters: NDArray[np.uint8]  # a row for each value
     places: list[int]  # the columns that hold digits
     fields: re.Match[str]
+    readings: dict[str, re.Match[str]]  # the fields, by each language that has the words
+
+    def read_in(self, languages: Collection[str]) -> Self | None:
+        """None if they disagree: "listopad" is October in Croatian, and November in Polish."""
+        if "" in self.readings:
+            return self
+        found = [self.readings[one] for one in languages if one in self.readings] or [*self.readings.values()]
+        meanings = {(fields.groupdict().get("name", "")[:3], fields["half"]) for fields in found}
+        return dataclasses.replace(self, fields=found[0]) if len(meanings) == 1 else None
 
     def has(self, field: str) -> bool:
         return bool(self._word(field))
@@ -242,15 +257,21 @@ def _shapes(values: pa.StringArray, start: int, *, numbers: bool) -> Iterator[Sh
     shapes = pa.Array.from_buffers(pa.binary(), len(values), [None, offsets, masked]).dictionary_encode()
     members = arrays.groups(arrays.numpy(shapes.indices), len(shapes.dictionary))
     for shape, rows in zip(shapes.dictionary.to_pylist(), members, strict=True):
-        if len(shape) < _LONGEST and b"0" in shape and (fields := _fields(shape.decode(), numbers=numbers)):
+        if (
+            len(shape) < _LONGEST
+            and b"0" in shape
+            and (readings := _readings(shape.decode(), numbers=numbers))
+        ):
             characters = np.frombuffer(arrays.content(values.take(rows)), np.uint8).reshape(len(rows), -1)
             places = [place for place, byte in enumerate(shape) if byte == ord("0")]
-            yield Shape(start + rows, characters, places, fields)
+            yield Shape(start + rows, characters, places, next(iter(readings.values())), readings)
 
 
-def _fields(shape: str, *, numbers: bool) -> re.Match[str] | None:
-    number = time_forms.NUMBER.fullmatch(shape)
-    return number if number and numbers else time_forms.fields(time_forms.plain(shape)) or number
+def _readings(shape: str, *, numbers: bool) -> dict[str, re.Match[str]]:
+    """By language; under "" where there are no words, or English ones."""
+    number, shape = time_forms.NUMBER.fullmatch(shape), time_forms.plain(shape)
+    found = number if number and numbers else time_forms.fields(shape) or number
+    return {"": found} if found else date_words.fields(shape)
 
 
 @functools.cache
