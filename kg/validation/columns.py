@@ -94,11 +94,9 @@ class ColumnGraph:
         link = rdflib.URIRef(predicate)
         return ((self.term(subject), link, self.term(value)) for subject, value in pairs.T.tolist())
 
-    def to_rdflib(self) -> rdflib.Graph:
-        graph = rdflib.Graph(bind_namespaces="none")
+    def __iter__(self) -> Iterator[tuple[Any, Any, Any]]:
         for predicate in self._blocks:
-            graph += self.triples(predicate, self.pairs(predicate))
-        return graph
+            yield from self.triples(predicate, self.pairs(predicate))
 
 
 def value_sets(nodes: Ids, values: Ids, size: int) -> Ids:

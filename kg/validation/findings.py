@@ -17,15 +17,18 @@ _EXAMPLES = 3
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One SHACL validation result. All but the message are rdflib terms."""
+    """One SHACL validation result. `message` is the text to show; the rest are rdflib terms."""
 
     focus: Any
     value: Any | None = None
     path: Any | None = None
     shape: Any
+    constraint: Any | None = None  # of SHACL-SPARQL
     component: Any
     severity: Any = rdflib.SH.Violation
     message: str
+    messages: tuple[rdflib.Literal, ...] = ()  # those that the shapes state, in all their languages
+    repeat: int = 0  # SHACL can give one result several times, as for a node that lacks two classes
     path_triples: tuple[Any, ...] = dataclasses.field(default=(), repr=False, compare=False)
 
     def about(self, focus: Any, value: Any | None = None) -> "Finding":
@@ -36,9 +39,7 @@ class Validation:
     """The outcome of a validation. `str` gives the findings grouped, `turtle` the W3C report."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
-        self.findings = sorted(
-            findings, key=lambda f: (f.message, *map(str, (f.path, f.component, f.focus, f.value, f.shape)))
-        )
+        self.findings = sorted(findings, key=_order)
 
     @property
     def conforms(self) -> bool:
@@ -52,12 +53,13 @@ class Validation:
             groups[finding.severity, finding.message, finding.path, finding.component].append(finding)
         lines = [f"The data does not conform: {counted(len(self.findings), 'finding')}."]
         for (severity, message, path, component), found in sorted(groups.items(), key=lambda g: -len(g[1])):
-            where = f"{_short(path)}, " if isinstance(path, rdflib.URIRef) else ""
-            lines += ["", f"{len(found):,} × {severity.fragment}: {message} ({where}{_short(component)})"]
+            where = f"{short(path)}, " if isinstance(path, rdflib.URIRef) else ""
+            level = short(severity).removeprefix("sh:")
+            lines += ["", f"{len(found):,} × {level}: {message} ({where}{short(component)})"]
             for finding in found[:_EXAMPLES]:
                 has_value = finding.value is not None and finding.value != finding.focus
                 lines.append(
-                    f"    {_short(finding.focus)}" + (f"  →  {_short(finding.value)}" if has_value else "")
+                    f"    {short(finding.focus)}" + (f"  →  {short(finding.value)}" if has_value else "")
                 )
             if len(found) > _EXAMPLES:
                 lines.append(f"    and {len(found) - _EXAMPLES:,} more")
@@ -81,14 +83,22 @@ class Validation:
                 SH.resultPath: finding.path,
                 SH.value: finding.value,
                 SH.sourceShape: finding.shape,
+                SH.sourceConstraint: finding.constraint,
                 SH.sourceConstraintComponent: finding.component,
-                SH.resultMessage: rdflib.Literal(finding.message),
             }
             yield from ((result, predicate, value) for predicate, value in about.items() if value is not None)
+            for message in finding.messages or [rdflib.Literal(finding.message)]:
+                yield result, SH.resultMessage, message
         yield from sorted({triple for finding in self.findings for triple in finding.path_triples})
 
 
-def _short(term: Any) -> str:
+def _order(finding: Finding) -> tuple[str, ...]:
+    terms = (finding.path, finding.component, finding.focus, finding.value, finding.shape, finding.constraint)
+    return finding.message, *map(str, terms)
+
+
+def short(term: Any) -> str:
+    """As in Turtle, with the usual prefixes."""
     spelt = str(from_rdflib(term))
     for prefix, namespace in PREFIXES.items():
         if f"<{namespace}" in spelt and spelt.endswith(">"):

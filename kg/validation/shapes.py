@@ -14,22 +14,25 @@ import pyoxigraph as ox
 import rdflib
 from pyshacl import Shape, ShapesGraph
 from pyshacl.graph_abstraction import DataGraph
-from pyshacl.pytypes import SHACLExecutor
-from rdflib import SH
+from rdflib import OWL, SH
 
 from kg.errors import InputError
 from kg.rdf import nodes
 from kg.rdf.nodes import Nodes
 from kg.rdf.parsing import quads
-from kg.rdf.vocabulary import RDF, RDFS
+from kg.rdf.vocabulary import RDF, RDFS, XSD
 from kg.resources import SHAPES
 from kg.sparql.matching import terms_matched
 from kg.validation.columns import RESOURCE, ColumnGraph, Ids, as_rdflib
 from kg.validation.findings import Finding
+from kg.validation.verdicts import OfflineGraph, verdicts
 from kg.validation.witnesses import LocalShape, parameters_of
 
 # rdflib logs a traceback for each ill-formed literal; here those are findings.
 logging.getLogger("rdflib.term").addHandler(logging.NullHandler())
+
+# Only the literal true turns these on, and rdflib would take "1"^^xsd:boolean for it.
+_SWITCHES = (SH.closed, SH.deactivated, SH.qualifiedValueShapesDisjoint, SH.uniqueLang)
 
 
 class Shapes:
@@ -45,7 +48,7 @@ class Shapes:
         self._is_packaged = all(path.parent == SHAPES for path in paths)
         with self._blaming_the_shapes():
             shapes = [shape for shape in ShapesGraph(self._graph).shapes if any(map(list, shape.target()))]
-        local = {shape.node: LocalShape.of(shape) for shape in shapes}
+            local = {shape.node: LocalShape.of(shape) for shape in shapes}
         self._local = list(filter(None, local.values()))
         others = [shape for shape in shapes if not local[shape.node]]
         only_sparql = (shape for shape in others if parameters_of(self._graph, shape.node) == {SH.sparql})
@@ -83,70 +86,16 @@ class Shapes:
         findings: set[Finding] = set()
         with self._blaming_the_shapes():
             for local in self._local:
-                findings.update(self._by_witness(local, graph))
+                findings.update(_by_witness(local, graph))
             if self._joins:
                 store = ox.Store()
                 nodes.load(store, (t if self._joined is None else t.only(self._joined) for t in tables))
-                findings.update(self._directly(self._joins, DataGraph.from_oxigraph_store(store)))
+                findings.update(_directly(self._joins, DataGraph.from_oxigraph_store(store)))
             if self._plain:
-                findings.update(self._directly(self._plain, DataGraph.from_rdflib(graph.to_rdflib())))
+                data = OfflineGraph(bind_namespaces="none")
+                data += graph
+                findings.update(_directly(self._plain, DataGraph.from_rdflib(data)))
         return findings
-
-    def _directly(self, shapes: Iterable[Shape], data: DataGraph) -> Iterator[Finding]:
-        for shape in shapes:
-            yield from map(self._finding, _results(shape, data))
-
-    def _by_witness(self, local: LocalShape, graph: ColumnGraph) -> Iterator[Finding]:
-        if not len(focus := local.focus(graph)):
-            return
-        witness_of = local.groups(graph, focus)
-        witnesses = np.flatnonzero(np.bincount(witness_of))
-        numbers = {graph.term(witness): witness for witness in witnesses.tolist()}
-        results = _results(
-            local.shape, DataGraph.from_rdflib(local.evidence(graph, witnesses)), list(numbers)
-        )
-        if not results:
-            return
-        members = _grouped(witness_of, focus)
-        for look in local.looks:
-            if not (own := [result for result in results if result[SH.sourceShape] == look.shape]):
-                continue
-            owners, values = look.pairs(graph, focus)
-            kinds, rows_of = look.kinds(graph, values), _grouped(owners, np.arange(len(owners)))
-            for result in own:
-                witness, finding = numbers[result[SH.focusNode]], self._finding(result)
-                if SH.value not in result:
-                    yield from (finding.about(graph.term(node)) for node in members[witness])
-                    continue
-                # Each member has values of the kind that the witness failed on.
-                kind = next(
-                    kinds[row] for row in rows_of[witness] if graph.term(values[row]) == result[SH.value]
-                )
-                for row in (row for node in members[witness] for row in rows_of[node] if kinds[row] == kind):
-                    yield finding.about(graph.term(owners[row]), graph.term(values[row]))
-
-    def _finding(self, result: dict[Any, Any]) -> Finding:
-        shape, component = result[SH.sourceShape], result[SH.sourceConstraintComponent]
-        path = result.get(SH.resultPath)
-        stated = component == SH.SPARQLConstraintComponent or (shape, SH.message, None) in self._graph
-        return Finding(
-            focus=result[SH.focusNode],
-            value=result.get(SH.value),
-            path=path,
-            path_triples=tuple(self._graph.cbd(path)) if isinstance(path, rdflib.BNode) else (),
-            shape=shape,
-            component=component,
-            severity=result[SH.resultSeverity],
-            message=str(result.get(SH.resultMessage, "")) if stated else self._demand(shape, component),
-        )
-
-    def _demand(self, shape: Any, component: Any) -> str:
-        """In place of pySHACL's default message, which names the witness: what the shape asks for."""
-        name = component.fragment.removesuffix("ConstraintComponent")
-        name = name[:1].lower() + name[1:]
-        asked = self._graph.objects(shape, rdflib.URIRef(f"{SH}{name}"))
-        values = [value for value in asked if not isinstance(value, rdflib.BNode)]
-        return " ".join([f"Fails sh:{name}", *sorted(map(str, values))]) + "."
 
     @contextlib.contextmanager
     def _blaming_the_shapes(self) -> Iterator[None]:
@@ -159,13 +108,35 @@ class Shapes:
             raise InputError(f"The shapes in {files} cannot be used: {error}") from error
 
 
-def _results(shape: Shape, data: DataGraph, focus: list[Any] | None = None) -> list[dict[Any, Any]]:
-    """pySHACL's results, each as its properties. It pairs a term with the graph that the term is from."""
-    _, reports = shape.validate(SHACLExecutor(), data, focus=focus)
-    return [
-        {p: value[1] if isinstance(value, tuple) else value for of, p, value in triples if of == node}
-        for _, node, triples in reports
-    ]
+def _directly(shapes: Iterable[Shape], data: DataGraph) -> Iterator[Finding]:
+    for shape in shapes:
+        yield from verdicts(shape, data)
+
+
+def _by_witness(local: LocalShape, graph: ColumnGraph) -> Iterator[Finding]:
+    if not len(focus := local.focus(graph)):
+        return
+    witness_of = local.groups(graph, focus)
+    witnesses = np.flatnonzero(np.bincount(witness_of))
+    numbers = {graph.term(witness): witness for witness in witnesses.tolist()}
+    evidence = DataGraph.from_rdflib(local.evidence(graph, witnesses))
+    if not (findings := list(verdicts(local.shape, evidence, list(numbers)))):
+        return
+    members = _grouped(witness_of, focus)
+    for look in local.looks:
+        if not (own := [finding for finding in findings if finding.shape == look.shape]):
+            continue
+        owners, values = look.pairs(graph, focus)
+        kinds, rows_of = look.kinds(graph, values), _grouped(owners, np.arange(len(owners)))
+        for finding in own:
+            witness = numbers[finding.focus]
+            if finding.value is None:
+                yield from (finding.about(graph.term(node)) for node in members[witness])
+                continue
+            # Each member has values of the kind that the witness failed on.
+            kind = next(kinds[row] for row in rows_of[witness] if graph.term(values[row]) == finding.value)
+            for row in (row for node in members[witness] for row in rows_of[node] if kinds[row] == kind):
+                yield finding.about(graph.term(owners[row]), graph.term(values[row]))
 
 
 def _grouped(keys: Ids, values: Ids) -> dict[int, list[int]]:
@@ -192,4 +163,10 @@ def _graph(paths: Sequence[Path]) -> rdflib.Graph:
     graph = rdflib.Graph(bind_namespaces="core")
     for path in paths:
         graph += ((term(quad.subject), term(quad.predicate), term(quad.object)) for quad in quads(path))
+    for switch in _SWITCHES:
+        graph.remove((None, switch, as_rdflib(XSD.boolean, "1")))
+    # sh:prefixes reaches declarations through owl:imports too, which pySHACL does not follow.
+    for owner in set(graph.objects(None, SH.prefixes)):
+        imported = [of for of in graph.transitive_objects(owner, OWL.imports) if of != owner]
+        graph += [(owner, SH.declare, one) for of in imported for one in graph.objects(of, SH.declare)]
     return graph

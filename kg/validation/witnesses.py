@@ -61,6 +61,8 @@ class Look:
         inverse = shapes.value(path, SH.inversePath) if isinstance(path, rdflib.BNode) else None
         if parameters - _LOCAL - set(may_have) or not isinstance(inverse or path, rdflib.URIRef | None):
             return None
+        if inverse and len(list(shapes.predicate_objects(path))) > 1:  # it may be another kind of path too
+            return None
         bounds = tuple(bound for test in _RANGES & parameters for bound in shapes.objects(shape, test))
         counts = [getattr(count, "value", None) for test in _COUNTS for count in shapes.objects(shape, test)]
         enough = 1 + max((count for count in counts if isinstance(count, int)), default=0)
@@ -125,8 +127,13 @@ class LocalShape:
     @classmethod
     def of(cls, shape: Shape) -> Self | None:
         graph = shape.sg.graph
+        children = list(graph.objects(shape.node, SH.property))
+        if any(
+            shape.sg.lookup_shape_from_node(of).find_custom_constraints() for of in (shape.node, *children)
+        ):
+            return None
         own = Look.of(graph, shape.node, may_have=() if shape.is_property_shape else [SH.property])
-        looks = [own, *(Look.of(graph, child) for child in graph.objects(shape.node, SH.property))]
+        looks = [own, *(Look.of(graph, child) for child in children)]
         if None in looks or any(shape.target_nodes()):
             return None
         return cls(shape, tuple(filter(None, looks)))
