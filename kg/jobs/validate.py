@@ -11,8 +11,9 @@ from kg.rdf.nodes import Nodes
 from kg.rdf.parsing import quads
 from kg.rdf.vocabulary import KG
 from kg.validation.columns import tables_of
-from kg.validation.findings import Validation
+from kg.validation.findings import Finding, Validation
 from kg.validation.shapes import Shapes
+from kg.validation.traces import Census, census
 
 _CASES_TO_REASON_ON = 5
 _MARKS = {EVENTS: KG.Event, MODEL: KG.Run, ONTOLOGY: KG.conceptSet}  # what no build lacks
@@ -35,14 +36,19 @@ def validate(data: Sequence[Path], *, shapes: Sequence[Path], reasoner: bool) ->
 
     # The ontology in RDF/XML is the one that Protégé saves. It is an alternative to the Turtle one.
     edited = [of.path / ONTOLOGY_XML for of in folders.values() if of.is_edited(of.path / ONTOLOGY_XML)]
-    with progress.step("Validating"):
-        findings = set().union(*(check.check(tables) for check in checks))
-        for file in edited:
-            findings |= checks[0].check(_read([file]))
+    findings: set[Finding] = set()
+    in_parts = Census()
     with progress.step("Validating the events", len(parts)) as advance:
         for part in parts:
-            findings |= Shapes.packaged("events").check([*names, *tables_of(quads(part))])
+            cases = list(tables_of(quads(part)))
+            findings |= Shapes.packaged("events").check([*names, *cases])
+            in_parts += census(cases)
+            del cases  # before the next part is read
             advance(1)
+    with progress.step("Validating"):
+        findings.update(*(check.check(tables, elsewhere=in_parts) for check in checks))
+        for file in edited:
+            findings |= checks[0].check(_read([file]))
     if reasoner:
         from kg.folder.bundle import bundle, for_reasoning
         from kg.validation.reasoner import reason, require_java

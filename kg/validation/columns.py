@@ -86,6 +86,11 @@ class ColumnGraph:
             classes = np.append(classes, more)
         return np.compress(np.isin(types, classes), nodes)
 
+    def number(self, kind: str, text: str) -> int:
+        """The term's number, or -1 if the graph lacks it."""
+        place: int = self.texts[kind].index(text).as_py() if kind in self.texts else -1
+        return place if place < 0 else self.first[kind] + place
+
     def term(self, number: int) -> rdflib.term.Identifier:
         kind = next(kind for kind, first in reversed(self.first.items()) if number >= first)
         return as_rdflib(kind, self.texts[kind][number - self.first[kind]].as_py())

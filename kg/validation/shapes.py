@@ -1,4 +1,4 @@
-"""`Shapes.check`: every focus node judged by pySHACL, by the quickest exact route for each shape."""
+"""`Shapes.check`: every focus node judged as pySHACL does, by the quickest exact route for each shape."""
 
 import collections
 import contextlib
@@ -25,7 +25,8 @@ from kg.resources import SHAPES
 from kg.sparql.matching import terms_matched
 from kg.validation.columns import RESOURCE, ColumnGraph, Ids, as_rdflib
 from kg.validation.findings import Finding
-from kg.validation.verdicts import OfflineGraph, verdicts
+from kg.validation.traces import IN_COLUMNS, Census
+from kg.validation.verdicts import OfflineGraph, of_solutions, verdicts
 from kg.validation.witnesses import LocalShape, parameters_of
 
 # rdflib logs a traceback for each ill-formed literal; here those are findings.
@@ -38,8 +39,9 @@ _SWITCHES = (SH.closed, SH.deactivated, SH.qualifiedValueShapesDisjoint, SH.uniq
 class Shapes:
     """The shapes of some files.
 
-    A local shape is judged on one witness per group of like nodes. A packaged SPARQL constraint
-    runs on an Oxigraph store. Any other shape runs on an rdflib graph, as in plain pySHACL.
+    A local shape is judged on one witness per group of like nodes. A packaged SPARQL constraint is
+    answered in columns if it is about whole cases, or else on an Oxigraph store. Any other shape runs on
+    an rdflib graph, as in plain pySHACL.
     """
 
     def __init__(self, paths: Sequence[Path]) -> None:
@@ -50,7 +52,8 @@ class Shapes:
             shapes = [shape for shape in ShapesGraph(self._graph).shapes if any(map(list, shape.target()))]
             local = {shape.node: LocalShape.of(shape) for shape in shapes}
         self._local = list(filter(None, local.values()))
-        others = [shape for shape in shapes if not local[shape.node]]
+        self._traces = [shape for shape in shapes if self._is_packaged and shape.node in IN_COLUMNS]
+        others = [shape for shape in shapes if not local[shape.node] and shape not in self._traces]
         only_sparql = (shape for shape in others if parameters_of(self._graph, shape.node) == {SH.sparql})
         self._joins = list(only_sparql) if self._is_packaged else []
         self._plain = [shape for shape in others if shape not in self._joins]
@@ -59,10 +62,12 @@ class Shapes:
                 f"{', '.join(map(str, paths))} has no shape with a target, so it would check nothing."
             )
 
-        matched = [terms_matched(str(text)) for text in self._graph.objects(None, SH.select) if self._joins]
+        matched = [terms_matched(query) for shape in self._joins for query in _queries(shape)]
         targets = {str(target) for shape in self._joins for target in shape.target_classes()}
         self._joined = None if None in matched else targets.union(*filter(None, matched))
         self._named = {str(term) for term in self._graph.objects()} | {RDF.type, RDFS.subClassOf}
+        for shape in self._traces:
+            self._named.update(*(terms_matched(query) or () for query in _queries(shape)))
         # A closed shape, or a user's query, can look at a predicate without naming it as a term.
         unnamed = (SH.closed, SH.sparql, SH.validator, SH.nodeValidator, SH.propertyValidator)
         self._sees_all = bool(self._plain) and any(
@@ -77,8 +82,11 @@ class Shapes:
         files["model"] = sorted(path for path in SHAPES.glob("*.ttl") if path.stem not in files)
         return Shapes([path for name in names for path in files[name]])
 
-    def check(self, tables: Iterable[Nodes]) -> set[Finding]:
-        """What is wrong with the graph that these tables make up."""
+    def check(self, tables: Iterable[Nodes], *, elsewhere: Census | None = None) -> set[Finding]:
+        """What is wrong with the graph that these tables make up.
+
+        If it has a log's model, and the log's events were checked apart, `elsewhere` counts those.
+        """
         tables = list(tables)
         graph = ColumnGraph(
             table if self._sees_all else table.only(self._named | {table.type or ""}) for table in tables
@@ -87,6 +95,9 @@ class Shapes:
         with self._blaming_the_shapes():
             for local in self._local:
                 findings.update(_by_witness(local, graph))
+            for shape in self._traces:
+                solutions = IN_COLUMNS[shape.node](graph, elsewhere or Census())
+                findings.update(of_solutions(shape, solutions))
             if self._joins:
                 store = ox.Store()
                 nodes.load(store, (t if self._joined is None else t.only(self._joined) for t in tables))
@@ -106,6 +117,10 @@ class Shapes:
                 raise
             files = ", ".join(map(str, self._paths))
             raise InputError(f"The shapes in {files} cannot be used: {error}") from error
+
+
+def _queries(shape: Shape) -> Iterator[str]:
+    return map(str, shape.objects(SH.sparql / SH.select))
 
 
 def _directly(shapes: Iterable[Shape], data: DataGraph) -> Iterator[Finding]:

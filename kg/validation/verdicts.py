@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import rdflib
@@ -18,7 +18,7 @@ from rdflib.plugins.sparql.sparql import Query
 from kg.rdf.vocabulary import PREFIXES
 from kg.validation.findings import Finding, short
 
-PLACEHOLDER = re.compile(r"\{[?$][^{}]+\}")  # in a message, such as {?value}
+_PLACEHOLDER = re.compile(r"\{[?$][^{}]+\}")  # in a message, such as {?value}
 
 # pySHACL gives each result of a user's component the messages of all results before it in the same call.
 _FOCUS_AT_ONCE = 32
@@ -45,6 +45,22 @@ def verdicts(shape: Shape, data: DataGraph, focus: Sequence[Any] | None = None) 
             finding = _finding(shape.sg.graph, about)
             yield dataclasses.replace(finding, repeat=seen[finding])
             seen[finding] += 1
+
+
+def of_solutions(shape: Shape, solutions: Iterable[Mapping[str, Any]]) -> Iterator[Finding]:
+    """The findings of a node shape with one message and one query, which has these solutions."""
+    [template], [constraint] = shape.message, shape.objects(SH.sparql)
+    for solution in solutions:
+        message = template.replace("{?", "{").format_map(solution)
+        yield Finding(
+            focus=solution.get("this") or next(shape.target_nodes()),
+            value=solution["value"],
+            shape=shape.node,
+            constraint=constraint,
+            component=SH.SPARQLConstraintComponent,
+            severity=shape.severity,
+            message=message,
+        )
 
 
 def _finding(shapes: rdflib.Graph, about: list[tuple[Any, Any]]) -> Finding:
@@ -80,8 +96,8 @@ def _stated(shapes: rdflib.Graph, owner: Any, given: list[str]) -> list[rdflib.L
     """
     stated = [message for message in shapes.objects(owner, SH.message) if isinstance(message, rdflib.Literal)]
     filled = []
-    for message in sorted(stated, key=lambda m: (-len(PLACEHOLDER.sub("", m)), m.n3())):
-        pattern = re.compile(".*".join(map(re.escape, PLACEHOLDER.split(message))), re.DOTALL)
+    for message in sorted(stated, key=lambda m: (-len(_PLACEHOLDER.sub("", m)), m.n3())):
+        pattern = re.compile(".*".join(map(re.escape, _PLACEHOLDER.split(message))), re.DOTALL)
         if (text := next(filter(pattern.fullmatch, given), None)) is not None:
             given.remove(text)
             filled.append(rdflib.Literal(text, lang=message.language))

@@ -113,7 +113,9 @@ def parameters(shape):
 def fired(names, statements):
     """Each finding as its node, and the shape, path and parameter that gave it."""
     for finding in Shapes.packaged(*names).check(tables_of(statements)):
-        source = SHAPES.value(None, SH.message, rdflib.Literal(finding.message), any=False)
+        source = finding.shape
+        if isinstance(source, rdflib.BNode):
+            source = SHAPES.value(None, SH.message, rdflib.Literal(finding.message), any=False)
         owner = SHAPES.value(None, SH.property, source)
         path = owner and spelt(SHAPES.value(source, SH.path))
         name = finding.component.fragment.removesuffix("ConstraintComponent").replace("SPARQL", "sparql")
