@@ -13,6 +13,7 @@ from kg.jobs.build import build
 from kg.jobs.options import BuildOptions
 from kg.log.lifting import Lifting
 from kg.log.pseudonyms import KEY_VARIABLE
+from kg.rdf.nodes import Nodes
 from kg.rdf.parsing import from_rdflib
 from kg.rdf.vocabulary import KG
 from kg.validation.columns import ColumnGraph
@@ -44,9 +45,8 @@ def built(request, tmp_path):
     if request.param == "in one process":
         yield built
     else:
-        with Client(
-            processes=False, dashboard_address=None, host="127.0.0.1", protocol="inproc://"
-        ) as client:
+        loopback = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+        with Client(processes=False, set_as_default=False, **loopback) as client:
             yield lambda log, **options: built(log, client, partitions=3, **options)
 
 
@@ -94,8 +94,27 @@ def test_a_build_that_breaks_a_trace_reports_what_validating_its_files_does(buil
     assert_reported(folder, "event/c7.3")
 
 
+def test_a_case_that_a_build_loses_is_missed(built, monkeypatch):
+    lift = Lifting.lift
+
+    def without_a_case(self, log):
+        cases, events = lift(self, log)
+        is_kept = np.asarray(log.case_ids) != "c7"
+        return [some(cases, np.flatnonzero(is_kept)), some(events, np.flatnonzero(is_kept[log.case]))]
+
+    def some(nodes, rows):
+        return Nodes(
+            nodes.subject.at(rows), nodes.type, {p: of.at(rows) for p, of in nodes.properties.items()}
+        )
+
+    monkeypatch.setattr(Lifting, "lift", without_a_case)
+    folder = built(frame(*["ABC"] * 12))
+    assert "case count is 12, but the graph holds 11" in str(kg.validate(folder.path))
+
+
 def assert_reported(folder, words):
     validation = kg.validate(folder.path)
     assert words in str(validation) and not folder.manifest.conforms
-    assert (folder.path / "validation.ttl").read_bytes() == validation.turtle()
-    assert kg.validate(*folder.graph_files).turtle() == validation.turtle()
+    report = (quad.triple for quad in ox.parse(validation.turtle(), ox.RdfFormat.TURTLE))
+    assert canonical(triples(folder.path / "validation.ttl")) == canonical(report)
+    assert str(kg.validate(*folder.graph_files)) == str(validation)

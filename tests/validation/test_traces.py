@@ -126,18 +126,17 @@ WATCHED = (KG.case, KG.position, KG.next, KG.leftOut, KG.length, KG.caseCount, K
 
 
 def damaged(whole, rng):
-    """For each property of a trace, drop, change or add a few values: odd ones, or those of other nodes."""
-    kept = set(whole)
+    """For each property of a trace, drop a few values, and put in odd ones or those of other nodes."""
+    kept, events = set(whole), sorted({t.subject for t in whole if t.predicate.value == KG.case}, key=str)
     for predicate in map(ox.NamedNode, WATCHED):
         own = sorted((triple for triple in whole if triple.predicate == predicate), key=str)
         for triple in rng.sample(own, min(len(own), rng.randrange(5))):
-            if (kind := rng.randrange(5)) < 3:
+            if (kind := rng.randrange(6)) < 3:
                 kept.remove(triple)
             if kind:
-                value = rng.choice(ODD) if kind % 2 else rng.choice(own).object
-                kept.add(
-                    ox.Triple(rng.choice([triple, triple, *rng.sample(own, 1)]).subject, predicate, value)
-                )
+                subject = rng.choice(events) if kind == 4 else triple.subject
+                value = rng.choice(ODD) if kind in (1, 3) else rng.choice(own).object
+                kept.add(ox.Triple(subject, predicate, value))
     return kept
 
 
@@ -166,4 +165,4 @@ def test_random_damage_gives_the_results_of_plain_pyshacl(tmp_path, monkeypatch)
             (shape, focus, from_rdflib(value), str(text)) for shape, focus, value, text in results
         }
         fired.update({shape for shape, *_ in ours})
-    assert all(fired[shape] >= 3 for shape in IN_COLUMNS)
+    assert min(fired[shape] for shape in IN_COLUMNS) >= 3, fired
