@@ -88,3 +88,10 @@ def test_a_service_is_refused_wherever_it_stands(validate, listener, pattern):
 def test_a_graph_that_a_query_names_is_not_fetched(validate, listener):
     query = f"SELECT $this FROM <{listener}> {{ $this <urn:ex/amount> 700 }}"
     assert len(validate(f'sh:sparql [ sh:select "{query}" ]').findings) == 1
+
+
+def test_a_query_has_the_usual_prefixes(table1, write):
+    query = "SELECT $this { $this kg:length 7 }"
+    shapes = f'{HEADER} [] sh:targetClass kg:Case ; sh:sparql [ sh:select "{query}" ] .'
+    [finding] = kg.validate(table1, shapes=write(shapes, "shapes.ttl")).findings
+    assert finding.focus.endswith("case/2") and finding.message == "Fails sh:sparql."
