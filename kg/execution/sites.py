@@ -46,7 +46,11 @@ class Parts(Protocol[T]):
 class Site(Protocol):
     @property
     def scratch(self) -> Path | None:
-        """A folder for what a step unpacks, where files are divided."""
+        """The folder through which steps hand on their work, if they run in other processes."""
+
+    @property
+    def unpacking(self) -> Path | None:
+        """A folder for what a step unpacks, where files are divided and their text may lie open."""
 
     def piece_size(self, files: Sequence[Path]) -> int | None:
         """Into pieces of how many bytes to divide these files, which steps are about to read."""
@@ -60,7 +64,7 @@ class Site(Protocol):
 @dataclasses.dataclass(frozen=True)
 class InProcess:
     slice: int | None = SLICE
-    scratch = None
+    scratch = unpacking = None
 
     def piece_size(self, files: Sequence[Path]) -> None:
         return None

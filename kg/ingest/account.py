@@ -1,10 +1,11 @@
 """What was read, how, and what became of every row."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
+from kg import arrays
 from kg.log.pseudonyms import Pseudonyms
 from kg.text import csv_lines
 
@@ -25,14 +26,17 @@ class Account:
     def noting(self, *notes: str) -> "Account":
         return dataclasses.replace(self, notes=(*self.notes, *notes))
 
-    def under(self, pseudonyms: Pseudonyms) -> "Account":
-        """A bad row could not be read, so there is no telling which of its text is a name."""
+    def under(self, pseudonyms: Pseudonyms, *, headings: Iterable[str], labels: Iterable[str]) -> "Account":
+        """Notes may quote these headings and labels. In a bad row, any text may be a name."""
+        hide = pseudonyms.in_heading
+        files = arrays.recoded(self.bad_rows["file"], lambda own: arrays.strings(map(hide, own.to_pylist())))
         return dataclasses.replace(
             self,
-            files=tuple(map(pseudonyms.in_text, self.files)),
-            notes=(*map(pseudonyms.in_text, self.notes), *pseudonyms.notes),
+            files=tuple(map(hide, self.files)),
+            columns={role: hide(column) for role, column in self.columns.items()},
+            notes=(*pseudonyms.in_notes(self.notes, headings=headings, labels=labels), *pseudonyms.notes),
             people=pseudonyms.names,
-            bad_rows=self.bad_rows.select(["file", "line"]),
+            bad_rows=pa.table({"file": files, "line": self.bad_rows["line"]}),
         )
 
     def bad_rows_csv(self) -> Iterator[bytes]:

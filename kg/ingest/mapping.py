@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any, Self
 
 from kg.ingest.options import DateOrder, ReadOptions, TimeUnit
-from kg.log.pseudonyms import Pseudonyms
+from kg.log.pseudonyms import Policy, Pseudonyms
 from kg.sources.options import SourceOptions
 from kg.sources.raw import TRACE_PREFIX
 
@@ -25,17 +25,39 @@ class Mapping:
     formats: dict[str, dict[str, str]] = dataclasses.field(default_factory=dict)  # the options given for each
     # The fingerprint of the key, if the log has pseudonyms; empty if that is not known.
     pseudonym_key: str | None = None
+    published: dict[str, Any] | None = None  # the `Policy` of those pseudonyms, if that is known
 
     def completing(self, options: ReadOptions) -> ReadOptions:
         """The options, with what was decided before wherever they are silent."""
         decided: dict[str, Any] = {name: vars(self)[name] for name in ("date_order", "time_unit", "timezone")}
         return dataclasses.replace(options, **{k: v for k, v in decided.items() if vars(options)[k] is None})
 
+    @property
+    def policy(self) -> Policy | None:
+        return Policy(**self.published) if self.published else None
+
+    @property
+    def headings(self) -> list[str]:
+        """The name of every column that was met."""
+        of_roles = (name for choices in self.roles.values() for names in choices for name in names)
+        return [*of_roles, *self.readings, *self.unlifted]
+
     def under(self, pseudonyms: Pseudonyms) -> Self:
-        """Without the names in a query, or in the heading of a column that was left out for that reason."""
-        hide, formats = pseudonyms.in_text, self.formats.items()
-        queries = {kind: own | {"select": hide(own["select"])} for kind, own in formats if "select" in own}
-        return dataclasses.replace(self, formats=self.formats | queries, unlifted=[*map(hide, self.unlifted)])
+        """With their policy, and without the names in a heading, a worksheet's title or a query."""
+        hide = pseudonyms.in_heading
+        hiders = {"sheet": hide, "select": pseudonyms.in_query}
+        return dataclasses.replace(
+            self,
+            roles={role: [[*map(hide, names)] for names in choices] for role, choices in self.roles.items()},
+            readings={hide(column): reading for column, reading in self.readings.items()},
+            unlifted=[*map(hide, self.unlifted)],
+            of_cases={hide(column): hide(name) for column, name in self.of_cases.items()},
+            formats={
+                kind: {name: hiders.get(name, str)(value) for name, value in own.items()}
+                for kind, own in self.formats.items()
+            },
+            published=dataclasses.asdict(pseudonyms.policy),
+        )
 
     def then(self, again: Self, options: ReadOptions) -> Self:
         """This mapping, with what was changed when its stored log was mined `again` with these options.

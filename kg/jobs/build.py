@@ -20,7 +20,7 @@ from kg.folder.folder import Folder
 from kg.folder.staging import Staging, staging
 from kg.jobs.intake import Intake
 from kg.jobs.options import BuildOptions
-from kg.jobs.provenance import about_run, provenance
+from kg.jobs.provenance import about_run, provenance, published
 from kg.jobs.writing import write_events
 from kg.ontology import rules
 from kg.ontology.curation import Curation
@@ -47,7 +47,7 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
     learner = Learner(options, options.paper, _curation(options.curation), rules.users(options.rules))
     with staging(output) as stage:
         stage.claim(names.ALWAYS_WRITTEN)
-        with placed(options, client, stage.scratch) as site:
+        with placed(options, client, stage.scratch, sealed=options.pseudonymize) as site:
             intake = Intake.of(sources, options, site)
             rules.refuse_events(learner.own_rules, intake.lifting.attribute_terms)
             findings = write_events(intake, stage, in_parts=in_parts)
@@ -74,7 +74,7 @@ def _graph(
     """The model as tables of triples, and the ontology that the rules learn from it."""
     lifting, account, settings = intake.lifting, intake.account, options.recorded()
     if pseudonyms := intake.pseudonyms:
-        settings |= {flag: list(map(pseudonyms.in_text, settings[flag])) for flag in ("where", "select")}
+        settings, learner = published(settings, pseudonyms), learner.under(pseudonyms)
     tables = [*provenance(lifting, account, settings), *lifting.names, *(r.nodes(lifting) for r in results)]
     learned = learner.learn(study, tables, lifting, made_from=(account.digest, settings))
     notes = [*account.notes, *(note for one in study.results.values() for note in one.notes), *learned.notes]

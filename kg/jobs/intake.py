@@ -13,12 +13,17 @@ from kg.execution.sites import Parts, Site
 from kg.folder.folder import Folder
 from kg.ingest.account import Account
 from kg.ingest.mapping import Mapping
-from kg.ingest.options import ReadOptions
+from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.read import read, read_whole
+from kg.ingest.roles import spelling
 from kg.jobs.options import LiftOptions
 from kg.log.eventlog import EventLog
+from kg.log.further import as_in_build, policy_of_published
+from kg.log.hashes import fingerprint
 from kg.log.lifting import Lifting
-from kg.log.pseudonyms import Pseudonyms, are_pseudonyms, as_in_build, fingerprint
+from kg.log.mentions import Mentions
+from kg.log.pseudonyms import Pseudonyms, are_pseudonyms
+from kg.ontology.labels.lexicon import look_up
 from kg.rdf.vocabulary import DEFAULT_BASE, Home
 from kg.sources.built import Built
 from kg.sources.protocol import Source
@@ -31,11 +36,14 @@ _LOG = logging.getLogger("kg")
 
 @dataclasses.dataclass(frozen=True)
 class Intake:
-    """The log has its real names, which mining needs. All else is under pseudonyms if they are asked for."""
+    """Under pseudonyms all of this is fit to publish but the log, of which only the labels are.
+
+    Mining needs its real names. `pseudonyms.in_log` gives the published form of each of its parts.
+    """
 
     log: Parts[EventLog]
     account: Account
-    mapping: Mapping
+    decided: Mapping  # all but the fingerprint of a new key, which takes time
     lifting: Lifting
     pseudonyms: Pseudonyms | None
 
@@ -50,19 +58,39 @@ class Intake:
             mapping = dataclasses.replace(mapping, formats={sources[0].format: select})
         elif first:
             mapping = first.then(mapping, options)
-        pseudonyms = Pseudonyms.of(log, account.people) if options.pseudonymize else None
         if len(account.people) and are_pseudonyms(account.people):
             mapping = dataclasses.replace(mapping, pseudonym_key=mapping.pseudonym_key or "")
-        elif pseudonyms:
-            mapping = dataclasses.replace(mapping, pseudonym_key=fingerprint(pseudonyms.key))
-        if not pseudonyms:
+            if not (mapping.published or options.pseudonymize):
+                mapping = dataclasses.replace(mapping, published=dataclasses.asdict(policy_of_published(log)))
+        if not options.pseudonymize:
             return cls(log, account, mapping, Lifting(home, log.first), None)
+
+        asked = _asked(options, ingested.mapping)
+        pseudonyms = Pseudonyms.of(log, _mentions(account.people), asked=asked, earlier=mapping.policy)
+        labels = log.first.activity.names.to_pylist()
+        account = account.under(pseudonyms, headings=ingested.mapping.headings, labels=labels)
+        if pseudonyms.policy.labels:
+            log, _ = log.replace(
+                lambda part: ([pseudonyms.in_labels(part)], None), "Replacing names in labels"
+            )
+        if not options.name and (name := pseudonyms.in_heading(home.name)) != home.name:
+            home = Home.of(name, home.base)
         lifting = Lifting(home, pseudonyms.in_log(next(log.first.split(1))))
-        return cls(log, account.under(pseudonyms), mapping.under(pseudonyms), lifting, pseudonyms)
+        return cls(log, account, mapping.under(pseudonyms), lifting, pseudonyms)
+
+    @property
+    def mapping(self) -> Mapping:
+        """As a build saves it."""
+        if not self.pseudonyms or self.decided.pseudonym_key is not None:
+            return self.decided
+        return dataclasses.replace(self.decided, pseudonym_key=fingerprint(self.pseudonyms.key))
 
 
 def further_log(folder: Folder, given: Given, options: ReadOptions, *, people: pa.Array) -> EventLog:
-    """Read by the build's mapping wherever the options are silent. `people` are the build's originators."""
+    """Read by the build's mapping wherever the options are silent. `people` are the build's originators.
+
+    Under pseudonyms it has the published form of the build's own log, except that its case ids stay.
+    """
     mapping = Mapping(**folder.mapping())
     try:
         log, account = read_whole(given, options, mapping)
@@ -75,8 +103,22 @@ def further_log(folder: Folder, given: Given, options: ReadOptions, *, people: p
         _LOG.warning("Left out: %s.", counted(len(account.bad_rows), "bad row"))
     if mapping.pseudonym_key is None:
         return log
-    names = as_in_build(log.originator.names, of_key=mapping.pseudonym_key, known=people)
-    return dataclasses.replace(log, originator=dataclasses.replace(log.originator, names=names))
+    return as_in_build(
+        log, _mentions(account.people), mapping.policy, of_key=mapping.pseudonym_key, known=people
+    )
+
+
+def _mentions(people: pa.Array) -> Mentions:
+    return Mentions(people.to_pylist(), look_up)
+
+
+def _asked(options: ReadOptions, mapping: Mapping) -> set[str]:
+    """What --attributes wants kept: the attributes that it chose, and any role whose column it names."""
+    if options.attributes in ((), (WITHOUT,)):
+        return set()
+    names = [part.strip() for name in options.attributes for part in (name, *name.split(","))]
+    columns = {spelling(name, dict.fromkeys(mapping.headings)) for name in names}
+    return {"attributes", *(role for role, (own, *_) in mapping.roles.items() if columns.issuperset(own))}
 
 
 def _home(before: Home | None, stem: str, options: LiftOptions) -> tuple[Home, list[str]]:

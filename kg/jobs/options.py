@@ -22,7 +22,11 @@ else:  # those of all analyses, which a dataclass lists from its last base to it
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class LiftOptions(ReadOptions):
     base: str = option(DEFAULT_BASE, "The log's IRIs start with this, and then its name.", metavar="IRI")
-    pseudonymize: bool = option(False, "Replace originators with hashes, keyed by $KG_PSEUDONYM_KEY.")
+    pseudonymize: bool = option(
+        False,
+        "Replace originators, and all text that could name someone, with hashes keyed by $KG_PSEUDONYM_KEY. "
+        "--attributes names the columns to keep.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,15 +1,12 @@
-"""Originators' names replaced with keyed hashes, after mining, which depends on how names are spelt."""
+"""The published form of a log, in which keyed hashes stand for whatever could name someone."""
 
-import collections
 import dataclasses
 import functools
-import hashlib
-import hmac
 import os
 import re
 import secrets
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -21,170 +18,269 @@ from kg.errors import InputError
 from kg.execution.sites import Parts
 from kg.execution.totals import total
 from kg.log.eventlog import Attribute, Coded, EventLog
+from kg.log.hashes import look_up_key, opaque, pseudonym
+from kg.log.mentions import Mention, Mentions
+from kg.log.treatments import CASE_IDS, Signs, Treatment, are_plain, as_ids
+from kg.text import counted
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
 
-_PSEUDONYM = re.compile("p-[0-9a-f]{16}")
-_CASE_IDS = ""  # stands for the case ids among the names of columns
-# Scripts that put no spaces between words: Thai, kana, Han and Hangul, whose particles join on.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_WHOLE_NUMBER = r"^(\d+)\.0+$"  # as a column of ids comes out of pandas once it has a gap
+_SERIAL = r"[^@]*\d[^@]*|[[:graph:]]{1,3}"  # a case id that has no digit may be anyone's name
+_QUOTED = re.compile(r"""(?<!\w)(['"])((?:\\.|(?!\1).)*)(\1|\.$)""")  # as repr gives it, or cut short
 
 
 def pseudonyms_of(names: pa.Array, key: bytes) -> pa.Array:
-    """
-    >>> pseudonyms_of(pa.array(["Ann"]), b"secret").to_pylist()
-    ['p-e8c374fb91da5109']
-    """
-    return pa.array([_pseudonym(name, key) for name in names.to_pylist()], pa.string())
+    return arrays.strings([pseudonym(name, key) for name in names.to_pylist()])
 
 
 def are_pseudonyms(names: pa.Array) -> bool:
-    return bool(arrays.matches(names, _PSEUDONYM.pattern).all())
+    return bool(arrays.matches(names, "p-[0-9a-f]{16}").all())
 
 
 def key_from_environment() -> bytes | None:
     return os.fsencode(os.environ.get(KEY_VARIABLE, "")) or None
 
 
-def fingerprint(key: bytes) -> str:
-    """Tells whether a key is a build's. It is slow to compute, so that it is no help in guessing the key."""
-    return hashlib.scrypt(key, salt=b"log2kg pseudonyms", n=1 << 14, r=8, p=1, dklen=8).hex()
+@dataclasses.dataclass(frozen=True)
+class Policy:
+    """What was decided for a whole log, as plain JSON that names nobody. A further log follows it too."""
 
-
-def as_in_build(names: pa.Array, *, of_key: str, known: pa.Array) -> pa.Array:
-    """A further log's originators, under the pseudonyms of a build that has the `known` ones.
-
-    `of_key` is the fingerprint of the build's key. Where that cannot decide, some pseudonym must be known.
-    """
-    key, are_hidden = key_from_environment(), are_pseudonyms(names)
-    remedy = f"Set {KEY_VARIABLE} to the key that it was built with, or pass --originator none."
-    if not are_hidden and key is None:
-        raise InputError(f"The build has pseudonyms. {remedy}")
-    hidden = pseudonyms_of(names, key or b"")
-    if of_key and not are_hidden:
-        if fingerprint(key or b"") != of_key:
-            raise InputError(f"{KEY_VARIABLE} does not give the build's pseudonyms. {remedy}")
-    elif len(names) and not pc.any(pc.is_in(hidden, known)).as_py():
-        raise InputError(f"Either all these people are new, or their key is not the build's. {remedy}")
-    return hidden
+    columns: dict[str, Treatment]  # of the case ids and each attribute, by its published name
+    labels: dict[str, str]  # the activities and lifecycles that changed, each by its `look_up_key`
+    headings: dict[str, str]  # likewise the names of attributes
 
 
 @dataclasses.dataclass(frozen=True)
 class Pseudonyms:
     key: bytes = dataclasses.field(repr=False)
-    people: pa.Array = dataclasses.field(repr=False)  # the originators of all rows, left out or not
-    names: pa.Array  # sorted in their own right: the order of the real names would give them away
-    codes: NDArray[np.int32]  # the new code of each old one, and lastly -1 for none
-    columns: frozenset[str]  # those that hold people, and are replaced whole
-    notes: tuple[str, ...]
+    mentions: Mentions  # of the originators of all rows, left out or not
+    originators: pa.Array = dataclasses.field(repr=False)  # the names that the log's codes stand for
+    policy: Policy
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, log: Parts[EventLog], people: pa.Array) -> Self:
-        attributes = log.first.event_attributes + log.first.case_attributes
+    def of(
+        cls, log: Parts[EventLog], mentions: Mentions, *, asked: Collection[str], earlier: Policy | None
+    ) -> Self:
+        """`asked` has the roles that the user wants kept, and "attributes" if they chose those.
+
+        What was decided `earlier`, when the same log was first put under pseudonyms, stands.
+        """
+        sample, people = log.first, arrays.strings(mentions.names)
+        attributes = {one.name for one in sample.event_attributes + sample.case_attributes}
         if not len(people) and attributes:
             raise InputError(
-                "--pseudonymize finds no originators, so any names in the other columns would stay. "
+                "--pseudonymize finds no originators, so it cannot tell whose names to look for. "
                 "Name the column of people with --originator, or lift no others: --attributes none."
             )
-        given = key_from_environment()
-        key = given or secrets.token_bytes(32)
-        hashed = pseudonyms_of(log.first.originator.names, key)
-        order = pc.sort_indices(hashed).to_numpy()
-        codes = np.append(np.argsort(order), -1).astype(np.int32)
-
-        votes = total(log.map(lambda part: _votes(part, people), "Looking for names in other columns"))
-        shares = {name: n / (n + votes[name, False]) for (name, is_person), n in votes.items() if is_person}
-        columns = {name for name, share in shares.items() if share >= (0.5 if name == _CASE_IDS else 0.2)}
-        notes = [
-            f"Pseudonymised too, since it repeats originators: the column {name or 'of case ids'}."
-            for name in sorted(columns)
+        given, earlier = key_from_environment(), earlier or Policy({}, {}, {})
+        new = cls(given or secrets.token_bytes(32), mentions, sample.originator.names, earlier)
+        labels = [
+            label
+            for role in ("activity", "lifecycle")
+            if role not in asked
+            for label in getattr(sample, role).names.to_pylist()
         ]
-        if not given and not hashed.equals(log.first.originator.names):
+        signs = total(log.map(lambda part: Signs.of_log(part, people), "Looking for names in other columns"))
+        signs = {new.in_heading(name): found for name, found in sorted(signs.items())}
+        columns = {
+            name: found.treatment(name, people, is_asked=("attributes" if name else "case") in asked)
+            for name, found in signs.items()
+        }
+        policy = Policy(
+            columns | earlier.columns,
+            new._changes(labels, new.in_text) | earlier.labels,
+            new._changes(sorted(attributes), new.in_heading) | earlier.headings,
+        )
+        new, notes = dataclasses.replace(new, policy=policy), list(_notes(policy, signs, asked))
+        if policy.columns[CASE_IDS] == "plain" and (
+            ids := total(log.map(new._ids_lost, "Reading the case ids"))
+        ):
+            notes.append(f"Replaced, since it could name someone: the id of {counted(ids, 'case')}.")
+        if not given and not are_pseudonyms(sample.originator.names):
             notes.append(
                 f"The pseudonyms are random. Set {KEY_VARIABLE} to a secret to get the same ones again."
             )
-        return cls(key, people, hashed.take(order), codes, frozenset(columns), tuple(notes))
+        return dataclasses.replace(new, notes=tuple(notes))
 
     def in_log(self, log: EventLog) -> EventLog:
-        return dataclasses.replace(
-            log,
+        """The published form of a partition. Its cases are sorted anew if their order could name someone."""
+        published = dataclasses.replace(
+            self.in_labels(log),
             case_ids=self.in_case_ids(log.case_ids),
             originator=Coded(self.codes[log.originator.codes], self.names),
             event_attributes=tuple(map(self._in_attribute, log.event_attributes)),
             case_attributes=tuple(map(self._in_attribute, log.case_attributes)),
         )
+        ids = published.case_ids
+        return (
+            published
+            if ids.equals(log.case_ids)
+            else _in_order(published, arrays.numpy(pc.sort_indices(ids)))
+        )
 
-    def in_text(self, text: str) -> str:
-        """Replaces text that is a name, and names of three bytes or more that stand in it as words."""
-        if (exact := self._by_spelling.get(text.strip().casefold())) is not None:
-            return _pseudonym(exact, self.key)
-        words = list(_WORD.finditer(text))
+    def in_labels(self, log: EventLog) -> EventLog:
+        """The one step that comes before mining, since results quote labels. It may be taken twice."""
+        if not self.policy.labels:
+            return log
+
+        def published(coded: Coded) -> Coded:
+            names, codes = _sorted(arrays.strings(map(self.in_label, coded.names.to_pylist())))
+            return Coded(codes[coded.codes], names)
+
+        return dataclasses.replace(log, activity=published(log.activity), lifecycle=published(log.lifecycle))
+
+    def in_label(self, label: str) -> str:
+        return self.policy.labels.get(look_up_key(label, self.key), label)
+
+    @property
+    def names(self) -> pa.Array:
+        """Sorted in their own right: the order of the real names would give them away."""
+        return self._originators[0]
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        """The new code of each old one, and lastly -1 for none."""
+        return self._originators[1]
+
+    def in_case_ids(self, ids: pa.Array) -> pa.Array:
+        treatment = self.policy.columns.get(CASE_IDS)
+        if treatment != "plain":
+            return pseudonyms_of(ids, self.key) if treatment == "people" else ids
+
+        def names_someone(text: str) -> bool:
+            # A few numbers that are both a case id and an originator are a coincidence.
+            found = () if text.isdigit() else self.mentions.in_text(text)
+            return any(one.is_sure or not text[one.start : one.end].isdigit() for one in found)
+
+        is_serial = arrays.matches(ids, _SERIAL).tolist()
+        return arrays.strings(
+            [
+                text if stays and not names_someone(text) else pseudonym(text, self.key)
+                for text, stays in zip(ids.to_pylist(), is_serial, strict=True)
+            ]
+        )
+
+    def in_values(self, values: pa.Array, treatment: Treatment) -> pa.Array:
+        """Texts of a column that is treated so."""
+        if treatment == "people":
+            spelt = (self._by_spelling.get(text.casefold(), text) for text in as_ids(values).to_pylist())
+            return arrays.strings([pseudonym(name, self.key) for name in spelt])
+        if treatment == "opaque":
+            return arrays.strings([opaque(text, self.key) for text in as_ids(values).to_pylist()])
+        is_text = ~are_plain(values)
+        texts = values.filter(is_text).to_pylist()
+        if treatment == "asked":
+            hidden = [self.in_text(text, lambda found: found.is_whole) for text in texts]
+        else:
+            hidden = [opaque(text, self.key) for text in texts]
+        return pc.replace_with_mask(values, is_text, arrays.strings(hidden))
+
+    def in_text(self, text: str, counts: Callable[[Mention], bool] = bool) -> str:
+        """Each mention that counts is replaced, and texts that differed still do.
+
+        Only a name that is beyond doubt gets its pseudonym: "p-… customer" would show which one is Bill.
+        """
         pieces, done = [], 0
-        for first, word in enumerate(words):
-            for name, parts in self._by_first_word.get(word[0].casefold(), ()):
-                span = words[first : first + len(parts)]
-                if word.start() >= done and [found[0].casefold() for found in span] == parts:
-                    pieces += [text[done : word.start()], _pseudonym(name, self.key)]
-                    done = span[-1].end()
+        for found in filter(counts, self.mentions.in_text(text)):
+            name = text[found.start : found.end]
+            is_exact = found.is_sure and self._by_spelling.get(name.casefold()) == name
+            pieces += [text[done : found.start], (pseudonym if is_exact else opaque)(name, self.key)]
+            done = found.end
         return "".join([*pieces, text[done:]])
+
+    def in_heading(self, text: str) -> str:
+        """For names of columns and files, and for settings: "Price" is not Mark Price, nor is 112 anyone."""
+        return self.in_text(
+            text, lambda one: one.is_sure or (one.is_whole and not text[one.start : one.end].isdigit())
+        )
+
+    def in_query(self, text: str) -> str:
+        return self.in_text(text, lambda one: one.is_sure or one.is_whole)
+
+    def in_notes(self, notes: Iterable[str], *, headings: Iterable[str], labels: Iterable[str]) -> list[str]:
+        """Whatever else a note quotes comes from some cell, which may name anyone."""
+        known = {name: self.in_heading(name) for name in headings} | {x: self.in_label(x) for x in labels}
+        spelt = {spell(text): spell(hidden) for text, hidden in known.items() for spell in (repr, ascii)}
+
+        def quoted(found: re.Match[str]) -> str:
+            return spelt.get(found[0], found[0] if are_plain(arrays.strings([found[2]]))[0] else "'…'")
+
+        return [self.in_heading(_QUOTED.sub(quoted, note)) for note in notes]
+
+    def name_of(self, attribute: Attribute) -> str:
+        return self.policy.headings.get(look_up_key(attribute.name, self.key), attribute.name)
+
+    def _in_attribute(self, attribute: Attribute) -> Attribute:
+        name = self.name_of(attribute)
+        treatment, column = self.policy.columns[name], attribute.values
+        if treatment in ("plain", "asked") and attribute.datatype != "string":
+            return dataclasses.replace(attribute, name=name)
+        used = arrays.compacted(arrays.encoded(arrays.leaves(column)))
+        values = self.in_values(used.dictionary, treatment).take(used.indices)
+        if pa.types.is_list(column.type):
+            values = arrays.lists(arrays.owners(column), values, len(column))
+        return Attribute(name, "string", values)
+
+    def _ids_lost(self, log: EventLog) -> int:
+        return int(arrays.numpy(pc.not_equal(self.in_case_ids(log.case_ids), log.case_ids)).sum())
+
+    def _changes(self, texts: list[str], hide: Callable[[str], str]) -> dict[str, str]:
+        """In the order of their keys, which says nothing of the texts."""
+        return dict(
+            sorted((look_up_key(text, self.key), new) for text in texts if (new := hide(text)) != text)
+        )
+
+    @functools.cached_property
+    def _originators(self) -> tuple[pa.Array, NDArray[np.int32]]:
+        return _sorted(pseudonyms_of(self.originators, self.key))
 
     @functools.cached_property
     def _by_spelling(self) -> dict[str, str]:
-        return {name.casefold(): name for name in sorted(self.people.to_pylist())}
-
-    @functools.cached_property
-    def _by_first_word(self) -> dict[str, list[tuple[str, list[str]]]]:
-        """Each name with its words, the longest first."""
-        names = collections.defaultdict(list)
-        for name in sorted(self.people.to_pylist(), key=lambda name: (-len(name), name)):
-            if len(name.encode()) >= 3 and (parts := [word.casefold() for word in _WORD.findall(name)]):
-                names[parts[0]].append((name, parts))
-        return names
-
-    def in_case_ids(self, ids: pa.Array) -> pa.Array:
-        if _CASE_IDS in self.columns:
-            return pseudonyms_of(ids, self.key)
-        # A few numbers that are both a case id and an originator are a coincidence.
-        return arrays.strings([text if text.isdigit() else self._in_id(text) for text in ids.to_pylist()])
-
-    def _in_id(self, text: str) -> str:
-        """Ids that differ only in the letter case of a name must still differ."""
-        return text if self.in_text(text) == text else _pseudonym(text, self.key)
-
-    def _in_attribute(self, attribute: Attribute) -> Attribute:
-        if attribute.name in self.columns:
-            return Attribute(attribute.name, "string", _mapped(attribute.values, self._as_person))
-        if attribute.datatype == "string":
-            return dataclasses.replace(attribute, values=_mapped(attribute.values, self.in_text))
-        return attribute
-
-    def _as_person(self, value: str) -> str:
-        value = value.strip()
-        name = self._by_spelling.get(value.casefold()) or re.sub(_WHOLE_NUMBER, r"\1", value)
-        return _pseudonym(name, self.key)
+        return {name.casefold(): name for name in sorted(self.mentions.names)}
 
 
-def _pseudonym(name: str, key: bytes) -> str:
-    """A pseudonym stays as it is, so that it does no harm to ask for them twice."""
-    return name if _PSEUDONYM.fullmatch(name) else "p-" + hmac.digest(key, name.encode(), "sha256")[:8].hex()
+def _sorted(names: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The distinct names in order, and the place there of each that was given, and lastly -1."""
+    coded = Coded.of(names)
+    return coded.names, np.append(coded.codes, np.int32(-1))
 
 
-def _votes(log: EventLog, people: pa.Array) -> collections.Counter[tuple[str, bool]]:
-    """For each column, how many of its values are an originator's name and how many are not."""
-    columns = [(one.name, one.values) for one in log.event_attributes + log.case_attributes]
-    votes: collections.Counter[tuple[str, bool]] = collections.Counter()
-    for name, values in [(_CASE_IDS, log.case_ids), *columns]:
-        texts = arrays.leaves(values).cast(pa.string()).drop_null()
-        plain = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), _WHOLE_NUMBER, r"\1")
-        names = pc.sum(pc.or_(pc.is_in(texts, people), pc.is_in(plain, people)), min_count=0).as_py()
-        votes.update({(name, True): names, (name, False): len(texts) - names})
-    return +votes
+def _in_order(log: EventLog, cases: arrays.Ints) -> EventLog:
+    sizes = np.diff(log.offsets)[cases]
+    offsets = np.append(0, np.cumsum(sizes))
+    events = np.repeat(log.offsets[cases] - offsets[:-1], sizes) + np.arange(len(log))
+
+    def taken(column: Any, rows: arrays.Ints) -> Any:
+        if isinstance(column, tuple):
+            return tuple(dataclasses.replace(one, values=one.values.take(rows)) for one in column)
+        if isinstance(column, Coded):
+            return Coded(column.codes[rows], column.names)
+        return None if column is None else column.take(rows)
+
+    names = [field.name for field in dataclasses.fields(log) if field.name != "offsets"]
+    columns = {
+        name: taken(getattr(log, name), cases if name.startswith("case_") else events) for name in names
+    }
+    return EventLog(offsets=offsets, **columns)
 
 
-def _mapped(values: pa.Array, replace: Callable[[str], str]) -> pa.Array:
-    if pa.types.is_list(values.type):
-        return arrays.lists(arrays.owners(values), _mapped(values.flatten(), replace), len(values))
-    encoded = values.cast(pa.string()).dictionary_encode()
-    return pa.array(map(replace, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
+def _notes(policy: Policy, signs: Mapping[str, Signs], asked: Collection[str]) -> Iterator[str]:
+    kinds: dict[str, list[str]] = {"asked": ["the activities"]} if "activity" in asked else {}
+    for name, found in signs.items():
+        kind = "opaque" if policy.columns[name] == "plain" and found.rows["text"] else policy.columns[name]
+        if name != CASE_IDS or policy.columns[name] in ("people", "asked"):
+            kinds.setdefault(kind, []).append(repr(name) if name else "the case ids")
+    sentences = {
+        "people": "Replaced with pseudonyms too, as columns of people: {}.",
+        "opaque": "Text and ids that could name someone were replaced with hashes in {}. To keep a column, "
+        "name it with --attributes.",
+        "plain": "Kept, as quantities, times or codes: {}.",
+        "asked": "Kept as you asked, although they may name someone: {}.",
+    }
+    yield from (
+        sentence.format(", ".join(kinds[kind])) for kind, sentence in sentences.items() if kind in kinds
+    )
+    if labels := sorted(policy.labels.values()):
+        more = f" and {len(labels) - 3:,} more" if len(labels) > 3 else ""
+        yield f"Names were replaced in the labels {', '.join(map(repr, labels[:3]))}{more}."

@@ -2,13 +2,15 @@
 
 import collections
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import pyoxigraph as ox
 
 from kg.errors import InputError
+from kg.log.hashes import pseudonym
+from kg.log.pseudonyms import Pseudonyms
 from kg.ontology.labels.split import Split, curated_split
 from kg.ontology.naming import short_name
 from kg.options import suggestion
@@ -28,6 +30,7 @@ class Curation:
 
     file: str = ""
     entries: Sequence[Entry] = ()
+    hide: Callable[[str], str] = str  # for a note that quotes an entry which matches nothing
 
     @classmethod
     def of(cls, path: Path, triples: Iterable[Any]) -> Self:
@@ -45,6 +48,24 @@ class Curation:
             {key: sorted(values) for key, values in sorted(entry.items())} for entry in entries.values()
         )
         return cls(path.name, sorted(ordered, key=repr))
+
+    def under(self, pseudonyms: Pseudonyms) -> Self:
+        """For the published log. A member who is not in the log is someone too, whom a name may mention."""
+        members = [member for entry in self.entries for member in entry.get(KG.forMember, ())]
+        everyone = dataclasses.replace(pseudonyms.mentions, names=[*pseudonyms.mentions.names, *members])
+        in_text = dataclasses.replace(pseudonyms, mentions=everyone).in_text
+
+        def hidden(predicate: str, text: str) -> str:
+            if predicate == KG.forMember:
+                return pseudonym(text, pseudonyms.key)
+            if predicate in (KG.forActivity, KG.forConcept, KG.curatedParent):
+                return pseudonyms.in_label(text)
+            return text if predicate == KG.curatedSet else in_text(text)
+
+        entries = [
+            {key: [hidden(key, text) for text in entry[key]] for key in entry} for entry in self.entries
+        ]
+        return dataclasses.replace(self, file=pseudonyms.in_heading(self.file), entries=entries, hide=in_text)
 
 
 class Corrections:
@@ -89,7 +110,7 @@ class Corrections:
         return names
 
     def report(self, problem: str) -> None:
-        note = f"An entry of {self._curation.file} no longer matches: {problem}"
+        note = f"An entry of {self._curation.file} no longer matches: {self._curation.hide(problem)}"
         if note not in self.notes:
             self.notes.append(note)
 

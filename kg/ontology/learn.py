@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyoxigraph as ox
@@ -12,7 +12,9 @@ from kg import __version__, progress
 from kg.analyses.clusters.mine import MEMBERSHIPS
 from kg.analyses.counts.mine import TOTALS
 from kg.analyses.study import Study
+from kg.analyses.tables import Rows
 from kg.log.lifting import Lifting
+from kg.log.pseudonyms import Pseudonyms
 from kg.ontology import popularity
 from kg.ontology.curation import Corrections, Curation
 from kg.ontology.labels.split import split_labels
@@ -45,6 +47,10 @@ class Learner:
     paper: bool
     curation: Curation
     own_rules: Sequence[Rule]
+    pseudonyms: Pseudonyms | None = None
+
+    def under(self, pseudonyms: Pseudonyms) -> Self:
+        return dataclasses.replace(self, curation=self.curation.under(pseudonyms), pseudonyms=pseudonyms)
 
     def learn(self, study: Study, tables: list[Nodes], lifting: Lifting, *, made_from: Any) -> Learned:
         """`tables` are the model's triples. The ontology's version depends on what it is `made_from`."""
@@ -52,9 +58,9 @@ class Learner:
         labels, [totals] = study.activities.to_pylist(), study[TOTALS].to_pylist()
         root = iris(home.own, ["BusinessProcess"])
         corrections = Corrections(self.curation, labels, split_labels(labels, first_word=self.paper))
-        members = study.originators.take(study[MEMBERSHIPS]["originator"]).to_pylist()
-        clusters = study[MEMBERSHIPS]["cluster"].to_pylist()
-        named = corrections.cluster_names(dict(zip(members, clusters, strict=True)))
+        rows = Rows(MEMBERSHIPS, study[MEMBERSHIPS])
+        members = (rows.under(self.pseudonyms) if self.pseudonyms else rows).named(lifting).to_pydict()
+        named = corrections.cluster_names(dict(zip(members["originator"], members["cluster"], strict=True)))
         names = {KG.curatedName: lexical(list(named.values()))}
         premises = [
             Nodes(run, None, {KG.rootConcept: root, KG.followsPaper: literals([self.paper])}),

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import gzip
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -21,6 +23,7 @@ from kg.execution.dask import tasks
 from kg.execution.dask.connect import connect
 from kg.execution.options import ExecutionOptions
 from tests.execution.running import EXAMPLE, assert_same_graph, build, contents, worker
+from tests.log.planted import OPTIONS, everything, found_in, planted_log
 from tests.servers import free_ports
 
 QUIET = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
@@ -50,7 +53,7 @@ def die_while_writing(path, header, passages):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def die_after_dealing(events, by, partitions, path):
+def die_after_dealing(events, by, partitions, path, key):
     path.write_bytes(b"a file whose task never reported")
     os.kill(os.getpid(), signal.SIGKILL)
 
@@ -130,6 +133,32 @@ def test_ctrl_c_stops_the_local_workers_and_leaves_the_earlier_build_whole(parte
     assert set(listening) == {"127.0.0.1"}
     assert all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(family, timeout=5)[1])
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize("packed", [False])
+def test_nothing_that_a_killed_build_could_leave_names_anyone(client, tmp_path, monkeypatch, packed):
+    """The folder is searched after every task, and has then all that a kill would leave."""
+    monkeypatch.setenv("KG_PSEUDONYM_KEY", "a secret")
+    log, result = planted_log(tmp_path), tasks.Workers._result
+    if packed:
+        log.write_bytes(gzip.compress(log.read_bytes()))
+
+    def searching(*arguments):
+        outcome = result(*arguments)
+        for path in (tmp_path / "out").glob(".staging-*/*/[!.]*"):
+            if not path.name.startswith("draft-"):  # those become the build's own files
+                seen[path.name] = path.read_bytes() if path.is_file() else b""
+        return outcome
+
+    monkeypatch.setattr(tasks.Workers, "_result", searching)
+    leaks = []
+    for pseudonymize in (True, False):
+        seen = {}
+        build(log, tmp_path / "out", client, partitions=2, pseudonymize=pseudonymize, **OPTIONS)
+        leaks.append(re.findall(rb"(?i)moreau|kessler|dubois|a secret|ARROW1", b"".join(seen.values())))
+        if pseudonymize:
+            assert found_in(everything(tmp_path / "out")) == []
+    assert leaks[0] == [] != leaks[1]
 
 
 def test_a_worker_that_keeps_running_out_of_memory_is_explained(tmp_path):

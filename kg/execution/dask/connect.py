@@ -27,14 +27,16 @@ _VERSION = "kg:__version__"
 
 
 @contextlib.contextmanager
-def connect(options: ExecutionOptions, client: Client | None, scratch: Path) -> Iterator[Workers]:
+def connect(
+    options: ExecutionOptions, client: Client | None, scratch: Path, *, sealed: bool = False
+) -> Iterator[Workers]:
     """The cluster that the options or the client name. After the block, no task of it is running."""
     if options.workers:
         with _local(options.workers, options.memory_limit, scratch) as own:
-            yield Workers(own, scratch)
+            yield Workers(own, scratch, sealed=sealed)
         return
     with contextlib.nullcontext(client) if client else _joined(str(options.scheduler)) as shared:
-        workers = Workers(shared, scratch)
+        workers = Workers(shared, scratch, sealed=sealed)
         workers.threads()
         _check_versions(shared)
         try:

@@ -26,6 +26,10 @@ class OnDask:
     def scratch(self) -> Path:
         return self.workers.scratch
 
+    @property
+    def unpacking(self) -> Path | None:
+        return None if self.workers.key else self.scratch
+
     def piece_size(self, files: Sequence[Path]) -> int:
         self.workers.require(files)
         stored = sum(file.stat().st_size for file in files)
@@ -35,53 +39,61 @@ class OnDask:
         return math.ceil(events / self.partitions) if self.partitions else _EVENTS
 
     def hold(self, values: Iterable[Item]) -> Parts[Item]:
-        files = _put(_new_name(self.scratch), values)
-        return _Shelved(self, scratch.get, files, files)
+        return self.shelved(_put(_new_name(self.scratch), values, self.workers.key))
+
+    def shelved(self, files: Sequence[Path]) -> Parts[Any]:
+        return _Shelved(self, partial(scratch.get, key=self.workers.key), files, files)
 
 
 @dataclasses.dataclass(frozen=True)
 class _Shelved(Parts[Item]):
     site: OnDask
     load: Callable[[Any], Item]
-    keys: Sequence[Any]  # what `load` takes to give each value
+    places: Sequence[Any]  # what `load` takes to give each value
     files: Sequence[Path]  # of no use once the values are given up
 
     @cached_property
     def first(self) -> Item:
-        return self.load(self.keys[0])
+        return self.load(self.places[0])
 
     def map(self, step: Callable[[Item], Outcome], title: str) -> Iterator[Outcome]:
         load = self.load  # a task takes along all that it refers to, and `self` holds the client
-        return self.site.workers.map(lambda key: step(load(key)), self.keys, title)
+        return self.site.workers.map(lambda place: step(load(place)), self.places, title)
 
     def replace(
         self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str
     ) -> tuple[Parts[New], list[Outcome]]:
+        key = self.site.workers.key
+
         def task(value: Item, _: int, name: Path) -> tuple[list[Path], Outcome]:
             values, outcome = step(value)
-            return _put(name, values), outcome
+            return _put(name, values, key), outcome
 
         files, outcomes = self._give_up(task, title)
-        return _Shelved(self.site, scratch.get, files, files), outcomes
+        return self.site.shelved(files), outcomes
 
     def regroup(
         self, step: Callable[[Item, int], tuple[pa.Table, Outcome]], title: str, *, by: str, size: int
     ) -> tuple[Parts[pa.Table], list[Outcome]]:
         count = self.site.partitions or math.ceil(size / self.site.workers.share)
+        key = self.site.workers.key
 
         def task(value: Item, number: int, name: Path) -> tuple[list[Path], Outcome]:
             rows, outcome = step(value, number)
-            shuffle.deal(rows, by, count, name)
+            shuffle.deal(rows, by, count, name, key)
             return [name], outcome
 
         files, outcomes = self._give_up(task, title)
-        return _Shelved(self.site, partial(shuffle.collect, files), range(count), files), outcomes
+        return _Shelved(self.site, partial(shuffle.collect, files, key=key), range(count), files), outcomes
 
     def _give_up(
         self, task: Callable[[Item, int, Path], tuple[list[Path], Outcome]], title: str
     ) -> tuple[list[Path], list[Outcome]]:
         """Each task gets a value, its number, and a name for what it writes, the same if it reruns."""
-        load, items = self.load, [(key, at, _new_name(self.site.scratch)) for at, key in enumerate(self.keys)]
+        load, items = (
+            self.load,
+            [(one, at, _new_name(self.site.scratch)) for at, one in enumerate(self.places)],
+        )
         done = list(self.site.workers.map(lambda item: task(load(item[0]), *item[1:]), items, title))
         for file in self.files:
             file.unlink()
@@ -92,5 +104,5 @@ def _new_name(folder: Path) -> Path:
     return folder / f"part-{secrets.token_hex(8)}"
 
 
-def _put(name: Path, values: Iterable[object]) -> list[Path]:
-    return [scratch.put(name.with_suffix(f".{number}"), value) for number, value in enumerate(values)]
+def _put(name: Path, values: Iterable[object], key: bytes | None) -> list[Path]:
+    return [scratch.put(name.with_suffix(f".{number}"), value, key) for number, value in enumerate(values)]

@@ -7,18 +7,18 @@ from typing import Any
 import cloudpickle
 import pyarrow as pa
 
-from kg.files import writing
+from kg.execution.dask.sealing import reading, writing
 
 
-def put(path: Path, value: object) -> Path:
-    with writing(path) as file:
+def put(path: Path, value: object, key: bytes | None = None) -> Path:
+    with writing(path, key) as file:
         _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(value)
     return path
 
 
-def get(path: Path) -> Any:
+def get(path: Path, key: bytes | None = None) -> Any:
     """Unpickling is safe here, since only the build's user can enter the scratch folder."""
-    with path.open("rb") as file:
+    with reading(path, key) as file:
         return pickle.load(file)
 
 

@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from kg import arrays
-from kg.files import writing
+from kg.execution.dask.sealing import reading, writing
 
 
-def deal(events: pa.Table, by: str, partitions: int, path: Path) -> None:
+def deal(events: pa.Table, by: str, partitions: int, path: Path, key: bytes | None) -> None:
     """Write a piece's events, each into the batch that its value of one column hashes to."""
-    key = arrays.encoded(events[by])
-    ids = key.dictionary.cast(pa.binary()).to_pylist()
+    values = arrays.encoded(events[by])
+    ids = values.dictionary.cast(pa.binary()).to_pylist()
     homes = np.fromiter(map(zlib.crc32, ids), np.int64, len(ids)) % partitions
     whole = pa.record_batch(list(map(arrays.whole, events.columns)), events.column_names)
     # Batches would share one dictionary, and every partition would have to read all of it.
@@ -26,16 +26,16 @@ def deal(events: pa.Table, by: str, partitions: int, path: Path) -> None:
         for field in whole.schema
     )
     packed = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with writing(path) as file, pa.ipc.new_file(file, plain, options=packed) as batches:
-        for rows in arrays.groups(homes[arrays.numpy(key.indices)], partitions):
+    with writing(path, key) as file, pa.ipc.new_file(file, plain, options=packed) as batches:
+        for rows in arrays.groups(homes[arrays.numpy(values.indices)], partitions):
             batches.write_batch(whole.take(rows).cast(plain))
 
 
-def collect(paths: Iterable[Path], partition: int) -> pa.Table:
+def collect(paths: Iterable[Path], partition: int, key: bytes | None) -> pa.Table:
     """A partition's events from every piece's file, with their text encoded as it was."""
     batches = []
     for path in paths:
-        with pa.OSFile(bytes(path)) as file:
+        with reading(path, key) as file:
             batches.append(pa.ipc.open_file(file).get_batch(partition))
     events = pa.Table.from_batches(batches)
     columns = [

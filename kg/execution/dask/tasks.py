@@ -31,8 +31,9 @@ _RUNNING = "running"  # a file without which no task starts
 class Workers:
     """Dask workers, and a scratch folder that they share with this process."""
 
-    def __init__(self, client: Any, scratch: Path) -> None:
+    def __init__(self, client: Any, scratch: Path, *, sealed: bool = False) -> None:
         self.scratch = scratch
+        self.key = secrets.token_bytes(32) if sealed else None  # of the files there; it is never stored
         self._client = client
         self._unfinished: set[Any] = set()
         (scratch / _RUNNING).touch()
@@ -69,7 +70,7 @@ class Workers:
     def map(self, step: Callable[[Item], Outcome], items: Sequence[Item], title: str) -> Iterator[Outcome]:
         """Each item's result, in order. `step` must be picklable and free to rerun."""
         # As a file, the step and all that it holds reach each worker once, and outlive any of them.
-        shelved = put(self.scratch / f"step-{secrets.token_hex(8)}", step)
+        shelved = put(self.scratch / f"step-{secrets.token_hex(8)}", step, self.key)
         window = _AHEAD * self.threads()
         futures = (self._submit(shelved, item, title) for item in items)
         with progress.step(title, len(items)) as advance:
@@ -93,7 +94,7 @@ class Workers:
         key = f"{title.lower().replace(' ', '_')}-{secrets.token_hex(16)}"
         with self._connected():
             # Dask would search an item that is not opaque for keys and nested tasks.
-            future = self._client.submit(_run, step, pickle.dumps(item), key=key)
+            future = self._client.submit(_run, step, pickle.dumps((item, self.key)), key=key)
         self._unfinished.add(future)
         return future
 
@@ -123,13 +124,14 @@ class Workers:
             raise _lost() from None
 
 
-def _run(step: Path, item: bytes) -> Any:
+def _run(step: Path, given: bytes) -> Any:
     if not os.access(step.parent / _RUNNING, os.W_OK):
         raise InputError(
             f"A worker on {socket.gethostname()} cannot write to {step.parent}. Build into a folder that "
             "every worker has under the same path, and run the workers as the same user."
         )
-    return _step(step)(pickle.loads(item))
+    item, key = pickle.loads(given)
+    return _step(step, key)(item)
 
 
 _step = functools.lru_cache(maxsize=1)(get)
@@ -154,6 +156,7 @@ def _out_of_memory(title: str) -> InputError:
     return InputError(
         f"Workers kept dying while {title.lower()}, most likely for lack of memory. Give each more "
         "(--memory-limit), or divide the log further (--partitions). These are never divided, and must fit "
-        "in one worker: a case, a Parquet row group, an XES or xlsx file, and a text file that is in UTF-16 "
-        "or has a space after each separator. Save such a file as several, or as plain UTF-8 CSV."
+        "in one worker: a case, a Parquet row group, an XES or xlsx file, and a text file that is in UTF-16, "
+        "has a space after each separator or, under --pseudonymize, is packed. Save such a file as several, "
+        "or as plain UTF-8 CSV."
     )

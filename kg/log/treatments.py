@@ -1,0 +1,172 @@
+"""What becomes of each column under pseudonyms, judged by its heading and by its values in the whole log."""
+
+import collections
+import dataclasses
+import re
+from typing import Literal, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.arrays import Ints, Mask
+from kg.execution.totals import total
+from kg.log.eventlog import EventLog
+from kg.log.mentions import IMPERSONAL, words_of
+
+Treatment = Literal[
+    "people",  # each value gets the pseudonym that it would have as an originator
+    "opaque",  # each value gets a hash, which tells nothing about any originator's pseudonym
+    "plain",  # quantities, times and codes stay, and other values get such a hash
+    "asked",  # the user wants it, so only originators' full names go
+]
+
+CASE_IDS = ""  # stands for the case ids among the names of columns
+
+_UNIT = r"\s?(\p{Sc}|%|EUR|USD|GBP|CHF|JPY|[km]?g|[kcm]?m|m?l|h|min|m?s|d|days?|pcs)\s?"
+_GROUPED = r"[1-9]\d?\d?(([.,']\d\d\d)+|([ \x{a0}\x{202f}]\d\d\d){1,2})"
+_DIGITS = rf"(0|[1-9]\d*|{_GROUPED})(\.\d+|,\d{{1,4}})?|\.\d+"  # 560870,990001 is a list
+_QUANTITY = rf"\s*[-(]?({_UNIT})?-?({_DIGITS})([eE][+-]\d+)?({_UNIT})?[-)]?\s*"
+_CODE = r"(?i)\s*([[:graph:]]|yes|no|true|false|ok|nil|null|none|nan|n/?a)\s*"
+_WHOLE = r"\d{1,18}"
+
+# Headings, as their words with spaces between them.
+_SERIAL = r" ?(id|ids|key|no|nr|num|number|nummer|code|name)"
+_OF_PEOPLE = re.compile(
+    r"(approver|assignee|reviewer|checker|verifier|validator|authori[sz]er|signer|signatory|requeste?[eo]r"
+    r"|submitter|reporter|creator|editor|author|owner|responsible|manager|supervisor|boss|delegate|deputy"
+    r"|originator|resource|performer|user|login|employee|worker|staff|person|personnel|clerk|officer"
+    r"|operator|handler|technician|driver|doctor|physician|nurse|buyer|colleague|initials|assigned ?to"
+    r"|^initial|\bagent|\bactor|\bby|\bwho|\bemp|\bpernr|\b(er|us|ae|u)nam|arbeiter(in)?|benutzer|genehmiger|freigeber|prufer"
+    r"|utilisateur|approbateur|valideur|responsable|usuario|aprobador|empleado|gebruiker|medewerker"
+    rf"|goedkeurder)({_SERIAL})?( \d+)?$"
+)
+_PER_PERSON = re.compile(r"\b(per|of|by) ")
+_OF_BIRTH = re.compile(r"\b(dob|birth ?(date|day)|of birth|geburtsdatum)\b")
+_OF_IDS = re.compile(
+    r"^id |\b(id|ssn|iban|badge|passport|phone|telephone|tel|mobile|fax)\b(?! \D)"
+    r"|\b(customer|client|patient|member|account|card|phone|mobile|badge|passport)"
+    rf"{_SERIAL}$"
+)
+_OF_QUANTITIES = re.compile(
+    r"\b(amount|amt|costs?|price|fee|expenses?|salary|wage|pay|payment|paid|total|sum|balance|budget|value"
+    r"|revenue|income|limit|eur|usd|cents|quantity|qty|count|points|score|rate|weight|size|length|distance"
+    r"|mileage|volume|bytes|age|year|days|hours|minutes|seconds|ms|duration|time|timestamp|date"
+    r"|(number|no) of|per|(in|de)creased|reduced|delayed|late|exceeded|loan|credit|debit|tax|net|gross"
+    r"|charge|premium|stock|units|km|odometer|montant|prix|quantite|importe|precio|cantidad)\b"
+    r"|(betrag|preis|menge|anzahl|kosten|summe|wert|gehalt|bedrag|prijs|aantal)\b"
+)
+
+_MOST_NUMBERS = 10_000  # of a column's distinct ones, the smallest so many are weighed
+_UNLIKELY = 0.001
+
+
+def are_plain(values: pa.Array) -> Mask:
+    """Which texts can name nobody.
+
+    >>> are_plain(pa.array(["1.312,50", "€ 12", "45,50-", "NIL", "#", "Li", "030 1234"])).tolist()
+    [True, True, True, True, True, False, False]
+    """
+    return arrays.matches(values, f"{_QUANTITY}|{_CODE}")
+
+
+def as_ids(values: pa.Array) -> pa.Array:
+    """Without outer spaces, or the ".0" that pandas gives a column of ids once it has a gap."""
+    return pc.replace_substring_regex(pc.utf8_trim_whitespace(values), r"^(\d+)\.0+$", r"\1")
+
+
+@dataclasses.dataclass(frozen=True)
+class Signs:
+    """What some rows show of a column. Signs add up, and stay small however long the log is."""
+
+    rows: collections.Counter[str]  # how many values are of each kind
+    numbers: Ints  # distinct and whole, in order
+
+    @classmethod
+    def of_log(cls, log: EventLog, people: pa.Array) -> dict[str, Self]:
+        attributes = [(one, log.originator.text) for one in log.event_attributes]
+        attributes += [(one, None) for one in log.case_attributes]
+        found = ({one.name: cls._of(one.values, one.datatype, people, doers)} for one, doers in attributes)
+        return total([{CASE_IDS: cls._of(log.case_ids, "string", people, None)}, *found])
+
+    @classmethod
+    def _of(cls, column: pa.Array, datatype: str, people: pa.Array, doers: pa.Array | None) -> Self:
+        encoded = arrays.compacted(arrays.encoded(arrays.leaves(column)))
+        values, places = as_ids(encoded.dictionary), arrays.numpy(encoded.indices, -1)
+        is_whole, is_quantity = arrays.matches(values, _WHOLE), arrays.matches(values, _QUANTITY)
+        is_originator = arrays.numpy(pc.is_in(values, people))
+        is_long = arrays.numpy(pc.binary_length(values)) > 2
+        is_impersonal = arrays.numpy(pc.is_in(pc.utf8_lower(values), arrays.strings(IMPERSONAL)))
+        kinds = {
+            "all": np.ones(len(values), np.bool_),
+            "originator": is_originator,
+            "name": is_originator & is_long & ~is_whole & ~is_impersonal,
+            "letter": is_originator & ~is_long & arrays.matches(values, r"\pL+"),
+            "fraction": is_quantity & ~is_whole & ~arrays.matches(values, r"-1(\.0+)?"),  # -1 is nobody
+            "typed": arrays.matches(values, "(?i)true|false|yes|no") | (datatype == "dateTime"),
+            "text": ~are_plain(values) & (datatype == "string"),
+        }
+        uses = np.bincount(places + 1, minlength=len(values) + 1)[1:]
+        rows = collections.Counter({kind: int(uses[which].sum()) for kind, which in kinds.items()})
+        if doers is not None and is_originator.any():
+            own = doers.take(arrays.owners(column)).cast(pa.string())
+            named = arrays.only(values, ~is_impersonal).take(encoded.indices)
+            rows["own"] = int(arrays.numpy(pc.equal(named, own)).sum())
+        return cls(+rows, _numbers(values))
+
+    @classmethod
+    def merged(cls, parts: list[Self]) -> Self:
+        numbers = np.unique(np.concatenate([part.numbers for part in parts]))
+        return cls(total(part.rows for part in parts), numbers[:_MOST_NUMBERS])
+
+    def treatment(self, name: str, people: pa.Array, *, is_asked: bool) -> Treatment:
+        rows, ids, heading = self.rows, _numbers(people, None), " ".join(words_of(name))
+        share = collections.Counter({kind: count / rows["all"] for kind, count in rows.items()})
+        is_copy = share["own"] >= 0.9 and len(self.numbers) != 1
+        are_theirs, are_issued = is_copy or self._meets(ids), self._looks_issued(ids)
+        if name == CASE_IDS:
+            are_people = share["name"] >= 0.5 or (are_theirs and share["originator"] >= 0.5)
+            return "asked" if is_asked else "people" if are_people else "plain"
+
+        is_of_people = bool(_OF_PEOPLE.search(heading)) and not _PER_PERSON.search(heading)
+        # A "cost centre manager" is someone, if the values bear that out.
+        is_borne_out = is_of_people and (are_theirs or are_issued or share["originator"] >= 0.5)
+        is_measure = share["typed"] > 0.5 or share["fraction"] > 0.1
+        is_quantity = is_measure or (_OF_QUANTITIES.search(heading) and not is_borne_out)
+        are_people = (is_of_people or are_theirs) and not is_quantity
+        if share["name"] >= 0.2 or (are_people and share["originator"] >= 0.2):
+            return "people"
+        if is_asked:
+            return "people" if are_people and is_of_people and rows["originator"] else "asked"
+        if are_people:
+            return "people"
+        if _OF_BIRTH.search(heading) or (_OF_IDS.search(heading) and share["typed"] <= 0.5):
+            return "opaque"
+        return (
+            "opaque" if (rows["letter"] or share["text"] > 0.5 or are_issued) and not is_quantity else "plain"
+        )
+
+    def _meets(self, ids: Ints) -> bool:
+        """Whether more of its numbers are originators' ids than chance explains.
+
+        Where the ids are 1 to 20, any small number is one. That 560870 is one of three ids is no accident.
+        """
+        from scipy.special import pdtrc
+
+        numbers = self.numbers[self.numbers % 100 != 0]  # amounts and ids are both often round
+        met = np.isin(numbers, ids).sum()
+        expected = (np.searchsorted(ids, numbers, "right") / numbers).sum()
+        return bool(met and pdtrc(met - 1, expected) < _UNLIKELY)
+
+    def _looks_issued(self, ids: Ints) -> bool:
+        """Ids are long, of one length, and seldom round. Quantities are rarely all three."""
+        if not len(self.numbers) or (self.numbers % 10 == 0).mean() > 0.5:
+            return False
+        least, most = len(str(self.numbers[0])), len(str(self.numbers[-1]))
+        shortest = 4 if ((ids >= 1000) & (ids < 10_000)).any() else 5
+        return least == most >= shortest
+
+
+def _numbers(values: pa.Array, most: int | None = _MOST_NUMBERS) -> Ints:
+    return np.unique(arrays.numpy(values.filter(arrays.matches(values, _WHOLE)).cast(pa.int64())))[:most]

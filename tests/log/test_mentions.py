@@ -1,0 +1,59 @@
+import pytest
+
+from kg.log.mentions import Mentions
+from kg.ontology.labels.lexicon import look_up
+
+PEOPLE = [
+    *("Alice Moreau", "Chloé Dubois", "Jörg Müller", "Sean O'Hara", "Ann van Berg", "Mark Baker", "Li"),
+    *("zed.young@corp.example", r"CORP\pnovak", "田中 太郎", "560870", "112", "7", "A"),
+    *("System", "Customer Service", "Solver 1", "Benutzer 1", "Benutzer 2", "Benutzer 3"),
+]
+
+
+def found(text, people=PEOPLE):
+    return [text[one.start : one.end] for one in Mentions(people, look_up).in_text(text)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Alice Moreau", "ALICE_MOREAU", "Moreau, Alice", "alice", "moreau", "alicemoreau", "amoreau"),
+        *("moreaua", "Chloe", "Chloe\u0301", "MUELLER", "Muller", "ohara", "Sean O’Hara", "Berg", "Baker"),
+        *("Li", "young", "pnovak", "anyone@else.example", "田中", "560870", "112", "Benutzer 2"),
+    ],
+)
+def test_a_name_is_found_however_it_is_spelt(name):
+    assert found(f"send to {name} now") == [name]
+
+
+def test_a_name_is_found_in_camel_case_and_in_text_without_spaces():
+    assert found("EscalateToAliceMoreauNow 田中さんが確認") == ["AliceMoreau", "田中"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Moreaustrasse", "mark as paid", "Load van", "Inform Customer", "System check", "Solver review"),
+        *("Benutzer anlegen", "Review 7", "Plan A", "Form T112", "1120", "Visit Corp", "x-112abc112abc112a"),
+    ],
+)
+def test_ordinary_words_jobs_and_small_numbers_name_nobody(text):
+    assert found(text) == []
+
+
+def test_the_work_for_a_text_does_not_grow_with_the_number_of_names():
+    class Counting(dict):
+        def __contains__(self, key):
+            asked.append(key)
+            return super().__contains__(key)
+
+    def counting(tree):
+        return Counting({key: counting(value) if key else value for key, value in tree.items()})
+
+    work = []
+    for names in (20, 10_000):
+        asked, mentions = [], Mentions([f"User {number}" for number in range(names)], look_up)
+        vars(mentions)["_tree"] = counting(mentions._tree)
+        assert len(list(mentions.in_text("User 17 asked User 3 and a user"))) == 2
+        work.append(len(asked))
+    assert work[0] == work[1] > 0
