@@ -146,8 +146,8 @@ def test_nothing_that_a_killed_build_could_leave_names_anyone(client, tmp_path, 
     def searching(*arguments):
         outcome = result(*arguments)
         for path in (tmp_path / "out").glob(".staging-*/*/[!.]*"):
-            if not path.name.startswith("draft-"):  # those become the build's own files
-                seen[path.name] = path.read_bytes() if path.is_file() else b""
+            with contextlib.suppress(OSError):  # a folder, or a file that a running task has renamed
+                seen[path.name] = path.read_bytes()
         return outcome
 
     monkeypatch.setattr(tasks.Workers, "_result", searching)

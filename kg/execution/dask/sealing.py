@@ -33,6 +33,12 @@ class _Sealed(io.BufferedIOBase):
     def __init__(self, file: BinaryIO, key: bytes, nonce: bytes) -> None:
         self._file, self._key, self._nonce = file, key, nonce
 
+    def readable(self) -> bool:
+        return self._file.readable()
+
+    def writable(self) -> bool:
+        return self._file.writable()
+
     def tell(self) -> int:
         return self._file.tell() - _NONCE
 
