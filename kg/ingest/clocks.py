@@ -35,6 +35,11 @@ def namesakes(day: str, columns: Iterable[str]) -> list[str]:
     return [column for column in columns if plain(column) in names - {plain(day)}]
 
 
+def is_clock(column: str) -> bool:
+    """Whether a name is one for times of day, whatever day they belong to."""
+    return plain(column).endswith(tuple(" ".join(_RENAMINGS.values()).split())) and not is_duration(column)
+
+
 def is_duration(column: str) -> bool:
     return bool(re.search("duration|elapsed|spent|wait|dauer|duur|durée|duraci", plain(column)))
 

@@ -225,6 +225,8 @@ def _with_clock(
     doubtful = [column for column in clocks.namesakes(day, free) if _holds(survey, column, r"\d{1,6}$")]
     if asked and role == "timestamp":
         doubtful += [name for name in free if _holds(survey, name, CLOCK) and not clocks.is_duration(name)]
+    if role == "timestamp":
+        doubtful += [name for name in free if clocks.is_clock(name) and _holds(survey, name, clocks.DIGITS)]
     for column in doubtful:
         days = f"{flag(role)} {day!r} {flag(role)}"
         raise InputError(

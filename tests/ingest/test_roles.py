@@ -103,6 +103,7 @@ def test_other_numbers_are_not_taken_for_times(write, value):
         ("Date,End Date", "2024-01-02 11:00,2025-12-31", "fit equally well"),
         ("Date,When", "2024-01-02,11:00", "'When' has times of day"),
         ("Date,Hour", "2024-01-02,11", "'Hour' seems to hold times of day"),
+        ("Date,CPUTM", "20240102,90500", "'CPUTM' seems to hold times of day"),
         ("UDATE,UTIME", "20240102,90500", "--timestamp 'UDATE' --timestamp 'UTIME'"),
         ("Start Timestamp,End Date", "2024-01-02 11:00,2024-01-02", "'End Date' holds only days"),
         ("Tag,Time", "2024-01-02,11:00", "give --timestamp twice"),
