@@ -40,6 +40,7 @@ from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import Raw
 from kg.sources.registry import Given, classify
+from kg.text import counted
 
 _BAD_ROWS = pa.schema({"file": pa.string(), "line": pa.int64(), "reason": pa.string(), "row": pa.string()})
 
@@ -111,7 +112,7 @@ def read(
     )
     pa.default_memory_pool().release_unused()
 
-    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes, *_notes(rows, [*newest_first], seen)]
+    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes, *_notes(rows, len(newest_first), seen)]
     if order:
         notes.append(f"Dates were read {IN_WORDS[order]}.")
     if not columns.has("timestamp"):
@@ -174,14 +175,15 @@ def _arrange(
     return [cases] if len(cases.ids) else [], (CaseSurvey.of(cases, columns), seen)
 
 
-def _notes(rows: RowSurvey, newest_first: list[str], seen: collections.Counter[str]) -> Iterator[str]:
+def _notes(rows: RowSurvey, newest_first: int, seen: collections.Counter[str]) -> Iterator[str]:
+    """They name no file, since that may be called after a person."""
     if newest_first:
-        files = newest_first[0] + (f" and {len(newest_first) - 1:,} more" if newest_first[1:] else "")
-        yield f"In {files} the newest rows come first, so those with equal times were read bottom up."
+        files = counted(newest_first, "file")
+        yield f"The newest rows come first in {files}, so those with equal times were read bottom up."
     if rows.running:
         yield f"Activities that have started and not ended are start events: there are {rows.running:,}."
     for example in rows.placeholders.values():
-        yield f"Placeholders such as {example} were read as no time."
+        yield f"Placeholders such as {example.value!r} were read as no time."
     if seen["copies"]:
         yield "The files overlap, and a row that is in several of them counts once."
     if seen["near copies"]:

@@ -34,7 +34,7 @@ def test_equal_times_follow_the_way_that_the_file_runs_however_it_is_cut(write, 
 def test_each_file_runs_its_own_way(write):
     log, account = load([write(table(EVENTS[:4]), "up.csv"), write(table(EVENTS[:3:-1]), "down.csv")])
     assert traces(log) == IN_ORDER
-    assert account.notes[0].startswith("In down.csv the newest rows come first")
+    assert account.notes[0].startswith("The newest rows come first in 1 file")
 
 
 def test_the_pages_of_a_newest_first_export_may_part_equal_times(write):
