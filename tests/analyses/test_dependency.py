@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from kg.analyses.dependency import parallel
 from tests.analyses.logs import Mined, reference
 
 PM4PY = reference("heuristics")["cases"]
@@ -23,20 +22,20 @@ def rules(traces, **options):
 
 def tangle(seed):
     draw = random.Random(seed)
-    return [["s", *draw.choices("abcdefg", k=draw.randint(1, 9))] for _ in range(40)]
+    return [["s", *draw.choices("abcdefg", k=draw.randint(1, 9))] for _ in range(300)]
 
 
-def plain_parallel(model):
-    """Every mark, with the counts behind it."""
+def plain_parallel(model, traces):
     follows = model.rows("follows", "source", "target", "count", "rule")
     df = collections.Counter({(a, b): count for a, b, count, _ in follows})
     edges = [(a, b) for a, b, _, rule in follows if rule and a != b]
-    return {
-        (a, b, c, measure): df[a, b] + df[a, c]
+    cases = collections.Counter(row for t in traces for row in set(zip(t, t[1:], t[2:], strict=False)))
+    return [
+        (a, b, c, measure, cases[a, b, c], cases[a, c, b])
         for (a, b), (split, c) in itertools.combinations(edges, 2)
-        if a == split and df[b, c] and df[c, b]
+        if a == split and min(cases[a, b, c], cases[a, c, b]) >= 5
         if (measure := (df[b, c] + df[c, b]) / (df[a, b] + df[a, c] + 1)) >= 0.65
-    }
+    ]
 
 
 @pytest.mark.parametrize("case", PM4PY.values(), ids=PM4PY)
@@ -79,15 +78,21 @@ def test_concepts_can_be_read_from_the_dependency_graph():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_parallel_marks_agree_with_a_plain_search(seed):
-    model = Mined(tangle(seed), dependency_threshold=0)
-    assert model.rows("parallel", "split", "first", "second", "measure") == sorted(plain_parallel(model))
-    assert len(model["parallel"]) > 0 and not model.notes
+    model = Mined(traces := tangle(seed), dependency_threshold=0)
+    assert model.rows("parallel", *model["parallel"].column_names) == plain_parallel(model, traces) != []
 
 
-def test_too_many_parallel_marks_are_cut_to_the_most_frequent_with_a_note(monkeypatch):
-    monkeypatch.setattr(parallel, "MOST_PARALLEL", 3)
-    model = Mined(tangle(0), dependency_threshold=0)
-    every = plain_parallel(model)
-    kept = sorted(every, key=lambda mark: (-every[mark], mark))[:3]
-    assert model.rows("parallel", "split", "first", "second", "measure") == sorted(kept)
-    assert "Parallel marks were cut" in model.notes[0]
+@pytest.mark.parametrize(
+    ("traces", "expected"),
+    [
+        (["abc"] * 60 + ["acb"] * 5, [("a", 60, 5)]),
+        (["abc"] * 60 + ["acb"] * 4, []),
+        (["abc"] * 600 + ["acb"] * 6, []),  # under one in a hundred
+        (["abc"] * 2 + ["acb"] * 2, [("a", 2, 2)]),  # a small log
+        (["abc", "acb"], []),
+        (["abc"] * 60 + ["acb" * 9], []),  # one case, however often
+        (["ab", "ac", "xbc", "xcb"] * 20, [("x", 20, 20)]),  # after a they are a choice
+    ],
+)
+def test_parallel_needs_enough_cases_of_each_order_after_the_split(traces, expected):
+    assert Mined(traces).rows("parallel", "split", "first_then_second", "second_then_first") == expected

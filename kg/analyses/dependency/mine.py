@@ -55,8 +55,7 @@ def mine(study: Study, options: DependencyOptions) -> Result:
         mean_wait=steps.waits.means(source, target),
         median_wait=steps.waits.medians(study, Spans.waits, source, target),
     )
-    parallel = parallel_marks(follows, is_edge, len(study.activities))
-    return Result([pairs, *parallel.tables], parallel.notes)
+    return Result([pairs, parallel_marks(study, follows, is_edge)])
 
 
 def dependency_measure(forward: Ints, backward: Ints, *, self_loop: Mask) -> Floats:

@@ -1,16 +1,20 @@
-"""The pairs of an activity's successors that occur in both orders, and so run in parallel."""
+"""The pairs of an activity's successors that enough cases take in either order, and so run in parallel."""
 
 import numpy as np
 
-from kg.analyses.tables import ActivityCode, Result, Table, Value
+from kg import arrays
+from kg.analyses.counts.mine import MINED_ACTIVITIES, TOTALS
+from kg.analyses.study import Study
+from kg.analyses.tables import ActivityCode, Rows, Table, Value
 from kg.analyses.tally import Tally
-from kg.arrays import Ints, Mask, places, run_starts
+from kg.arrays import Ints, Mask
+from kg.log.traces import NONE, Traces
 from kg.rdf.vocabulary import KG
 
 PARALLEL_THRESHOLD = 0.65
-# The marks grow with the cube of the activities, so a tangled log keeps only the best attested.
-MOST_SUCCESSORS = 128
-MOST_PARALLEL = 20_000
+# Each order must be seen in so many cases, and in this share of the cases that have the split.
+LEAST_CASES = 5
+LEAST_SHARE = 0.01
 
 PARALLEL = Table(
     "parallel",
@@ -20,45 +24,50 @@ PARALLEL = Table(
         "first": ActivityCode(KG.firstBranch),
         "second": ActivityCode(KG.secondBranch),
     },
-    about={"measure": Value(KG.parallelMeasure)},
+    about={
+        "measure": Value(KG.parallelMeasure),
+        "first_then_second": Value(KG.firstThenSecond),
+        "second_then_first": Value(KG.secondThenFirst),
+    },
 )
 
 
-def parallel_marks(follows: Tally, is_edge: Mask, activities: int) -> Result:
+def parallel_marks(study: Study, follows: Tally, is_edge: Mask) -> Rows:
+    least = _least_cases(study)
     source, target = follows.keys
-    backward = follows.at(target, source)
-    swaps = (backward > 0) & (source < target)
-    both_orders = np.zeros((activities, activities), np.uint32)
-    both_orders[source[swaps], target[swaps]] = (follows.counts + backward)[swaps]
+    leads = np.zeros((len(least), len(least)), np.bool_)
+    leads[source, target] = is_edge & (source != target) & (follows.counts >= least[source])
 
-    swapping = np.isin(target, np.append(source[swaps], target[swaps]))
-    edges = follows[is_edge & swapping & (source != target)]
-    busiest = np.lexsort((-edges.counts, edges.keys[0]))
-    chosen = edges[np.sort(busiest[places(edges.keys[0]) < MOST_SUCCESSORS])]
-
-    batch: list[Ints] = []  # of five rows: split, first, second, swapped and support
-    floor = marks = held = 0
-    for rows in np.split(np.arange(len(chosen)), run_starts(chosen.keys[0])[1:]):
-        successors, counts = chosen.keys[1][rows], chosen.counts[rows]
-        swapped, support = both_orders[np.ix_(successors, successors)], counts[:, None] + counts + 1
-        parallel = swapped / support >= PARALLEL_THRESHOLD
-        marks += int(parallel.sum())
-        i, j = np.nonzero(parallel & (support > floor))
-        split = chosen.keys[0][rows[i]]
-        batch.append(np.stack([split, successors[i], successors[j], swapped[i, j], support[i, j]]))
-        held += len(split)
-        if held > 2 * MOST_PARALLEL:
-            batch = [_best_supported(batch)]
-            floor, held = batch[0][-1].min(), MOST_PARALLEL
-    split, first, second, swapped, support = _best_supported(batch)
-    note = (
-        f"Parallel marks were cut to the {len(split):,} most frequent, among each activity's "
-        f"{MOST_SUCCESSORS} most frequent successors."
+    orders = study.gather(lambda traces: _orders(traces, leads))
+    a, b, c = orders.keys
+    forth, back = orders.counts, orders.at(a, c, b)
+    measure = (follows.at(b, c) + follows.at(c, b)) / (follows.at(a, b) + follows.at(a, c) + 1)
+    holds = (b < c) & (np.minimum(forth, back) >= least[a]) & (measure >= PARALLEL_THRESHOLD)
+    return PARALLEL.of(
+        split=a[holds],
+        first=b[holds],
+        second=c[holds],
+        measure=measure[holds],
+        first_then_second=forth[holds],
+        second_then_first=back[holds],
     )
-    found = PARALLEL.of(split=split, first=first, second=second, measure=swapped / support)
-    return Result([found], [note] if len(chosen) < len(edges) or marks > len(split) else [])
 
 
-def _best_supported(batch: list[Ints]) -> Ints:
-    found = np.concatenate(batch, axis=1)
-    return found[:, np.sort(np.argsort(-found[-1], stable=True)[:MOST_PARALLEL])]
+def _least_cases(study: Study) -> Ints:
+    """By split: the cases that each order needs. In a small log a tenth will do, but never a single one."""
+    [totals], mined = study[TOTALS].to_pylist(), study[MINED_ACTIVITIES]
+    cases = np.zeros(len(study.activities))
+    cases[arrays.numpy(mined["activity"])] = arrays.numpy(mined["cases"])
+    floor = np.clip(totals["mined_cases"] / 10, 2, LEAST_CASES)
+    least: Ints = np.ceil(np.maximum(cases * LEAST_SHARE, floor)).astype(np.int64)
+    return least
+
+
+def _orders(traces: Traces, leads: Mask) -> Tally:
+    """The cases that have a, b and c in a row, where a leads to both b and c."""
+    c = traces.activity
+    b = traces.previous(c)
+    a = traces.previous(b)
+    rows = (a != NONE) & (b != c) & leads[a, b] & leads[a, c]
+    in_case = Tally.of(a[rows], b[rows], c[rows], traces.case[rows])
+    return Tally.of(*in_case.keys[:3])
