@@ -85,6 +85,7 @@ class Scattered:
 
     scratch: Path
     share: int
+    key = None
 
     def map(self, step, items, title):
         return (sent(sent(step)(sent(item))) for item in items)
