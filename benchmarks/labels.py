@@ -2,8 +2,8 @@
 
     python -m benchmarks.labels LABELS.tsv [--errors]
 
-The file has the columns `tokens` and `tags`, both separated by spaces. `A` tags an action and `BO` a
-business object.
+The file has the columns `log`, `tokens` and `tags`, the last two separated by spaces. `A` tags an action and
+`BO` a business object. The labels of one log stand together and are split together.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import csv
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from kg.ontology.labels.split import Split, split_labels
@@ -24,6 +25,7 @@ class Example:
 
     label: str
     tags: tuple[str, ...]
+    log: str = ""
 
     def tokens(self, role: str) -> Counter[str]:
         """The tokens that have the role's tag."""
@@ -44,7 +46,13 @@ def read_examples(path: Path) -> list[Example]:
     """The tagged labels of a TSV file."""
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [Example(row["tokens"], tuple(row["tags"].split())) for row in rows]
+        return [Example(row["tokens"], tuple(row["tags"].split()), row["log"]) for row in rows]
+
+
+def split_logs(examples: Sequence[Example], *, first_word: bool = False) -> list[Split]:
+    """Each example's split, in the language of its own log."""
+    logs = ([example.label for example in log] for _, log in groupby(examples, lambda example: example.log))
+    return [split for labels in logs for split in split_labels(labels, first_word=first_word)]
 
 
 def score(examples: Sequence[Example], splits: Sequence[Split], role: str) -> Score:
@@ -68,15 +76,14 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true", help="list the labels that the default gets wrong")
     arguments = parser.parse_args()
     examples = read_examples(arguments.tsv)
-    labels = [example.label for example in examples]
-    default = split_labels(labels)
+    default = split_logs(examples)
 
     if arguments.errors:
         for example, split in zip(examples, default, strict=True):
             if any(example.tokens(role) != _tokens(split, role) for role in TAGS):
                 print(f"{example.label} [{' '.join(example.tags)}]: {split.action!r}, {split.object!r}")
     print(f"{len(examples)} labels\nrule        role    precision  recall    F1")
-    for rule, splits in (("default", default), ("first word", split_labels(labels, first_word=True))):
+    for rule, splits in (("default", default), ("first word", split_logs(examples, first_word=True))):
         for role in TAGS:
             result = score(examples, splits, role)
             print(f"{rule:<12}{role:<8}{result.precision:9.3f}{result.recall:8.3f}{result.f1:6.3f}")

@@ -1,6 +1,6 @@
 """What each label says, and the IRIs and names that the rules may give to what they learn from it.
 
-IRIs depend on labels alone, so a rebuild on a longer log keeps them.
+IRIs depend on labels and their language alone, so a rebuild on a longer log keeps them.
 """
 
 import collections

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from kg.ontology.labels import english, foreign
+from kg.ontology.labels import english
 from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.english import Form
 from kg.ontology.labels.words import Word
@@ -35,7 +35,9 @@ def find_action(words: Sequence[Word]) -> Action | None:
         return _participle_last(words)
     if _is_command(words):
         return _verb_first(words)
-    styles = (_sentence, _participle_last, _foreign, _action_noun_last, _verb_first, _action_noun_first)
+    if state_start(words) is not None:
+        return None
+    styles = (_sentence, _participle_last, _action_noun_last, _verb_first, _action_noun_first)
     return next(filter(None, (style(words) for style in styles)), None)
 
 
@@ -43,6 +45,24 @@ def form(word: Word) -> Form | None:
     """The word's form as an English verb, if it can be one."""
     verb = english.verb(word.key)
     return verb.form if verb else None
+
+
+def state_start(words: Sequence[Word]) -> int | None:
+    """Where a label that only tells how a thing stands begins to say so: `Parcel | ready for pickup`."""
+    if not words or words[0].key in closed.COMMANDS or english.is_only_verb(words[0].key):
+        return None
+    if form(words[-1]) is Form.PARTICIPLE:
+        return None  # Invoice due for payment sent
+    for index in range(1, min(_phrase_end(words) + 1, len(words) - 1)):
+        word, following = words[index].key, words[index + 1].key
+        if form(words[index - 1]) is Form.PARTICIPLE:
+            break  # Order put on hold
+        is_state = word in closed.STATES or (english.is_adjective(word) and form(words[index]) is None)
+        if is_state and following in closed.PREPOSITIONS - closed.GENITIVES - closed.ACTOR_MARKERS:
+            return index
+        if (word, following) in closed.STATE_PHRASES or (word in closed.WAITING and form(words[index + 1])):
+            return index
+    return None
 
 
 def _is_command(words: Sequence[Word]) -> bool:
@@ -56,11 +76,15 @@ def _is_command(words: Sequence[Word]) -> bool:
 
 
 def _sentence(words: Sequence[Word]) -> Action | None:
-    """`Vendor creates invoice`, `Article applies`, `Customer signed the contract`."""
+    """`Vendor creates invoice`, `Article applies`, `Customer signed the contract`, `Member has logged in`."""
     for index in range(1, _phrase_end(words)):
         word, subject = words[index], words[index - 1]
         if form(word) not in {Form.PRESENT, Form.PARTICIPLE}:
             continue
+        if subject.key in closed.PERFECTS and index > 1 and form(word) is Form.PARTICIPLE:
+            has_object = not _ends_clause(words, index)
+            if has_object or english.is_agent(words[index - 2].key):
+                return Action(index, Style.VERB_FIRST)
         is_present, by_agent = form(word) is Form.PRESENT, english.is_agent(subject.key)
         if _ends_clause(words, index):
             if (
@@ -83,7 +107,7 @@ def _sentence(words: Sequence[Word]) -> Action | None:
 
 
 def _participle_last(words: Sequence[Word]) -> Action | None:
-    """`Permit approved by director`, `Change was transmitted`, `Account set up`, `Facture validée`."""
+    """`Permit approved by director`, `Change was transmitted`, `Account set up`."""
     indexes = (index for index in range(1, len(words)) if _is_predicate(words, index))
     return next((Action(index, Style.VERB_LAST) for index in indexes), None)
 
@@ -91,26 +115,13 @@ def _participle_last(words: Sequence[Word]) -> Action | None:
 def _is_predicate(words: Sequence[Word], index: int) -> bool:
     """Whether the word tells what was done to the words before it."""
     word, before = words[index], words[index - 1]
-    is_foreign = foreign.participle_base(word.key) is not None and not foreign.is_infinitive(words[0].key)
     if before.key in closed.AUXILIARIES:
-        return is_foreign or form(word) in {Form.BASE, Form.PARTICIPLE, Form.GERUND}
+        return form(word) in {Form.BASE, Form.PARTICIPLE, Form.GERUND}
     if before.key in closed.PREPOSITIONS or not _ends_clause(words, index):
         return False
     # At the very end `set` is as likely a noun: Create data set.
     is_unchanged = word.key in closed.UNCHANGING_VERBS and index + 1 < len(words)
-    return is_foreign or is_unchanged or form(word) is Form.PARTICIPLE
-
-
-def _foreign(words: Sequence[Word]) -> Action | None:
-    """`Realiser amenagement`, `Completeren aanvraag`, `Trombocyten tellen`."""
-    if foreign.opens_with_french_verb(words) or foreign.is_dutch_infinitive(words[0].key):
-        return None if len(words) > 1 and words[1].after_break else Action(0, Style.VERB_FIRST)
-    if form(words[0]) or english.is_abbreviation(words[0].key):
-        return None
-    for index in range(1, _phrase_end(words)):
-        if foreign.is_dutch_infinitive(words[index].key) and _ends_clause(words, index):
-            return Action(index, Style.VERB_LAST)
-    return None
+    return is_unchanged or form(word) is Form.PARTICIPLE
 
 
 def _action_noun_last(words: Sequence[Word]) -> Action | None:
@@ -120,18 +131,23 @@ def _action_noun_last(words: Sequence[Word]) -> Action | None:
         return Action(end + 1, Style.NOUN_LAST)
     while end > 1 and (words[end - 1].is_identifier or english.is_abbreviation(words[end - 1].key)):
         end -= 1
-    if end < 2 or foreign.is_foreign_label(words):
+    if end < 2:
         return None
     first, before, last = words[0], words[end - 2], words[end - 1]
     if form(last) not in {Form.BASE, Form.GERUND, Form.NOUN} or english.is_adjective(last.key):
         return None
-    if last.key in closed.PARTICLES or before.key in closed.CONJUNCTIONS or last.conjunction:
+    if last.key in closed.PARTICLES | closed.FIELDS or before.key in closed.CONJUNCTIONS or last.conjunction:
         return None
     if form(last) is Form.BASE and any(word.after_break for word in words[1 : end - 1]):
         return None  # a topic and its description
     if english.is_adverb(first.key) and form(words[1]) not in {None, Form.NOUN}:
         return None
-    if form(last) is Form.BASE and english.is_noun(last.key) and english.is_quality(before.key):
+    if (
+        last.key not in closed.ACTS
+        and form(last) is Form.BASE
+        and english.is_noun(last.key)
+        and english.is_quality(before.key)
+    ):
         return None  # Temporary permit
     return Action(end - 1, Style.NOUN_LAST) if _last_outweighs_first(words[:end]) else None
 
@@ -145,8 +161,11 @@ def _last_outweighs_first(phrase: Sequence[Word]) -> bool:
         return False
     if len(phrase) == 2 and english.is_only_verb(last.key) and form(last) is Form.BASE:
         return True
-    if form(first) is not Form.BASE or english.is_common_verb(first.key):
+    if form(first) is not Form.BASE or first.key in closed.COMMANDS:
         return False
+    if english.is_common_verb(first.key):
+        is_compound = len(phrase) <= 3 and english.singular(phrase[-2].key) == phrase[-2].key
+        return is_compound and (form(last) is not Form.BASE or last.key in closed.ACTS)
     return form(last) is not Form.BASE or english.is_common_verb(last.key)
 
 
@@ -155,8 +174,6 @@ def _verb_first(words: Sequence[Word]) -> Action | None:
     is_do_not = words[0].key in {"do", "does", "did"} and len(words) > 2 and words[1].key == "not"
     index = next((at for at, word in enumerate(words) if at >= is_do_not and not _precedes_verb(word)), 0)
     first, rest = words[index], words[index + 1 :]
-    if foreign.participle_base(first.key) and not rest:
-        return Action(index, Style.VERB_FIRST)
     if form(first) in {None, Form.NOUN}:
         return None
     if rest and first.key in closed.PHASE_VERBS:
@@ -189,10 +206,13 @@ def _reads_as_noun(first: Word, rest: Sequence[Word], *, modified: bool) -> bool
         return False
     if not rest:
         return modified  # Final bill
-    # Date of birth, Phase decision ready, and a homograph in another language.
-    return (
-        rest[0].key in {"of", "for"} or english.is_adjective(rest[-1].key) or foreign.is_foreign_label(rest)
-    )
+    # Date of birth, Phase decision ready, Round Q.C.
+    is_strange = first.key not in closed.COMMANDS and all(map(_is_strange, rest))
+    return rest[0].key in {"of", "for"} or english.is_adjective(rest[-1].key) or is_strange
+
+
+def _is_strange(word: Word) -> bool:
+    return len(word.key) > 3 and not word.is_identifier and not english.is_known(word.key)
 
 
 def _action_noun_first(words: Sequence[Word]) -> Action | None:

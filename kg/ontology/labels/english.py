@@ -55,6 +55,7 @@ _NOMINALISATIONS = (
     ("osure", ("ose",)),
     ("ilure", ("il",)),
     ("rture", ("rt",)),
+    ("ntry", ("nter",)),
     ("lief", ("lieve",)),
     ("rral", ("r",)),
     ("al", ("e", "")),
@@ -68,11 +69,11 @@ _OPAQUE = re.compile(
 _HYPHENATED_PREFIX = re.compile(rf"^(e|{'|'.join(sorted(function_words.PREFIXES))})-")
 _PHRASAL = re.compile(r"(?P<verb>[a-z]{3,})-?(?P<particle>back|down|off|out|over|up|(?<=-)[io]n)")
 _COINED = re.compile(r"(?P<stem>[a-z]{3,}(?:iz|ify|ifi))(?:e|es|ed|ing|(?<=y))")
-# In Dutch, -oed is no ending (spoed).
 _REGULAR_PARTICIPLE = re.compile(r"(?!un)[a-z]{3,}[^eo]ed")
 _BEFORE_SILENT_E = re.compile(r"(?:at|is|[^aeiou][aiou][dkm]|[cuv])$")
 _ADJECTIVE_ENDING = re.compile(r"[a-z]{3,}(?:able|ible|less|ous|ful|bound)|un[a-z]{3,}ed")
 _VERBAL_PREFIX = re.compile(r"(?:re|de|dis|ex|im|up|down|over|trans|for)[a-z]{4}")
+_LONGEST_WORD = 20
 _AGENT_ENDING = re.compile(r"[a-z]{2,}(?:er|or|ant|ent|ee|ist|ian)")
 
 
@@ -86,7 +87,7 @@ def verb(word: str) -> Verb | None:
     if word in function_words.ALL or len(word) < 2:
         return None
     entry = look_up(word)
-    if entry.verb:
+    if entry.verb and not (word.endswith("ure") and _nominalised(word)):  # the table can "closure" a debate
         return _inflected(word, entry.verb[0])
     if entry.adjective or entry.adverb:
         return None
@@ -155,6 +156,18 @@ def is_adverb(word: str) -> bool:
 def is_agent(word: str) -> bool:
     """Whether the word has the ending of someone who acts: `vendor`, `applicant`."""
     return verb(word) is None and _AGENT_ENDING.fullmatch(word) is not None
+
+
+def is_known(word: str) -> bool:
+    """Whether the word is English: in the lexicon, or made of words that are, as `webhook` is."""
+    if look_up(word) or word in function_words.ALL or verb(word) or is_adverb(word):
+        return True
+    halves = ((word[:at], word[at:]) for at in range(3, min(len(word) - 1, _LONGEST_WORD)))
+    return any(
+        (look_up(first) or first in function_words.PREFIXES)
+        and (second in function_words.PARTICLES or (len(second) > 3 and look_up(second)))
+        for first, second in halves
+    )
 
 
 def is_abbreviation(word: str) -> bool:

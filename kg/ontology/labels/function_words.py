@@ -1,43 +1,56 @@
-"""Function words and a few small grammatical classes of English, French and Dutch."""
+"""Function words and a few small grammatical classes of English."""
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FRENCH = _words("le la les l un une du des d au aux à et ou sur avec sans dans")
-ARTICLES = _words("a an the le la les l un une het een")
+ARTICLES = _words("a an the")
 DETERMINERS = ARTICLES | _words("all any each every some this these those its their his her my our your")
-CONJUNCTIONS = _words("and or et ou en")
-NEGATIONS = _words("no not never non pas niet geen")
-AUXILIARIES = _words("is are was were be been being has have had est sont été wordt werd zijn")
+CONJUNCTIONS = _words("and or")
+NEGATIONS = _words("no not never non")
+PERFECTS = _words("has have had")
+AUXILIARIES = PERFECTS | _words("is are was were be been being")
 
-GENITIVES = _words("of de du des d")
+GENITIVES = _words("of")
 ACTOR_MARKERS = _words("by from")
-RECIPIENT_MARKERS = _words("to à au aux aan naar")
+RECIPIENT_MARKERS = _words("to")
 # These open a circumstance (when, how, why), which is no part of the object's name.
 CIRCUMSTANCES = _words(
-    "after as before during until since through via using because if when while unless whether "
-    "après avant pendant na tijdens"
+    "after as before during until since through via using because if when while unless whether"
 )
 PREPOSITIONS = (
     GENITIVES
     | ACTOR_MARKERS
     | RECIPIENT_MARKERS
     | CIRCUMSTANCES
-    | _words(
-        "about against at between for in into on onto over per regarding under upon with within without "
-        "avec dans sans sur bij op tegen ter uit voor zonder"
-    )
+    | _words("about against at between for in into on onto over per regarding under upon with within without")
 )
-# In English these are content words (`Open door`), so they are glossed in foreign labels only.
-HOMOGRAPHS = {"door": "by", "par": "by", "van": "of", "met": "with", "pour": "for"}
 PARTICLES = _words("away back down in off on out over up")
 
 # Adverbs without -ly. Most are adjectives or nouns as well, so the lexicon cannot tell.
 PLAIN_ADVERBS = _words("again already also auto final just now offline online still too yet")
 # They say which phase of another action is meant: `begin editing`.
 PHASE_VERBS = _words("begin cease complete continue end finish keep restart resume start stop")
+# Nouns as well as verbs, which as a rule open a command. Most other such words name a thing when an action
+# noun follows: `Request approval` and `Schedule inspection`, but `Claim assessment` and `Order cancellation`.
+COMMANDS = _words(
+    "accept adjust archive attach audit await book call cancel capture change charge check clear close "
+    "collect conduct copy decline delay discuss dispatch do download draft email escalate estimate fax "
+    "finish fix flag follow forward give grant handle hold import initiate input insert issue launch log "
+    "mail make mark match monitor open pass pay place plan post prepare print process produce put queue "
+    "raise read record redo refund refuse register reject release remove repeat request reserve retry "
+    "reverse review revoke rework run save scan schedule search select set show sign skip store submit "
+    "support suspend take track transfer trigger update upload verify view void wait"
+)
+# Nouns as well as verbs, which name an act more often than a thing: `Claim review`, `Stock transfer`.
+ACTS = _words("audit change check download increase release review transfer update upload")
+# Verbs in the lexicon, but at the end of a label they name a field: `Delivery date`, `Claim number`.
+FIELDS = _words("address date name number phase price term time type value")
+# They say how a thing stands: `Parcel ready for pickup`, `Case pending review`, `Order on hold`.
+STATES = _words("due ready")
+WAITING = _words("awaiting pending under")
+STATE_PHRASES = frozenset({("on", "hold"), ("in", "progress"), ("in", "review"), ("in", "transit")})
 # Irregular verbs whose participle looks like their base.
 UNCHANGING_VERBS = _words("cut put read reset set shut split")
 # They take an infinitive that names the real action: `failed to send`.
@@ -50,11 +63,6 @@ PREFIXES = _words("auto co de dis mis non out over post pre re sub un under up")
 PRIVATIVES = NEGATIONS | _words(
     "alleged apparent artificial counterfeit dummy estimated expected fake false former future intended "
     "likely missed missing mock planned possible potential probable proposed prospective suspected virtual"
-)
-# The few French adjectives that stand before their noun.
-FRENCH_PRENOMINALS = _words(
-    "ancien ancienne autre bon bonne dernier dernière derniere faux fausse grand grande gros mauvais "
-    "mauvaise nouveau nouveaux nouvel nouvelle nouvelles petit petite premier première premiere"
 )
 
 ALL = DETERMINERS | CONJUNCTIONS | NEGATIONS | AUXILIARIES | PREPOSITIONS

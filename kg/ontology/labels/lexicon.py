@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 
+# The table is medical, and has these as verbs alone.
+_ALSO_NOUNS = frozenset({"commit", "deploy", "edit", "invite", "log", "merge"})
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -30,6 +33,8 @@ def look_up(form: str) -> Entry:
     rows = _rows()
     matches = rows[bisect_left(rows, f"{form},") : bisect_left(rows, f"{form},~")]
     lemmas = {part: tuple(text.split("/")) for _, part, text in (row.split(",") for row in matches)}
+    if (singular := form.removesuffix("s")) in _ALSO_NOUNS:
+        lemmas["noun"] = (singular,)
     return Entry(*(lemmas.get(part, ()) for part in ("noun", "verb", "adj", "adv")))
 
 

@@ -1,14 +1,13 @@
-"""Turn the words of an action and an object into the names of a relation and of concepts."""
+"""Turn the English words of an action and an object into the names of a relation and of concepts."""
 
-import re
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 
-from kg.ontology.labels import english, foreign
+from kg.ontology.labels import english
 from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.english import Form
 from kg.ontology.labels.lexicon import look_up
-from kg.ontology.labels.words import Word
+from kg.ontology.labels.words import Word, pieces
 
 Name = tuple[str, ...]
 
@@ -33,29 +32,27 @@ def relation_name(action: Sequence[Word]) -> str:
             expects_verb = expects_verb or word.key in closed.CONJUNCTIONS
         else:
             verb = english.verb(word.key)
-            parts.append(prefix + (verb.base if verb else foreign.participle_base(word.key) or word.key))
+            parts.append(prefix + (verb.base if verb else word.key))
             expects_verb, prefix = False, ""
-    return " ".join(part for phrase in [*parts, prefix] for part in _pieces(phrase))
+    return " ".join(part for phrase in [*parts, prefix] for part in pieces(phrase))
 
 
-def concept_name(words: Sequence[Word], *, french: bool) -> Name:
+def concept_name(words: Sequence[Word]) -> Name:
     """The words of a concept's name: no articles, the head noun singular, lower case but for acronyms."""
     words = _without_articles(words)
-    head = 0 if french else len(_head_phrase(words)) - 1
-    is_list = _is_list(words)
+    head = None if _is_list(words) else len(_head_phrase(words)) - 1
     name: list[str] = []
     for index, word in enumerate(words):
-        is_head = index == head and not is_list
         if index and word.conjunction:
             name.append(word.conjunction)
         if _is_acronym(word):
-            name += _pieces(word.text.removesuffix("s") if is_head else word.text)
+            name += pieces(word.text.removesuffix("s") if index == head else word.text)
         else:
-            name += _pieces(english.singular(word.lower) if is_head and not french else word.lower)
+            name += pieces(english.singular(word.lower) if index == head else word.lower)
     return tuple(name)
 
 
-def broader_names(words: Sequence[Word], *, french: bool, numbered: bool = False) -> tuple[Name, ...]:
+def broader_names(words: Sequence[Word], *, numbered: bool = False) -> tuple[Name, ...]:
     """What the object is a kind of, nearest first; nothing where its head noun is in doubt.
 
     `numbered` says that a number followed the object. Its last noun is then likely to be the
@@ -68,16 +65,14 @@ def broader_names(words: Sequence[Word], *, french: bool, numbered: bool = False
     has_modifying_noun = not all(_is_attribute(word.key) for word in phrase[:-1])
     if any(word.after_break for word in words[1:]) or (numbered and has_modifying_noun):
         return ()
-    if len(phrase) == 1 and len(phrase[0].key) > 3:
-        kinds = [phrase]  # in any language, a lone noun before a preposition is the head
-    else:
-        kinds = _french_kinds(phrase) if french else _english_kinds(phrase)
-    own = concept_name(words, french=french)
-    names = dict.fromkeys(concept_name(kind, french=french) for kind in kinds)
+    is_lone_noun = len(phrase) == 1 and len(phrase[0].key) > 3  # before a preposition, it is the head
+    kinds = [phrase] if is_lone_noun else _kinds(phrase)
+    own = concept_name(words)
+    names = dict.fromkeys(concept_name(kind) for kind in kinds)
     return tuple(name for name in names if 0 < len(name) < len(own))
 
 
-def _english_kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
+def _kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
     """Adjectives go one by one, then the nouns before the last: signed sales contract, ..., contract."""
     if len(phrase) > 1 and phrase[-1].is_identifier:
         phrase = phrase[:-1]  # report Y is a report
@@ -95,14 +90,6 @@ def _english_kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
     if any(look_up(word.key).adjective for word in nouns[1:-1]):
         return []
     return [*(phrase[start:] for start in range(adjectives + 1)), nouns[-1:]]
-
-
-def _french_kinds(phrase: Sequence[Word]) -> list[Sequence[Word]]:
-    """French puts the head first, after at most a few short adjectives."""
-    rest = list(dropwhile(lambda word: word.key in closed.FRENCH_PRENOMINALS, phrase))
-    if not rest or rest[0].is_identifier or phrase[0].key in {"faux", "fausse", *closed.NEGATIONS}:
-        return []
-    return [phrase, rest[:1]]
 
 
 def _is_attribute(word: str) -> bool:
@@ -146,8 +133,3 @@ def _is_acronym(word: Word) -> bool:
         or len(letters) <= 2
         or (len(letters) <= _LONGEST_ACRONYM and not look_up(word.key))
     )
-
-
-def _pieces(text: str) -> list[str]:
-    """A word without its inner punctuation: `follow-up` is two pieces, `Q.C` and `client's` are one."""
-    return re.sub(r"(?<!\d)\.|['\u2019]", "", text).replace("-", " ").replace(".", " ").split()

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
-from kg.ontology.labels import english, foreign
+from kg.ontology.labels import english
 from kg.ontology.labels import function_words as closed
-from kg.ontology.labels.action import Action, Style, find_action, form
+from kg.ontology.labels.action import Action, Style, find_action, form, state_start
 from kg.ontology.labels.english import Form
 from kg.ontology.labels.lexicon import look_up
-from kg.ontology.labels.words import Word
+from kg.ontology.labels.words import Word, without_asides
 
 
 @dataclass(slots=True)
@@ -26,14 +26,14 @@ class LabelParts:
 
 def assign_roles(words: Sequence[Word]) -> LabelParts:
     """The roles of a label's words. Asides in brackets, adverbs and states get none."""
-    words = [word for word in words if not word.bracketed] or words
+    words = without_asides(words)
     code = _leading_code(words)
     roles = LabelParts(code=code)
-    words = foreign.glossed(words[len(code) :])
+    words = words[len(code) :]
     if action := find_action(words):
         _around_action(roles, words, action)
     else:
-        phrase = _take_parties(roles, words)
+        phrase = _take_parties(roles, words[: state_start(words)])
         is_state = bool(phrase) and phrase[0].key in closed.PREPOSITIONS  # In progress
         roles.object = [] if is_state else phrase
     _trim_object(roles)
@@ -81,7 +81,8 @@ def _verb_group(words: Sequence[Word], index: int) -> tuple[int, int]:
     """The span of a verb with its prefix, negation, particle and fellow verbs: `not sent back`."""
     start, end = index, index + 1
     if start and words[start - 1].key in (closed.PREFIXES | closed.NEGATIONS) - {"no"}:
-        start -= 1
+        is_thing = words[start - 1].key == "post" and form(words[index]) is not Form.BASE  # Post created
+        start -= not is_thing
     while end < len(words) and (length := _continuation(words[index], words[end : end + 2])):
         end += length
     return start, end
@@ -90,20 +91,16 @@ def _verb_group(words: Sequence[Word], index: int) -> tuple[int, int]:
 def _continuation(verb: Word, words: Sequence[Word]) -> int:
     """How many of the next two words still belong to the verb."""
     word, is_last = words[0], len(words) == 1
-    if word.conjunction and _same_form(verb, word):
+    if word.conjunction and form(word) is form(verb):
         return 1
     if word.key in closed.PARTICLES and (is_last or word.key not in closed.PREPOSITIONS):
         return 1
-    return 2 if not is_last and word.key in closed.CONJUNCTIONS and _same_form(verb, words[1]) else 0
+    return 2 if not is_last and word.key in closed.CONJUNCTIONS and form(words[1]) is form(verb) else 0
 
 
 def _takes_infinitive(word: Word, other: Word) -> bool:
     verb = english.verb(word.key)
     return verb is not None and verb.base in closed.CATENATIVES and form(other) is Form.BASE
-
-
-def _same_form(verb: Word, other: Word) -> bool:
-    return form(other) is form(verb) if form(verb) else foreign.is_infinitive(other.key)
 
 
 def _without_verb_modifiers(words: list[Word]) -> list[Word]:
@@ -166,7 +163,7 @@ def _trim_object(roles: LabelParts) -> None:
     words = list(dropwhile(lambda word: word.key in loose and word is not roles.object[-1], roles.object))
     while words:
         last = words[-1]
-        if _is_serial(last):
+        if last.is_serial:
             roles.code.append(last)
         elif not (last.key in closed.ALL or english.is_adverb(last.key) or _is_state(words)):
             break
@@ -174,11 +171,6 @@ def _trim_object(roles: LabelParts) -> None:
     roles.object = words
     if not words:
         roles.preposition = []
-
-
-def _is_serial(word: Word) -> bool:
-    """`2`, `B` and `07-1` count things; `B12` and `CA-125` name them."""
-    return word.is_identifier and (len(word.key) == 1 or word.key[0].isdigit())
 
 
 def _is_state(words: Sequence[Word]) -> bool:

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from kg.ontology.labels import foreign
-from kg.ontology.labels.names import broader_names, concept_name, relation_name
-from kg.ontology.labels.parts import LabelParts, assign_roles
+from kg.ontology.labels import names, parts
+from kg.ontology.labels.detection import LogLanguage
+from kg.ontology.labels.foreign import grammar
+from kg.ontology.labels.foreign import names as foreign_names
+from kg.ontology.labels.foreign.languages import Language
+from kg.ontology.labels.parts import LabelParts
 from kg.ontology.labels.words import Word, quote, words_of
 
 
@@ -27,7 +31,7 @@ class Split:
 
 
 def split_labels(labels: Sequence[str], *, first_word: bool = False) -> list[Split]:
-    """Split each label, regardless of the others, so that a longer log renames no concept.
+    """Split the labels of one log. Together they tell its language; beyond that, each is read alone.
 
     >>> [split] = split_labels(["Provisional contracts SIGNED by notary"])
     >>> split.relation, split.object_words, split.broader, split.actor
@@ -35,19 +39,26 @@ def split_labels(labels: Sequence[str], *, first_word: bool = False) -> list[Spl
 
     With `first_word`, the paper's rule applies: the first word is the action and the rest the object.
     """
-    assign = _first_word_roles if first_word else assign_roles
-    return [_describe(assign(words_of(label))) for label in labels]
+    log = _language(tuple(labels))
+    splits = []
+    for words in map(words_of, labels):
+        language = log.language_of(words)
+        roles = _first_word_roles(words) if first_word else _roles(words, language)
+        splits.append(_describe(roles, language))
+    return splits
 
 
-def curated_split(label: str, *, action: str, object: str) -> Split:
+def curated_split(label: str, *, action: str, object: str, among: Sequence[str] = ()) -> Split:
     """The split of a label whose action and object an expert has given; either may be empty.
 
     >>> curated_split("IV Liquid", action="Administered", object="IV liquids").relation
     'administer'
 
     The label's actor, recipient and code stay, unless the expert has put their words to other use.
+    `among` are the log's labels, which tell its language.
     """
-    found = assign_roles(words_of(label))
+    log, words = _language(tuple(among) or (label,)), words_of(label)
+    found = _roles(words, log.language_of(words))
     roles = LabelParts(action=words_of(action), object=words_of(object))
     taken = {word.key for word in roles.action + roles.object}
 
@@ -55,7 +66,7 @@ def curated_split(label: str, *, action: str, object: str) -> Split:
         return quote(words) if taken.isdisjoint(word.key for word in words) else ""
 
     return replace(
-        _describe(roles),
+        _describe(roles, log.language_of(roles.action + roles.object)),
         action=action,
         object=object,
         actor=unless_taken(found.actor),
@@ -64,20 +75,37 @@ def curated_split(label: str, *, action: str, object: str) -> Split:
     )
 
 
+@lru_cache(maxsize=1)
+def _language(labels: tuple[str, ...]) -> LogLanguage:
+    return LogLanguage.of([words_of(label) for label in labels])
+
+
+def _roles(words: Sequence[Word], language: Language | None) -> LabelParts:
+    return grammar.assign_roles(words, language) if language else parts.assign_roles(words)
+
+
 def _first_word_roles(words: Sequence[Word]) -> LabelParts:
     return LabelParts(action=list(words[:1]), object=list(words[1:]))
 
 
-def _describe(roles: LabelParts) -> Split:
-    french = foreign.is_french(roles.action, roles.object)
-    numbered = bool(roles.object and roles.code) and roles.code[-1].position == roles.object[-1].position + 1
+def _describe(roles: LabelParts, language: Language | None) -> Split:
+    action, thing = roles.action + roles.preposition, roles.object
+    if language:
+        relation = foreign_names.relation_name(action, language)
+        # With no verb to show that it is a noun phrase, a word that looks plural may be anything: bekken.
+        name = foreign_names.concept_name(thing, language, singular=bool(action))
+        broader = foreign_names.broader_names(thing, language)
+    else:
+        numbered = bool(thing and roles.code) and roles.code[-1].position == thing[-1].position + 1
+        relation, name = names.relation_name(action), names.concept_name(thing)
+        broader = names.broader_names(thing, numbered=numbered)
     return Split(
         action=quote(roles.action),
         object=quote(roles.object),
         actor=quote(roles.actor),
         recipient=quote(roles.recipient),
         code=quote(roles.code),
-        relation=relation_name(roles.action + roles.preposition),
-        object_words=concept_name(roles.object, french=french),
-        broader=broader_names(roles.object, french=french, numbered=numbered),
+        relation=relation,
+        object_words=name,
+        broader=broader,
     )

@@ -55,6 +55,11 @@ class Word:
         """Whether this is a lone letter or holds a digit, as `A`, `2` and `T07-1` do."""
         return (len(self.key) == 1 and self.key.isascii()) or any(map(str.isdigit, self.key))
 
+    @property
+    def is_serial(self) -> bool:
+        """`2`, `B` and `07-1` count things; `B12` and `CA-125` name them."""
+        return self.is_identifier and (len(self.key) == 1 or self.key[0].isdigit())
+
 
 def words_of(label: str) -> list[Word]:
     """The words of a label.
@@ -72,10 +77,20 @@ def words_of(label: str) -> list[Word]:
     return words
 
 
+def without_asides(words: Sequence[Word]) -> Sequence[Word]:
+    """The words outside brackets, if there are any."""
+    return [word for word in words if not word.bracketed] or words
+
+
 def quote(words: Sequence[Word]) -> str:
     """The words as they stand in their label, with a space wherever others were left out."""
     runs = groupby(enumerate(words), key=lambda pair: pair[1].position - pair[0])
     return " ".join(_verbatim([word for _, word in run]) for _, run in runs)
+
+
+def pieces(text: str) -> list[str]:
+    """A word without its inner punctuation: `follow-up` is two pieces, `Q.C` and `client's` are one."""
+    return re.sub(r"(?<!\d)\.|['\u2019]", "", text).replace("-", " ").replace(".", " ").split()
 
 
 def _lower(text: str) -> str:

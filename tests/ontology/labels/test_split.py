@@ -51,6 +51,12 @@ READINGS = {
         "Stop process after complaint": "stop/process",
         "Repair (Complex)": "repair/",
         "Open door": "open/door",
+        "Log complaint": "log/complaint",
+        "Request approval": "request/approval",
+        "Schedule inspection": "schedule/inspection",
+        "Close investigation": "close/investigation",
+        "Order goods": "order/goods",
+        "Confirm payment received": "confirm/payment received",
     },
     "participle last": {
         "Purchase order created": "create/purchase order",
@@ -63,11 +69,17 @@ READINGS = {
         "A_PARTLYSUBMITTED": "partly submit/",
         "Address geocoded": "geocode/address",
         "Condition met": "meet/condition",
+        "Log report viewed": "view/log report",
+        "Merge request approved": "approve/merge request",
+        "Post created": "create/post",
+        "Order has shipped": "ship/order",
     },
     "sentence": {
         "Vendor creates invoice": "create/invoice",
         "Supervisor approved the proposal": "approve/proposal",
         "User logs in": "log in/",
+        "Member has logged in": "log in/",
+        "Customer has signed contract": "sign/contract",
         "Customer records updated": "update/customer record",
     },
     "action noun": {
@@ -75,6 +87,12 @@ READINGS = {
         "Invoice approval": "approve/invoice",
         "Completeness check": "check/completeness",
         "Complaint handling": "handle/complaint",
+        "Case closure": "close/case",
+        "Claim assessment": "assess/claim",
+        "Purchase order approval": "approve/purchase order",
+        "Order processing": "process/order",
+        "Order entry": "enter/order",
+        "Stock transfer": "transfer/stock",
         "Final Inspection": "inspect/",
         "ER Triage": "triage/",
         "Admission NC": "admit/",
@@ -87,20 +105,11 @@ READINGS = {
         "Sales department": "/sales department",
         "Decision ready": "/decision",
         "In progress": "/",
-    },
-    "French": {
-        "Valider la demande de prêt": "valider/demande de prêt",
-        "Modifier contrat": "modifier/contrat",
-        "Vérifier l'identité": "vérifier/identité",
-        "Facture validée": "valider/facture",
-        "Qualité": "/qualité",
-    },
-    "Dutch": {
-        "W_Completeren aanvraag": "completeren/aanvraag",
-        "W_Nabellen incomplete dossiers": "nabellen/incomplete dossier",
-        "Offerte versturen": "versturen/offerte",
-        "bekken - staand": "/bekken staand",
-        "sediment - spoed": "/sediment spoed",
+        "Delivery date": "/delivery date",
+        "Product ready for scrapping": "/product",
+        "Report available for download": "/report",
+        "Case pending review": "/case",
+        "Order on hold": "/order",
     },
     "other scripts": {"审核": "/审核", "Создать заказ": "/создать заказ", "जाँच करें": "/जाँच करें"},
 }
@@ -127,6 +136,7 @@ def test_letter_case_does_not_decide(style):
         ("Send ticket to the support team", ("Send", "ticket", "", "support team", "")),
         ("Report reasons to hold request", ("Report", "reasons to hold request", "", "", "")),
         ("Vendor creates invoice", ("creates", "invoice", "Vendor", "", "")),
+        ("Member has logged in", ("logged in", "", "Member", "", "")),
         ("WMS: Order released", ("released", "Order", "", "", "WMS")),
         ("Release A", ("Release", "", "", "", "A")),
         ("get review 2", ("get", "review", "", "", "2")),
@@ -214,7 +224,17 @@ def test_a_very_long_label_is_split(unit):
     assert split("Approve " + unit * (10_000 // len(unit))).relation == "approve"
 
 
-VOCABULARY = [*sorted(function_words.ALL), "check", "sent", "orders", "approval", "final", "up", "T1", "créé"]
+VOCABULARY = [
+    *sorted(function_words.ALL),
+    "check",
+    "sent",
+    "orders",
+    "approval",
+    "final",
+    "up",
+    "T1",
+    "ready",
+]
 LABELS = st.one_of(
     st.text(),
     st.builds(str.join, st.sampled_from([" ", "_", "-", ": "]), st.lists(st.sampled_from(VOCABULARY))),
@@ -222,14 +242,18 @@ LABELS = st.one_of(
 
 
 @given(st.lists(LABELS, max_size=20), st.booleans())
-def test_any_label_splits_alone_into_its_own_words_and_shorter_kinds(labels, first_word):
+def test_any_label_splits_into_its_own_words_and_shorter_kinds(labels, first_word):
     for label, result in zip(labels, split_labels(labels, first_word=first_word), strict=True):
-        assert result == split(label, first_word=first_word)
         assert all(word in label for part in astuple(result)[:5] for word in part.split())
         assert bool(result.action) == bool(result.relation)
         assert bool(result.object) == bool(result.object_words)
         lengths = [len(name) for name in (result.object_words, *result.broader)]
         assert lengths == sorted(set(lengths), reverse=True)
+
+
+@given(st.lists(st.builds(" ".join, st.lists(st.sampled_from(VOCABULARY))), max_size=20))
+def test_an_english_label_splits_alike_in_any_english_log(labels):
+    assert split_labels(labels) == [split(label) for label in labels]
 
 
 def test_a_negated_action_is_never_read_as_done():
