@@ -39,9 +39,9 @@ def split_labels(labels: Sequence[str], *, first_word: bool = False) -> list[Spl
 
     With `first_word`, the paper's rule applies: the first word is the action and the rest the object.
     """
-    log = _language(tuple(labels))
-    splits = []
-    for words in map(words_of, labels):
+    worded = [words_of(label) for label in labels]
+    log, splits = LogLanguage.of(worded), []
+    for words in worded:
         language = log.language_of(words)
         roles = _first_word_roles(words) if first_word else _roles(words, language)
         splits.append(_describe(roles, language))

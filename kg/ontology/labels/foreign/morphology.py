@@ -19,7 +19,7 @@ _LONGEST_WORD = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Lexeme:
     """What the lexicon says of a word. `verb` and `singular` have accents only if the word needed none."""
 
     verb: Verb | None
@@ -35,20 +35,20 @@ def is_known(word: str, language: Language) -> bool:
 
 
 @lru_cache(maxsize=1 << 15)
-def read(word: str, language: Language) -> Reading:
+def read(word: str, language: Language) -> Lexeme:
     """
     >>> read("geprueft", GERMAN).verb.base, read("aufträge", GERMAN).singular
     ('pruefen', 'auftrag')
     """
     spelt = _spelling(word, language)
     if spelt is None or spelt in language.opaque:
-        return Reading(None if spelt else _prefixed(word, language), word, bool(spelt), is_adjective=False)
+        return Lexeme(None if spelt else _prefixed(word, language), word, bool(spelt), is_adjective=False)
 
     def as_typed(lemma: str) -> str:
         return lemma if spelt == word else _without_accents(lemma, language)
 
     verb = _verb(spelt, language)
-    return Reading(
+    return Lexeme(
         verb=verb and Verb(as_typed(verb.base), verb.form),
         singular=as_typed(_singular(spelt, language)),
         is_noun=_is_noun(spelt, verb, language),

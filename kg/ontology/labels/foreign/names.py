@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
-from kg.ontology.labels.foreign.grammar import PREPOSITIONS, Token, tokens_of
+from kg.ontology.labels.foreign.grammar import PREPOSITIONS, TaggedWord, tokens_of
 from kg.ontology.labels.foreign.languages import Language, Role
 from kg.ontology.labels.foreign.morphology import is_known
 from kg.ontology.labels.names import Name
@@ -17,7 +17,7 @@ def relation_name(action: Sequence[Word], language: Language) -> str:
     tokens = tokens_of(action, language)
     parts: list[str] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
-        verb = token.reading.verb
+        verb = token.lexeme.verb
         expects_verb = before is None or before.role in {Role.NOT, Role.AND} or bool(token.word.conjunction)
         if before and token.word.conjunction:
             parts.append(language.conjunction(token.word.conjunction))
@@ -40,14 +40,14 @@ def broader_names(words: Sequence[Word], language: Language) -> tuple[Name, ...]
         return ()
     if any(token.role is Role.NOT or token.word.key.startswith(language.privatives) for token in phrase):
         return ()
-    if not language.head_first and not all(token.reading.is_adjective for token in phrase[:-1]):
+    if not language.head_first and not all(token.lexeme.is_adjective for token in phrase[:-1]):
         return ()
     own = _name(tokens, language, singular=True)
     names = dict.fromkeys(_name(kind, language, singular=True) for kind in (phrase, [head]))
     return tuple(name for name in names if len(name) < len(own))
 
 
-def _name(tokens: Sequence[Token], language: Language, *, singular: bool) -> Name:
+def _name(tokens: Sequence[TaggedWord], language: Language, *, singular: bool) -> Name:
     is_free = len(_head_phrase(tokens)) == 1 or not language.adjectives_agree
     head = _head(tokens, language) if singular and is_free else None
     name: list[str] = []
@@ -61,11 +61,11 @@ def _name(tokens: Sequence[Token], language: Language, *, singular: bool) -> Nam
         if word.text.isupper() and not token.role and (is_short or word.is_identifier):
             name += pieces(word.text)
         else:
-            name += pieces(token.reading.singular if token is head else word.lower)
+            name += pieces(token.lexeme.singular if token is head else word.lower)
     return tuple(name)
 
 
-def _head(tokens: Sequence[Token], language: Language) -> Token | None:
+def _head(tokens: Sequence[TaggedWord], language: Language) -> TaggedWord | None:
     """The noun that the other words describe. A list has none, and nor has a topic with its description."""
     if any(
         token.role is Role.AND or token.word.conjunction or token.word.after_break for token in tokens[1:]
@@ -76,10 +76,10 @@ def _head(tokens: Sequence[Token], language: Language) -> Token | None:
     return next(nouns if language.head_first else reversed(phrase), None)
 
 
-def _head_phrase(tokens: Sequence[Token]) -> list[Token]:
+def _head_phrase(tokens: Sequence[TaggedWord]) -> list[TaggedWord]:
     return list(takewhile(lambda token: token.role not in PREPOSITIONS, tokens))
 
 
-def _without_articles(words: Sequence[Word], language: Language) -> list[Token]:
+def _without_articles(words: Sequence[Word], language: Language) -> list[TaggedWord]:
     tokens = tokens_of(words, language)
     return [token for token in tokens if token.role is not Role.ARTICLE or token is tokens[-1]]
