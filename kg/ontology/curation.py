@@ -12,6 +12,7 @@ from kg.errors import InputError
 from kg.log.hashes import pseudonym
 from kg.log.pseudonyms import Pseudonyms
 from kg.ontology.labels.split import Split, curated_split
+from kg.ontology.labels.words import words_of
 from kg.ontology.naming import short_name
 from kg.options import suggestion
 from kg.rdf.vocabulary import KG
@@ -84,7 +85,8 @@ class Corrections:
         for code, entry in self._matches(KG.curatedAction, KG.curatedObject):
             action = entry.get(KG.curatedAction, [splits[code].action])[0]
             thing = entry.get(KG.curatedObject, [splits[code].object])[0]
-            self._fix(self.resplit, code, curated_split(labels[code], action=action, object=thing))
+            split = curated_split(labels[code], action=action, object=thing, among=labels)
+            self._fix(self.resplit, code, split)
         for code, split in self.resplit.items():
             self.splits[code] = split
         for code, entry in self._matches(KG.curatedSet):
@@ -115,22 +117,35 @@ class Corrections:
             self.notes.append(note)
 
     def _matches(self, *fixes: str) -> Iterator[tuple[int, Entry]]:
-        """Each entry that has one of these fixes, with each activity that it concerns."""
+        """Each activity that has one of these fixes, with the entries that name it most exactly."""
+        found: dict[int, list[tuple[int, Entry]]] = collections.defaultdict(list)
         for entry in self._curation.entries:
-            if entry.keys().isdisjoint(fixes):
-                continue
-            for label in entry.get(KG.forActivity, ()):
-                if label in self._codes:
-                    yield self._codes[label], entry
-                else:
-                    self.report(f"the log has no activity {label!r}.{suggestion(label, self._labels)}")
-            for name in entry.get(KG.forConcept, ()):
-                codes = [
-                    code for code, split in enumerate(self.splits) if short_name(split.object_words) == name
-                ]
-                if not (codes := codes or [code for code, label in enumerate(self._labels) if label == name]):
-                    self.report(f"no label gives the concept {name!r}.")
-                yield from ((code, entry) for code in codes)
+            if not entry.keys().isdisjoint(fixes):
+                for code, distance in self._named(entry):
+                    found[code].append((distance, entry))
+        for code, entries in found.items():
+            nearest = min(distance for distance, _ in entries)
+            yield from ((code, entry) for distance, entry in entries if distance == nearest)
+
+    def _named(self, entry: Entry) -> Iterator[tuple[int, int]]:
+        """Each activity that an entry names: by label (0), by its object as written (1) or by concept (2)."""
+        for label in entry.get(KG.forActivity, ()):
+            if label in self._codes:
+                yield self._codes[label], 0
+            else:
+                self.report(f"the log has no activity {label!r}.{suggestion(label, self._labels)}")
+        for name in entry.get(KG.forConcept, ()):
+            named = []
+            for code, split in enumerate(self.splits):
+                if name == short_name(tuple(word.lower for word in words_of(split.object))):
+                    named.append((code, 1))
+                elif name == short_name(split.object_words):
+                    named.append((code, 2))
+            if not named and name in self._codes:
+                named = [(self._codes[name], 0)]
+            if not named:
+                self.report(f"no label gives the concept {name!r}.")
+            yield from named
 
     def _fix(self, fixes: dict[int, Any], code: int, value: Any) -> None:
         if fixes.setdefault(code, value) != value:

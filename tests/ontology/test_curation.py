@@ -36,6 +36,23 @@ def test_the_example_curation_wins_over_the_rules_and_is_marked(options):
     assert not any("no longer matches" in note for note in notes(graph))
 
 
+def test_an_entry_that_names_an_activity_more_exactly_wins(tmp_path):
+    labels = ["Register claim", "Claim assessment", "Offerte versturen", "Nabellen offertes"]
+    log, curation = tmp_path / "log.csv", tmp_path / "curation.ttl"
+    log.write_text("case,activity\n" + "".join(f"1,{label}\n" for label in labels))
+    curation.write_text(
+        """@prefix kg: <https://w3id.org/log2kg#> .
+        [] kg:forConcept "Claim" ; kg:curatedSet "Cr" .
+        [] kg:forActivity "Claim assessment" ; kg:curatedSet "C2" .
+        [] kg:forConcept "Offerte" ; kg:curatedSet "Cr" .
+        [] kg:forConcept "Offertes" ; kg:curatedSet "C2" ."""
+    )
+    graph = kg.build(log, curation=curation)
+    sets = graph.query("SELECT ?label ?set { [] kg:curatedSet ?set ; rdfs:label ?label }")
+    assert dict(rows(sets)) == dict(zip(labels, ["Cr", "C2", "Cr", "C2"], strict=True))
+    assert not any("no longer matches" in note for note in notes(graph))
+
+
 def test_a_parent_makes_a_popular_activity_a_remaining_one_and_can_be_the_root(curated):
     graph = curated('[] kg:forActivity "RegisterAccountAssignment" ; kg:curatedParent "BusinessProcess" .')
     assert ("AccountAssignment", "Cr", "BusinessProcess", "register") in rows(graph.query("concepts"))
