@@ -39,6 +39,7 @@ class Columns:
     has_traces: bool
     doubts_lifecycle: bool  # it was found under a name such as "status", which may as well be the case's
     separators: dict[str, frozenset[str | None]]  # those of the files in which each attribute has values
+    samples: dict[str, tuple[str, ...]]  # a few values of each further column
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
     clock_digits: frozenset[tuple[str, str, int]] = frozenset()  # what `digits_in` finds in the whole log
@@ -95,6 +96,7 @@ class Columns:
                 name: frozenset(survey.separator for survey in files if survey.samples.get(name))
                 for name in further
             },
+            samples={name: total(survey.samples.get(name, ()) for survey in files) for name in further},
             conditions=conditions,
             notes=tuple(notes),
         )

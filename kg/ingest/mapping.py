@@ -66,16 +66,30 @@ class Mapping:
         """
         own = {TRACE_PREFIX + self.of_cases[c] if c in self.of_cases else c: [c] for c in self.readings}
         dropped = [column for name in again.unlifted for column in own.get(name, ())]
+        retyped = {c: new for name, new in again.readings.items() for c in own.get(name, ()) if options.type}
         own |= {role: choices[0] for role, choices in self.roles.items()}
         asked = {role: choices[0] for role, choices in again.roles.items() if getattr(options, role)}
         changed = {role: [[c for n in names for c in own.get(n, [n])]] for role, names in asked.items()}
         return dataclasses.replace(
             self,
             roles=self.roles | changed,
+            readings={c: _retyped(old, retyped.get(c, old)) for c, old in self.readings.items()},
             unlifted=self.unlifted + dropped,
             mine_all=again.mine_all,
             timezone=self.timezone or again.timezone,
         )
+
+
+def _retyped(old: str, new: str) -> str:
+    """The reading that `--type` gave a stored column, in the notation of the file that it came from.
+
+    >>> _retyped("integer 1.234,5", "decimal asked"), _retyped("dmy", "date")
+    ('decimal 1.234,5 asked', 'dmy')
+    """
+    kind, *rest = new.split()
+    if "asked" not in rest:
+        return new if kind == "text" else old
+    return " ".join(dict.fromkeys([kind, *(word for word in old.split() if "," in word), *rest]))
 
 
 def of_a_format(options: ReadOptions) -> dict[str, str]:

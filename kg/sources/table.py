@@ -14,7 +14,7 @@ from kg.arrays import Column
 from kg.errors import InputError
 from kg.rdf.terms import date_times
 from kg.sources.protocol import Contents, Match, Request, Source
-from kg.sources.raw import Raw, column_names
+from kg.sources.raw import EXACT_FLOATS, ROUNDED, Raw, column_names
 
 _UNNAMED_INDEX = "__index_level_"  # as pandas stores one in Parquet
 
@@ -52,7 +52,7 @@ def read(table: pa.Table | pd.DataFrame, file: str = "the table", first_line: in
         columns={name: column for name, (_, column, _) in zip(names, found, strict=True)},
         lines=np.arange(first_line, first_line + length),
         notes=tuple(notes),
-        datatypes={name: "string" for name, (_, _, text) in zip(names, found, strict=True) if text},
+        datatypes={name: kind for name, (_, _, kind) in zip(names, found, strict=True) if kind},
     )
 
 
@@ -70,8 +70,8 @@ def positional(numbers: pa.StringArray) -> pa.StringArray:
     return pc.replace_with_mask(numbers, pa.array(scientific), plain.take(distinct.indices))
 
 
-def _flattened(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]]:
-    """A column's name, its text, and whether it was text already; one such for each field of a struct."""
+def _flattened(name: str, column: pa.Array) -> Iterator[tuple[str, Column, str | None]]:
+    """A column's name, its text, and what its type says of that; one such for each field of a struct."""
     kind = column.type
     if pa.types.is_dictionary(kind):
         yield from _flattened(name, column.dictionary_decode())
@@ -82,10 +82,15 @@ def _flattened(name: str, column: pa.Array) -> Iterator[tuple[str, Column, bool]
         yield from _flattened(name, column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
     elif pa.types.is_nested(kind):
         rows = arrays.numpy(pc.list_parent_indices(column))
-        for path, items, text in _flattened(name, pc.list_flatten(column)):
-            yield path, arrays.lists(rows[arrays.owners(items)], arrays.leaves(items), len(column)), text
+        for path, items, said in _flattened(name, pc.list_flatten(column)):
+            yield path, arrays.lists(rows[arrays.owners(items)], arrays.leaves(items), len(column)), said
+    elif kind in (pa.string(), pa.large_string(), pa.string_view()):
+        yield name, as_text(column), "string"
     else:
-        yield name, as_text(column), kind in (pa.string(), pa.large_string(), pa.string_view())
+        is_rounded = (
+            pa.types.is_floating(kind) and (np.abs(arrays.numpy(column.cast("f8"))) >= EXACT_FLOATS).any()
+        )
+        yield name, as_text(column), ROUNDED if is_rounded else None
 
 
 def as_text(column: pa.Array) -> pa.StringArray:
