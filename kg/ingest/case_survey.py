@@ -103,27 +103,30 @@ class CaseSurvey:
         return mapping, list(self._notes(readings))
 
     def _readings(self, columns: Columns, order: DateOrder | None, earlier: Mapping) -> dict[str, Reading]:
-        dossiers = {
-            name: Dossier(
-                evidence=self.evidence[name],
+        def dossier(name: str, evidence: Evidence) -> Dossier:
+            return Dossier(
+                evidence=evidence,
                 declared=columns.datatypes.get(name),
                 earlier=Reading(earlier.readings[name]) if name in earlier.readings else None,
                 separators=columns.separators[name],
                 order=order,
             )
-            for name in columns.attributes
-            if name in self.evidence
+
+        lifted = {
+            name: dossier(name, self.evidence[name]) for name in columns.attributes if name in self.evidence
         }
+        unseen = columns.samples if self.counts["dropped"] else columns.unlifted
+        glimpses = (dossier(name, Evidence.of(arrays.strings(columns.samples[name]))) for name in unseen)
         # Files with the same separator are taken to come from one program.
         marks: dict[frozenset[str | None], set[str]] = collections.defaultdict(set)
-        for dossier in dossiers.values():
-            marks[dossier.separators] |= dossier.shown
+        for one in (*lifted.values(), *glimpses):
+            marks[one.separators] |= one.shown
         asked = _asked(columns)
         return {
-            name: dossier.overruled(name, asked[name], marks[dossier.separators])
+            name: one.overruled(name, asked[name], marks[one.separators])
             if name in asked
-            else dossier.reading(marks[dossier.separators])
-            for name, dossier in dossiers.items()
+            else one.reading(marks[one.separators])
+            for name, one in lifted.items()
         }
 
     def _check(self, columns: Columns) -> None:

@@ -168,6 +168,12 @@ def test_the_other_columns_show_what_a_mark_means(write, separator, beside, text
     assert (datatype, value) == expected
 
 
+@pytest.mark.parametrize("options", [{"attributes": "x"}, {"where": "case=c"}])
+def test_columns_and_cases_that_are_left_out_show_it_too(write, options):
+    log, _ = load(write("case\tactivity\tx\ty\nc\tA\t1.250\t7\nd\tA\t\t1.312,50\n"), **options)
+    assert values(log.event_attributes)["x"][1][0] == "1250"
+
+
 def test_where_the_other_columns_disagree_a_mark_is_not_guessed(write):
     log, account = load(write("case\tactivity\tx\ty\tz\nc\tA\t1.250\t3,75\t3.75\n"))
     assert values(log.event_attributes)["x"] == ("string", ["1.250"])

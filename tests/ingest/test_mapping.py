@@ -73,6 +73,14 @@ def test_a_datatype_that_was_asked_for_holds_for_the_next_file(reads):
     }
 
 
+def test_a_datatype_that_is_asked_for_in_mining_again_holds_for_the_files_own_notation(write, tmp_path):
+    kg.build(write("case;activity;zip;n;cost\n1;A;1011;8;3,75\n"), tmp_path / "out")
+    kg.build(tmp_path / "out", tmp_path / "out", type=["zip=string", "n=decimal"])
+    log = write("case;activity;zip;n\n2;A;5;1.250\n", "next.csv")
+    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), people=None)
+    assert values(read.event_attributes) == {"n": ("decimal", ["1250"]), "zip": ("string", ["5"])}
+
+
 def test_whole_numbers_keep_the_notation_of_their_neighbours(reads):
     log = reads("case\tactivity\tcount\tcost\n1\tA\t800\t3,75\n", "case\tactivity\tcount\n2\tA\t1.250\n")
     assert values(log.event_attributes) == {"count": ("integer", ["1250"])}

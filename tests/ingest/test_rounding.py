@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import kg
@@ -45,6 +46,12 @@ def test_ids_that_have_all_their_digits_are_read(write, ids):
 def test_a_build_that_took_such_ids_is_mined_again(write, tmp_path):
     kg.lift(write(log_of(["4.71002E+11"])), tmp_path / "events.ttl", type="case=string")
     assert traces(load(tmp_path / "events.ttl")[0]) == {"4.71002E+11": ["A"]}
+
+
+def test_floats_too_great_to_tell_ids_apart_are_refused():
+    log = pd.DataFrame({"case": [471002000000000001, 471002000000000002], "activity": "A"})
+    assert len(load(log)[0].case_ids) == 2
+    assert "was rounded" in refusal(log.astype({"case": float}))
 
 
 def test_rounded_originators_are_refused(write):
