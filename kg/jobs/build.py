@@ -50,13 +50,14 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
         with placed(options, client, stage.scratch, sealed=options.pseudonymize) as site:
             intake = Intake.of(sources, options, site)
             rules.refuse_events(learner.own_rules, intake.lifting.attribute_terms)
-            findings = write_events(intake, stage, in_parts=in_parts)
+            findings, written = write_events(intake, stage, in_parts=in_parts)
             study = Study(intake.log).run(ANALYSES, options)
 
         results = [rows.under(intake.pseudonyms) if intake.pseudonyms else rows for rows in study.tables]
         model, ontology = _graph(intake, study, results, learner, options)
         with progress.step("Validating the model and the ontology"):
-            findings |= Shapes.packaged("model", "ontology").check([*model, *tables_of(ontology.triples)])
+            tables = [*model, *tables_of(ontology.triples)]
+            findings |= Shapes.packaged("model", "ontology").check(tables, elsewhere=written)
         validation = Validation(findings)
         _write(stage, intake, results, model, ontology)
         stage.write(names.VALIDATION, [validation.turtle()])

@@ -109,7 +109,7 @@ def test_a_case_that_a_build_loses_is_missed(built, monkeypatch):
 
     monkeypatch.setattr(Lifting, "lift", without_a_case)
     folder = built(frame(*["ABC"] * 12))
-    assert "case count is 12, but the graph holds 11" in str(kg.validate(folder.path))
+    assert_reported(folder, "case count is 12, but the graph holds 11")
 
 
 def assert_reported(folder, words):
