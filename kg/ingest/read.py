@@ -72,7 +72,7 @@ def read(
         return dataclasses.replace(whole, log=site.hold(whole.log.first.split(share)))
 
     size = site.piece_size([file.path for source in sources for file in source.files])
-    request = partial(Request, options, header_of(options, earlier), size, site.scratch)
+    request = partial(Request, options, header_of(options, earlier), size, site.unpacking)
     requests = [(source, request(earlier.formats.get(source.format, {}))) for source in sources]
     pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
     raws, of_columns = pieces.replace(_parse, "Parsing the log")

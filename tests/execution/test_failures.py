@@ -135,7 +135,7 @@ def test_ctrl_c_stops_the_local_workers_and_leaves_the_earlier_build_whole(parte
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("packed", [False])
+@pytest.mark.parametrize("packed", [False, True])
 def test_nothing_that_a_killed_build_could_leave_names_anyone(client, tmp_path, monkeypatch, packed):
     """The folder is searched after every task, and has then all that a kill would leave."""
     monkeypatch.setenv("KG_PSEUDONYM_KEY", "a secret")
