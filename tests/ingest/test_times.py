@@ -272,7 +272,9 @@ def test_a_refused_time_shows_forms_that_are_read(timed):
         assert written(load(timed(example))[0])[0].startswith("2024-03-14T")
 
 
-@pytest.mark.parametrize("text", ["1900-01-01 00:00:00.000", "30.12.1899 09:05", "1753-01-01", "2099-12-31"])
+@pytest.mark.parametrize(
+    "text", ["1900-01-01 00:00:00.000", "30.12.1899 09:05", "1969-12-31 19:00", "1753-01-01", "2099-12-31"]
+)
 def test_a_placeholder_is_a_bad_row(timed, text):
     path = timed("2024-03-14", text)
     assert f"line 3: {text!r} is a placeholder" in refusal(path)

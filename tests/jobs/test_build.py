@@ -132,8 +132,8 @@ def test_the_provenance_has_the_input_the_version_and_every_setting():
 
 def test_skipped_rows_are_kept_in_the_folder_and_named_in_the_summary(tmp_path):
     result = run("build", DATA / "cases" / "bad-times.csv", "-o", tmp_path, "--skip-bad-rows")
-    assert "2 bad rows" in result.stdout
-    assert list(pd.read_csv(tmp_path / "bad-rows.csv")["line"]) == [3, 6]
+    assert "3 bad rows" in result.stdout
+    assert list(pd.read_csv(tmp_path / "bad-rows.csv")["line"]) == [3, 6, 9]
     kg.build(DATA / "cases" / "ties.csv", tmp_path)
     assert not (tmp_path / "bad-rows.csv").exists()
 
