@@ -95,7 +95,7 @@ def joint_datatypes(*declared: dict[str, str]) -> dict[str, str]:
 def _transitions(column: Column) -> set[str]:
     """From all the rows, since a log that is sorted by time may begin with nothing but starts."""
     distinct = arrays.distinct(column)
-    found = distinct.filter(arrays.matches(distinct, r"(?i)\s*(start|complete)\s*"))
+    found = distinct.filter(arrays.matches(distinct, r"(?i)\s*(start(ed)?|completed?)\s*"))
     return {state.strip().lower() for state in found.to_pylist()}
 
 

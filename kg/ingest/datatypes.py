@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Self, cast
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,7 +16,6 @@ from kg.ingest.numbers import COMMA, POINT, Spelling
 from kg.ingest.options import DateOrder
 from kg.ingest.rows import NO_VALUE
 from kg.log.eventlog import Datatype
-from kg.rdf.terms import spelt_zones
 from kg.sources.raw import SETTLED, TEXTS
 
 _NUMERIC = ("integer", "decimal", "double")
@@ -133,7 +131,7 @@ class Reading:
         values = pc.utf8_trim_whitespace(values)
         if self.kind in _ORDERS:
             found = times.parse(values, _ORDERS[self.kind])
-            forms = _on_their_clocks(found.in_zone(timezone)[0] if timezone else found)
+            forms = (found.in_zone(timezone)[0] if timezone else found).lexical()
         elif self.kind == "boolean":
             forms = pa.array(arrays.matches(values, "(?i)[ty1].*")).cast(pa.string())
         else:
@@ -146,14 +144,6 @@ class Reading:
             forms = pc.replace_substring_regex(forms, r"\.0+$", "")
         is_nan = arrays.matches(values, _NAN) & (self.kind == "double")
         return arrays.only(forms, is_nan | ~arrays.matches(values, _GAP))
-
-
-def _on_their_clocks(found: times.Times) -> pa.StringArray:
-    """As xsd:dateTime with the offsets that they were written with, so that each keeps its calendar day."""
-    minutes, zones = spelt_zones(found.utc_offset)
-    seconds = found.seconds + 60 * minutes.astype(np.int64)
-    clocks = dataclasses.replace(found, seconds=seconds, zoned=np.zeros_like(found.zoned)).lexical()
-    return pc.binary_join_element_wise(clocks, pc.if_else(found.zoned, zones.cast(pa.string()), ""), "")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -70,7 +70,12 @@ def test_a_start_date_beside_a_plain_timestamp_is_an_attribute(write):
 
 
 @pytest.mark.parametrize(
-    ("states", "mined"), [(("start", "complete"), [False, True]), (("start", "paid"), [True, True])]
+    ("states", "mined"),
+    [
+        (("start", "complete"), [False, True]),
+        (("Started", "Completed"), [False, True]),
+        (("start", "paid"), [True, True]),
+    ],
 )
 def test_a_status_is_a_lifecycle_only_if_it_holds_one(write, states, mined):
     assert load(write("case,activity,status\nc,A,{}\nc,A,{}\n".format(*states)))[0].mined.tolist() == mined

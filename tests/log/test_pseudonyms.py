@@ -66,7 +66,7 @@ def test_full_names_go_even_from_columns_that_are_asked_for_and_from_the_setting
 def test_lift_hides_names_and_bad_rows_keep_only_their_lines(tmp_path):
     kg.lift(DATA / "cases" / "bad-times.csv", tmp_path / "e.nt", pseudonymize=True, skip_bad_rows=True)
     assert "r1" not in everything(tmp_path)
-    assert list(pd.read_csv(tmp_path / "e.nt.bad-rows.csv")["line"]) == [3, 6]
+    assert list(pd.read_csv(tmp_path / "e.nt.bad-rows.csv")["line"]) == [3, 6, 9]
 
 
 def test_pseudonyms_depend_on_the_key_and_are_random_without_one(monkeypatch):

@@ -130,3 +130,8 @@ def test_the_notebook_overview_has_the_counts_and_the_map_and_no_script(hostile)
     assert "42 events · 3 cases · 14 activities · 14 originators" in overview
     assert overview.count("<svg") == 1
     assert not re.search("<(script|style|img)", overview)
+
+
+def test_the_period_is_on_the_logs_own_clock(tmp_path):
+    kg.build(DATA / "cases" / "local-days.csv", tmp_path)
+    assert "from 2024-07-01 to 2024-12-01" in (tmp_path / "report.html").read_text("utf-8")

@@ -1,12 +1,13 @@
 """The totals of the log, of each activity and of each originator."""
 
 import dataclasses
+import datetime
 import functools
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
@@ -14,7 +15,7 @@ from kg.analyses.tables import ActivityCode, PersonCode, Result, Seconds, Table,
 from kg.analyses.tally import Tally
 from kg.analyses.timing import Histogram, Spans
 from kg.arrays import Ints
-from kg.log.traces import NONE, Traces, instants
+from kg.log.traces import NONE, UNKNOWN, Traces, instants
 from kg.rdf.vocabulary import KG
 
 TOTALS = Table(
@@ -60,8 +61,7 @@ ORIGINATORS = Table("originator", key={"originator": PersonCode()}, about={"even
 def mine(study: Study, options: Method) -> Result:
     counts = study.gather(_Counts.of)
     every, mined = np.arange(len(study.activities)), np.flatnonzero(counts.mined_events)
-    bounds = pa.array([pc.min(counts.bounds), pc.max(counts.bounds)], pa.int64())
-    bounds = bounds.cast(pa.timestamp("ns") if study.sample.time is None else study.sample.time.type)
+    zoned = study.sample.utc_offset is not None
     totals = TOTALS.of(
         events=[counts.events.sum()],
         cases=[counts.cases],
@@ -69,8 +69,8 @@ def mine(study: Study, options: Method) -> Result:
         originators=[len(study.originators)],
         mined_events=[counts.mined_events.sum()],
         mined_cases=[counts.starts.sum()],
-        first_time=bounds[:1],
-        last_time=bounds[1:],
+        first_time=_on_its_clock(*min(counts.bounds, default=(None, 0)), zoned=zoned),
+        last_time=_on_its_clock(*max(counts.bounds, default=(None, 0)), zoned=zoned),
         # Without starts, a wait is only the time that has elapsed between two events.
         time_measure=["waiting time" if len(counts.durations.totals) else "elapsed time"],
     )
@@ -98,7 +98,7 @@ class _Counts:
     """What a set of cases adds. Arrays have an entry per activity, unless noted."""
 
     cases: int
-    bounds: pa.Int64Array  # the first and last instant of each column of times
+    bounds: frozenset[tuple[int, int]]  # the first and last instants of each column of times, with offsets
     events: Ints
     mined_events: Ints
     containing_cases: Ints
@@ -113,10 +113,9 @@ class _Counts:
         log, occurrences = traces.log, Tally.of(traces.activity, traces.case)
         per_activity = functools.partial(np.bincount, minlength=len(log.activity.names))
         performers = log.originator.codes[log.originator.codes != NONE]
-        times = [instants(column.drop_null()) for column in (log.time, log.start) if column is not None]
         return cls(
             cases=len(log.case_ids),
-            bounds=pa.array([bound for at in times if len(at) for bound in (at.min(), at.max())], pa.int64()),
+            bounds=frozenset([*_bounds(log.time, log.utc_offset), *_bounds(log.start, log.start_utc_offset)]),
             events=per_activity(log.activity.codes),
             mined_events=per_activity(traces.activity),
             containing_cases=per_activity(occurrences.keys[0]),
@@ -126,3 +125,16 @@ class _Counts:
             durations=Histogram.of(Spans.durations(traces)),
             originator_events=np.bincount(performers, minlength=len(log.originator.names)),
         )
+
+
+def _bounds(times: pa.TimestampArray | None, utc_offset: Ints | None) -> Iterator[tuple[int, int]]:
+    if times is not None and times.null_count < len(times):
+        at = instants(times)
+        for bound in (int(at[at != UNKNOWN].min()), int(at.max())):
+            offsets = [0] if utc_offset is None else np.unique(utc_offset[at == bound]).tolist()
+            yield from ((bound, minutes) for minutes in offsets)
+
+
+def _on_its_clock(instant: int | None, utc_offset: int, *, zoned: bool) -> pa.TimestampArray:
+    zone = datetime.timezone(datetime.timedelta(minutes=utc_offset)) if zoned else None
+    return pa.array([instant], pa.timestamp("ns", zone))
