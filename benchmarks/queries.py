@@ -97,7 +97,6 @@ def load_endpoint(folder, values):
 
 if __name__ == "__main__":
     build = Folder.open(Path(sys.argv[1]))
-    Index(build).path()
-    chosen = parameter_values(build)
+    chosen = parameter_values(build)  # which also builds the index
     time_queries(build, chosen)
     load_endpoint(build, chosen["median"])

@@ -35,12 +35,14 @@ def ask_endpoint(url: str, query: Query, *, name: str | None, timeout: float) ->
         if clauses.has("FROM"):
             if name is not None:
                 raise InputError("The query names its graphs with FROM. Leave that out, or else --name.")
+            query.check_names(lambda text: endpoint.ask(Clauses(text).declaring(PREFIXES).text))
             return endpoint.ask(clauses.text)
         log = find_log(endpoint, name)
         if name is not None and not (log and log.home.is_called(name)):
             raise no_such_log(name, [log.home] if log else [], str(address))
         if log is None and query.name:
             raise InputError(f"{address} holds no log. Upload one with kg load.")
+        query.check_names(lambda text: ask_log(endpoint, log, Clauses(text).declaring(PREFIXES)))
         return ask_log(endpoint, log, clauses)
 
 
