@@ -233,9 +233,12 @@ def _iso(values: pa.StringArray) -> pa.TimestampArray | None:
     for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         try:
             values[:16].cast(kind)  # a cast that fails on every value is slow
-            return values.cast(kind)
+            times = values.cast(kind)
         except pa.ArrowInvalid:
             continue
+        # Older versions of Arrow let the years that nanoseconds cannot hold wrap round, 9999 to 1816.
+        first, last = (bound or "1970" for bound in pc.min_max(values).as_py().values())
+        return times if first >= "1678" and last < "2262" else None
     return None
 
 

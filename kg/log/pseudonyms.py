@@ -116,7 +116,7 @@ class Pseudonyms:
         return (
             published
             if ids.equals(log.case_ids)
-            else _in_order(published, arrays.numpy(pc.sort_indices(ids)))
+            else _in_order(published, arrays.numpy(pc.sort_indices(ids)).astype(np.int64))
         )
 
     def in_labels(self, log: EventLog) -> EventLog:

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import string
+import zoneinfo
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -134,7 +135,9 @@ def utc_offsets(times: pa.TimestampArray) -> NDArray[np.int16]:
     per_second = np.timedelta64(1, "s") // np.timedelta64(1, times.type.unit)
     seconds = arrays.numpy(times.view(pa.int64())) // per_second
     near = np.abs(seconds) < 9 * 10**9  # the end of 9999 would fall into the year 10000 further east
-    zoned = pa.array(seconds * near, pa.timestamp("s", times.type.tz)).to_pandas()
+    # Given only a name, pandas 2 would take pytz's zone, which has no summer time after 2037.
+    zone = times.type.tz if times.type.tz[0] in "+-" else zoneinfo.ZoneInfo(times.type.tz)
+    zoned = pa.array(seconds * near, pa.timestamp("s", "UTC")).to_pandas().dt.tz_convert(zone)
     clock = zoned.dt.tz_localize(None).to_numpy("M8[s]").astype(np.int64)
     minutes: NDArray[np.int16] = ((clock - seconds) // 60 * near).astype(np.int16)
     return minutes
