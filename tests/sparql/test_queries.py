@@ -21,7 +21,7 @@ from tests.support import DATA, LAYERS, ROOT, frame, store_of
 
 OPEN, CHECK, APPROVE, SEND = "Open claim", "Check claim", "Approve payment", "Send letter"
 REMIND, ARCHIVE = "Send reminder letter", "Archive"
-CLERKS, POST = "Cluster 1: Check claim & Approve payment", "Cluster 2: Archive & Send reminder letter"
+CLERKS, POST = "Cluster 1: Open claim & Check claim", "Cluster 2: Send letter & Archive"
 
 
 def at(day, hour, minute=0):
@@ -236,7 +236,7 @@ def test_a_log_without_times_has_variants_and_no_durations(tmp_path):
 
 def test_parallel_gives_the_split_and_its_branches(tmp_path):
     kg.build(frame("abcd", "acbd", "abcd", "acbd"), tmp_path / "out")
-    assert ask(tmp_path / "out", "parallel")[0] == ("a", "b", "c", 0.8)
+    assert ask(tmp_path / "out", "parallel")[0] == ("a", "b", "c", 0.8, 2, 2, 2)
 
 
 def test_recomputed_counts_and_measures_equal_the_asserted_ones(tmp_path):

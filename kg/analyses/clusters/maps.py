@@ -31,9 +31,9 @@ def process(facts: Facts) -> Figure:
 
 
 def meanings(facts: Facts, cluster: Cluster) -> list[Activity]:
-    """For each concept that the cluster performs more than others do, an activity; the most typical first."""
+    """For each concept that the cluster performs more than others do, an activity; the busiest first."""
     found: dict[tuple[str, str], Activity] = {}
-    for work in work_of(facts, cluster):
+    for work in sorted(work_of(facts, cluster), key=lambda work: -work.times):
         if work.affinity > 0 or len(all_clusters(facts)) == 1:
             activity = facts.activities[work.activity]
             found.setdefault((activity.set, activity.concept), activity)

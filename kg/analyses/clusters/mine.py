@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 
 from kg.analyses.clusters import WEAK_SILHOUETTE, ClusterOptions
 from kg.analyses.clusters.kmeans import SEED, Fit, kmeans
+from kg.analyses.clusters.names import RoleName, prominence, roles
 from kg.analyses.clusters.profiles import activity_view, both_views, distinct, handover_view
 from kg.analyses.handovers.mine import HANDOVERS
 from kg.analyses.study import Study
@@ -30,7 +31,7 @@ CLUSTERS = Table(
     "cluster",
     KG.Cluster,
     key={"cluster": Code(KG.number)},
-    about={"size": Value(KG.size), "events": Value(KG.eventCount)},
+    about={"size": Value(KG.size), "events": Value(KG.eventCount), "role": RoleName(KG.membersRole)},
 )
 MEMBERSHIPS = Table(
     "membership", key={"originator": PersonCode()}, about={"cluster": Code(KG.cluster, node=CLUSTERS.name)}
@@ -49,7 +50,12 @@ AFFINITIES = Table(
     "cluster-activity",
     KG.ClusterActivity,
     key={"cluster": Code(KG.ofCluster, node=CLUSTERS.name), "activity": ActivityCode(KG.ofActivity)},
-    about={"count": Value(KG.count), "affinity": Value(KG.affinity), "rank": Value(KG.rank)},
+    about={
+        "count": Value(KG.count),
+        "affinity": Value(KG.affinity),
+        "rank": Value(KG.rank),
+        "prominence": Code(KG.prominence),
+    },
 )
 
 
@@ -70,7 +76,12 @@ def mine(study: Study, options: ClusterOptions) -> Result:
     members = Tally.of(cluster)
     tables = [
         PROFILES.counting(profiles),
-        CLUSTERS.of(cluster=members.keys[0], size=members.counts, events=people.by(cluster).counts),
+        CLUSTERS.of(
+            cluster=members.keys[0],
+            size=members.counts,
+            events=people.by(cluster).counts,
+            role=roles(study, profiled, cluster),
+        ),
         MEMBERSHIPS.of(originator=profiled, cluster=cluster),
         SILHOUETTES.of(
             k=np.array(ks),
@@ -133,6 +144,7 @@ def _affinities(profiles: Tally, points: coo_array, cluster: Ints) -> Rows:
         count=work.counts[order],
         affinity=affinity[order],
         rank=places(owner) + 1,
+        prominence=prominence(work, affinity)[order],
     )
 
 

@@ -1,0 +1,87 @@
+"""What a cluster can be named after: its members' role, and the work that marks it."""
+
+import collections
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from kg import arrays
+from kg.analyses.study import Study
+from kg.analyses.tables import Value
+from kg.analyses.tally import Tally
+from kg.arrays import Floats, Ints
+from kg.log.pseudonyms import Pseudonyms
+from kg.log.traces import NONE, Traces
+from kg.text import NOT_XML, printable
+
+REAL_SHARE = 0.05  # of a cluster's events
+LEAST_WEIGHT = 0.25  # of the weight of its most prominent activity
+MOST_MEMBERS = 2 / 3
+
+_HOLDER = r"(org|user|agent|job|resource|employee|staff|worker|originator|performer)[\W_]?"
+_ROLE_COLUMN = re.compile(
+    rf"(?i)({_HOLDER})?(r[oô]le?|rolle)([\W_]?name)?|{_HOLDER}(position|function|title)"
+)
+# Placeholders, and the hashes in a log that is under pseudonyms already.
+_NO_ROLE = re.compile(r"(?i)\W*|\w-[0-9a-f]{8,}|_*(undefined|unknown|missing|empty|invalid|none|null|n/?a)_*")
+
+
+class RoleName(Value):
+    """Withheld under pseudonyms: "Head of audit" is as good as a name."""
+
+    def hidden(self, values: pa.Array, pseudonyms: Pseudonyms) -> pa.Array:
+        return pa.nulls(len(values), values.type)
+
+
+def prominence(work: Tally, affinity: Floats) -> Ints:
+    """For events by cluster and activity: each activity's place, from 1, among those that mark its cluster.
+
+    Affinity alone will not do, since scaling makes one event of a rare activity count as much as thousands
+    of a common one. So the activity must also be a real share of the cluster's work. It weighs that share,
+    times the cluster's share of the activity. All others get NONE.
+    """
+    cluster, activity = work.keys
+    share = work.counts / np.bincount(cluster, work.counts)[cluster]
+    is_real = share >= np.minimum(REAL_SHARE, _greatest(share, cluster) / 2)
+    weight = share * work.counts / np.bincount(activity, work.counts)[activity] * (is_real & (affinity > 0))
+    place = np.empty(len(work), np.int64)
+    place[np.lexsort((-weight, cluster))] = arrays.places(cluster) + 1
+    return np.where((weight > 0) & (weight >= LEAST_WEIGHT * _greatest(weight, cluster)), place, NONE)
+
+
+def roles(study: Study, members: Ints, cluster: Ints) -> pa.Array:
+    """For each cluster in order, the role that most of its members usually have, if there is one."""
+    log, sizes = study.sample, np.bincount(cluster)
+    columns = (one for one in log.event_attributes + log.case_attributes if one.datatype == "string")
+    names = [one.name for one in columns if _ROLE_COLUMN.fullmatch(one.name)]
+    held = study.gather(lambda traces: _held(traces, names[0])) if names else {}
+    usual = {who: role for _, who, role in sorted((events, *key) for key, events in held.items())}
+    holders = collections.Counter(zip(cluster.tolist(), map(usual.get, members.tolist()), strict=True))
+    found = {number: role for (number, role), n in holders.items() if n >= MOST_MEMBERS * sizes[number]}
+    return arrays.strings([_as_name(found.get(number)) for number in range(1, len(sizes))])
+
+
+def _held(traces: Traces, column: str) -> dict[tuple[int, str], int]:
+    """Events by originator and role."""
+    columns = {one.name: (one.values, traces.case) for one in traces.log.case_attributes}
+    columns |= {one.name: (one.values, traces.rows) for one in traces.log.event_attributes}
+    values, rows = columns[column]
+    if pa.types.is_list(values.type):
+        return {}
+    text = arrays.encoded(values)
+    role, names = arrays.numpy(text.indices, NONE)[rows], text.dictionary.to_pylist()
+    held = Tally.of(traces.originator[role != NONE], role[role != NONE])
+    found = zip(*(column.tolist() for column in (*held.keys, held.counts)), strict=True)
+    return {(who, names[code]): events for who, code, events in found if not _NO_ROLE.fullmatch(names[code])}
+
+
+def _as_name(role: str | None) -> str | None:
+    return role and printable(" ".join(NOT_XML.sub(" ", role).split()))
+
+
+def _greatest(values: Floats, cluster: Ints) -> Floats:
+    """For each row, the greatest value of its cluster."""
+    greatest = np.zeros(cluster.max(initial=0) + 1)
+    np.maximum.at(greatest, cluster, values)
+    return greatest[cluster]
