@@ -66,7 +66,7 @@ def test_an_activity_has_its_main_clusters_number_and_share(office):
 
 def test_a_clusters_detail_hangs_under_its_concept(example):
     drawn = arrows(figure(Folder.open(example), "cluster-concepts"))
-    assert {("2: Assess Risk & Check Documents", "AssessRisk", ""), ("AssessRisk", "Premium", "")} < drawn
+    assert {("2: Check Documents & Assess Risk", "AssessRisk", ""), ("AssessRisk", "Premium", "")} < drawn
 
 
 def test_hand_overs_join_the_clusters_models(example):
