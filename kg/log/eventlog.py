@@ -2,8 +2,8 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator
-from typing import Literal, Self
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kg import arrays
 
 Datatype = Literal["string", "integer", "decimal", "double", "boolean", "dateTime"]
+_Selection = slice | arrays.Ints
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,9 +33,6 @@ class Coded:
     def text(self) -> pa.DictionaryArray:
         return pa.DictionaryArray.from_arrays(arrays.codes(self.codes), self.names)
 
-    def __getitem__(self, rows: slice) -> Self:
-        return dataclasses.replace(self, codes=self.codes[rows])
-
 
 @dataclasses.dataclass(frozen=True)
 class Attribute:
@@ -43,9 +41,6 @@ class Attribute:
     name: str
     datatype: Datatype
     values: pa.Array  # of strings, of dictionary-encoded strings, or of lists of strings
-
-    def __getitem__(self, rows: slice) -> Self:
-        return dataclasses.replace(self, values=self.values[rows])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,19 +84,56 @@ class EventLog:
         cuts = np.searchsorted(self.offsets, np.arange(0, len(self), events or len(self) or 1))
         bounds = np.unique(np.append(cuts, len(self.case_ids)))
         for first, last in zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True):
-            cases, rows = slice(first, last), slice(int(self.offsets[first]), int(self.offsets[last]))
-            yield EventLog(
-                case_ids=self.case_ids[cases],
-                case_copies=self.case_copies[cases],
-                offsets=self.offsets[first : last + 1] - rows.start,
-                activity=self.activity[rows],
-                originator=self.originator[rows],
-                lifecycle=self.lifecycle[rows],
-                mined=self.mined[rows],
-                time=None if self.time is None else self.time[rows],
-                start=None if self.start is None else self.start[rows],
-                utc_offset=None if self.utc_offset is None else self.utc_offset[rows],
-                start_utc_offset=None if self.start_utc_offset is None else self.start_utc_offset[rows],
-                event_attributes=tuple(attribute[rows] for attribute in self.event_attributes),
-                case_attributes=tuple(attribute[cases] for attribute in self.case_attributes),
-            )
+            rows = slice(int(self.offsets[first]), int(self.offsets[last]))
+            yield self._select(slice(first, last), rows, self.offsets[first : last + 1] - rows.start)
+
+    def take(self, cases: arrays.Ints) -> "EventLog":
+        """Some cases, in the order given."""
+        return self._select(cases, self.rows_of(cases), np.append(0, np.cumsum(np.diff(self.offsets)[cases])))
+
+    def rows_of(self, cases: arrays.Ints) -> arrays.Ints:
+        """The events of some cases."""
+        sizes = np.diff(self.offsets)[cases]
+        shifts: arrays.Ints = np.repeat(self.offsets[cases] - np.cumsum(sizes) + sizes, sizes)
+        return shifts + np.arange(len(shifts))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Partitions of one log, end to end."""
+        columns = {
+            name: _joined([getattr(part, name) for part in parts]) for name in (*_OF_CASES, *_OF_EVENTS)
+        }
+        sizes = np.concatenate([np.diff(part.offsets) for part in parts])
+        return cls(offsets=np.append(0, np.cumsum(sizes)), **columns)
+
+    def _select(self, cases: _Selection, rows: _Selection, offsets: NDArray[np.int64]) -> "EventLog":
+        columns = {name: _selected(getattr(self, name), cases) for name in _OF_CASES}
+        columns |= {name: _selected(getattr(self, name), rows) for name in _OF_EVENTS}
+        return EventLog(offsets=offsets, **columns)
+
+
+_OF_CASES = ("case_ids", "case_copies", "case_attributes")
+_OF_EVENTS = [
+    field.name for field in dataclasses.fields(EventLog) if field.name not in (*_OF_CASES, "offsets")
+]
+
+
+def _selected(column: Any, rows: _Selection) -> Any:
+    if isinstance(column, tuple):
+        return tuple(dataclasses.replace(one, values=_selected(one.values, rows)) for one in column)
+    if isinstance(column, Coded):
+        return Coded(column.codes[rows], column.names)
+    if isinstance(column, pa.Array) and not isinstance(rows, slice):
+        return column.take(rows)
+    return None if column is None else column[rows]
+
+
+def _joined(pieces: list[Any]) -> Any:
+    if isinstance(first := pieces[0], tuple):
+        values = (_joined([one.values for one in same]) for same in zip(*pieces, strict=True))
+        return tuple(dataclasses.replace(one, values=own) for one, own in zip(first, values, strict=True))
+    if isinstance(first, Coded):
+        return Coded(np.concatenate([piece.codes for piece in pieces]), first.names)
+    if isinstance(first, pa.Array):
+        return pa.concat_arrays(pieces)
+    return None if first is None else np.concatenate(pieces)

@@ -52,9 +52,11 @@ def as_in_build(
         raise InputError(f"{fault} Some of its activities' labels have them too. {_SET_KEY}.")
     policy = dataclasses.replace(policy, columns=policy.columns | {CASE_IDS: "asked"})
     pseudonyms = Pseudonyms(key, mentions, names, policy)
-    log = _with(log, [one for one in _attributes(log) if pseudonyms.name_of(one) in policy.columns])
+    log = _with(log, [one for one in _attributes(log) if pseudonyms.name_of(one.name) in policy.columns])
     # Text that the user asked for may name someone of the build who does nothing in this log.
-    kept = [one for one in _attributes(log) if policy.columns[pseudonyms.name_of(one)] in ("asked", "people")]
+    kept = [
+        one for one in _attributes(log) if policy.columns[pseudonyms.name_of(one.name)] in ("asked", "people")
+    ]
     texts = [arrays.distinct(one.values) for one in kept if one.datatype == "string"]
     absent = [
         name for own in texts for name in own.filter(pc.is_in(pseudonyms_of(own, key), known)).to_pylist()

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -105,18 +105,21 @@ class Pseudonyms:
 
     def in_log(self, log: EventLog) -> EventLog:
         """The published form of a partition. Its cases are sorted anew if their order could name someone."""
-        published = dataclasses.replace(
-            self.in_labels(log),
-            case_ids=self.in_case_ids(log.case_ids),
-            originator=Coded(self.codes[log.originator.codes], self.names),
-            event_attributes=tuple(map(self._in_attribute, log.event_attributes)),
-            case_attributes=tuple(map(self._in_attribute, log.case_attributes)),
-        )
-        ids = published.case_ids
+        ids = self.in_case_ids(log.case_ids)
+        published = dataclasses.replace(self.in_events(log), case_ids=ids)
         return (
             published
             if ids.equals(log.case_ids)
-            else _in_order(published, arrays.numpy(pc.sort_indices(ids)).astype(np.int64))
+            else published.take(arrays.numpy(pc.sort_indices(ids)).astype(np.int64))
+        )
+
+    def in_events(self, log: EventLog) -> EventLog:
+        """All of that but the ids and the order of the cases."""
+        return dataclasses.replace(
+            self.in_labels(log),
+            originator=Coded(self.codes[log.originator.codes], self.names),
+            event_attributes=tuple(map(self._in_attribute, log.event_attributes)),
+            case_attributes=tuple(map(self._in_attribute, log.case_attributes)),
         )
 
     def in_labels(self, log: EventLog) -> EventLog:
@@ -208,11 +211,11 @@ class Pseudonyms:
 
         return [self.in_heading(_QUOTED.sub(quoted, note)) for note in notes]
 
-    def name_of(self, attribute: Attribute) -> str:
-        return self.policy.headings.get(look_up_key(attribute.name, self.key), attribute.name)
+    def name_of(self, attribute: str) -> str:
+        return self.policy.headings.get(look_up_key(attribute, self.key), attribute)
 
     def _in_attribute(self, attribute: Attribute) -> Attribute:
-        name = self.name_of(attribute)
+        name = self.name_of(attribute.name)
         treatment, column = self.policy.columns[name], attribute.values
         if treatment in ("plain", "asked") and attribute.datatype != "string":
             return dataclasses.replace(attribute, name=name)
@@ -244,25 +247,6 @@ def _sorted(names: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
     """The distinct names in order, and the place there of each that was given, and lastly -1."""
     coded = Coded.of(names)
     return coded.names, np.append(coded.codes, np.int32(-1))
-
-
-def _in_order(log: EventLog, cases: arrays.Ints) -> EventLog:
-    sizes = np.diff(log.offsets)[cases]
-    offsets = np.append(0, np.cumsum(sizes))
-    events = np.repeat(log.offsets[cases] - offsets[:-1], sizes) + np.arange(len(log))
-
-    def taken(column: Any, rows: arrays.Ints) -> Any:
-        if isinstance(column, tuple):
-            return tuple(dataclasses.replace(one, values=one.values.take(rows)) for one in column)
-        if isinstance(column, Coded):
-            return Coded(column.codes[rows], column.names)
-        return None if column is None else column.take(rows)
-
-    names = [field.name for field in dataclasses.fields(log) if field.name != "offsets"]
-    columns = {
-        name: taken(getattr(log, name), cases if name.startswith("case_") else events) for name in names
-    }
-    return EventLog(offsets=offsets, **columns)
 
 
 def _notes(policy: Policy, signs: Mapping[str, Signs], asked: Collection[str]) -> Iterator[str]:
