@@ -12,9 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
+from kg.arrays import Ints
 from kg.log.eventlog import Attribute, EventLog
+from kg.log.traces import instants
 from kg.rdf.nodes import Nodes, Turtle
-from kg.rdf.terms import TEXT, Terms, concatenate, date_times, iris, lexical, literals
+from kg.rdf.terms import TEXT, Terms, concatenate, date_times, iris, lexical, literals, seconds
 from kg.rdf.vocabulary import KG, OWL, RDFS, XSD, Home
 
 _ARROW = " → "
@@ -84,6 +86,9 @@ class Lifting:
         }
         if log.time is not None:
             about_cases |= _period(log, about_events[KG.time], about_events.get(KG.startTime))
+            about_events[KG.elapsed] = seconds(
+                (instants(log.time) - _opened(log)[1][log.case]).view(np.uint64)
+            )
         return [
             *self._tables(cases, KG.Case, about_cases, log.case_attributes),
             *self._tables(events, KG.Event, about_events, log.event_attributes),
@@ -130,17 +135,22 @@ def _period(log: EventLog, times: Terms, starts: Terms | None) -> dict[str, Term
     """When each case opens and closes. An event's start may lie before the first event's end."""
     assert log.time is not None
     first, last = log.offsets[:-1], log.offsets[1:] - 1
-    ends = log.time.view(pa.int64()).to_numpy()
-    opened, opening = ends[first], times.at(first)
-    if log.start is not None and starts is not None:
-        begins = pc.min_element_wise(log.start.view(pa.int64()), log.time.view(pa.int64())).to_numpy()
-        opened = np.minimum.reduceat(begins, first)
+    ends, (begins, opened), opening = instants(log.time), _opened(log), times.at(first)
+    if starts is not None:
         earliest = np.flatnonzero(begins == opened[log.case])
         rows = earliest[np.searchsorted(earliest, first)]
         spelt = pc.if_else(opened < ends[rows], starts.texts.take(rows), times.texts.take(rows))
         opening = Terms(XSD.dateTime, spelt)
     nanoseconds = (ends[last] - opened).view(np.uint64)  # more than 292 years overflow the signed type
     return {KG.opened: opening, KG.closed: times.at(last), KG.duration: literals(nanoseconds / 1e9, places=6)}
+
+
+def _opened(log: EventLog) -> tuple[Ints, Ints]:
+    """The instant at which each event begins, and each case."""
+    begins = instants(log.time)
+    if log.start is not None:
+        begins = np.where(arrays.present(log.start), np.minimum(instants(log.start), begins), begins)
+    return begins, np.minimum.reduceat(begins, log.offsets[:-1])
 
 
 def _steps(labels: pa.Array) -> pa.Array:

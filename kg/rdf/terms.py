@@ -149,6 +149,20 @@ def spelt_zones(utc_offset: arrays.Ints) -> tuple[arrays.Ints, pa.Array]:
     return minutes, _zone_suffixes().take(minutes + _FARTHEST_ZONE)
 
 
+def seconds(nanoseconds: NDArray[np.uint64]) -> Terms:
+    """Exact decimals.
+
+    >>> seconds(np.array([60_000_000_000, 1_500_000_000], np.uint64)).texts.to_pylist()
+    ['60', '1.5']
+    """
+    whole, fraction = np.divmod(nanoseconds, 10**9)
+    texts = pa.array(whole).cast(TEXT)
+    if fraction.any():
+        digits = pc.ascii_lpad(pa.array(fraction).cast(TEXT), 9, "0")
+        texts = concatenate([texts, pc.ascii_rtrim(concatenate([".", digits]), ".0")])
+    return Terms(XSD.decimal, texts)
+
+
 def escaped(texts: pa.Array) -> pa.Array:
     """Texts as they stand between double quotes in Turtle and N-Triples."""
     return _LITERAL_ESCAPES.apply(texts)

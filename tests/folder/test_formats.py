@@ -71,7 +71,7 @@ def test_it_is_exported_loaded_and_served_whole(unpacked, tmp_path, oxigraph):
 @pytest.mark.parametrize("source", [LOG, "itself"])
 def test_it_is_built_again_in_todays_format_with_its_curation(unpacked, tmp_path, source):
     folder = unpacked()
-    events = len(triples(folder / "events.ttl"))
+    events = len(triples(folder / "events.ttl")) + 23  # each event gains its kg:elapsed
     graph = kg.build(folder if source == "itself" else source, folder, curation=tmp_path / "curation.ttl")
     assert LINK in rows(graph.query("concepts"))
     assert (graph.name, len(triples(folder / "events.ttl"))) == ("table1", events)
