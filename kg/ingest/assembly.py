@@ -4,11 +4,12 @@ import numpy as np
 import pyarrow as pa
 
 from kg import arrays
-from kg.ingest.cases import Cases, mined
+from kg.ingest.cases import Cases
 from kg.ingest.datatypes import Reading
 from kg.ingest.mapping import Mapping
 from kg.ingest.rows import ATTRIBUTE, TIMED
 from kg.log.eventlog import Attribute, Coded, EventLog
+from kg.log.lifecycle import mined
 
 
 def assemble(cases: Cases, mapping: Mapping, names: dict[str, pa.StringArray], *, zoned: bool) -> EventLog:

@@ -13,15 +13,17 @@ import pyarrow.compute as pc
 
 from kg import arrays, limits
 from kg.errors import InputError
-from kg.ingest.cases import Cases, mined
+from kg.ingest.cases import Cases
 from kg.ingest.columns import Columns
 from kg.ingest.datatypes import Dossier, Evidence, Reading
+from kg.ingest.event_times import NO_VALUE
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import DateOrder
 from kg.ingest.roles import spelling, without_case_prefix
 from kg.ingest.rounding import Rounding
-from kg.ingest.rows import ATTRIBUTE, NAMED, NO_VALUE, check_activities, wrong_activities
+from kg.ingest.rows import ATTRIBUTE, NAMED, check_activities, wrong_activities
 from kg.ingest.usual_names import Role
+from kg.log.lifecycle import mined
 from kg.options import suggestion
 from kg.sources.raw import ROUNDED, SETTLED
 

@@ -14,7 +14,7 @@ from kg.ingest import times, zones
 from kg.ingest.columns import Columns
 from kg.ingest.options import ReadOptions
 from kg.ingest.rows import ATTRIBUTE, CONDITION, FILE, SORTING_KEY, TIMED
-from kg.log.lifecycle import mined as mined
+from kg.log.lifecycle import mined
 
 _MINUTE = 60 * times.SECOND
 

@@ -12,9 +12,9 @@ from kg import arrays
 from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest import numbers, times
+from kg.ingest.event_times import NO_VALUE
 from kg.ingest.numbers import COMMA, POINT, Spelling
 from kg.ingest.options import DateOrder
-from kg.ingest.rows import NO_VALUE
 from kg.log.eventlog import Datatype
 from kg.sources.raw import SETTLED, TEXTS
 

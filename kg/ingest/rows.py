@@ -14,7 +14,6 @@ from kg.execution.totals import total
 from kg.ingest.columns import Columns
 from kg.ingest.date_order import Example
 from kg.ingest.direction import Direction
-from kg.ingest.event_times import NO_VALUE as NO_VALUE
 from kg.ingest.event_times import UNREADABLE, Calendar, EventTimes, Reason
 from kg.ingest.placeholders import DaySurvey
 from kg.ingest.time_forms import EXAMPLES
