@@ -9,6 +9,7 @@ AT_THE_FLOORS = kg tests/sources tests/ingest tests/log tests/analyses tests/rdf
 example: .venv/installed
 	$(BIN)/kg build examples/insurance.csv -o out
 	$(BIN)/kg query out concepts
+	$(BIN)/kg check out examples/next-month.csv || [ $$? = 1 ]
 
 test: .venv/installed-test
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4

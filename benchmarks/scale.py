@@ -12,7 +12,7 @@ from pathlib import Path
 
 import kg
 from benchmarks.measure import KG, Measured, measure
-from benchmarks.synthetic import write_csv
+from benchmarks.synthetic import insurance_chunks, write_csv
 
 MOST_BYTES = 4e9
 MOST_SLOWDOWN = 1.5
@@ -21,7 +21,7 @@ MOST_SLOWDOWN = 1.5
 def build(events: int, folder: Path, flags: list[str]) -> Measured:
     """Print the row of one build, after checking that it has every event."""
     log, output = folder / "insurance.csv", folder / "out"
-    write_csv(log, events=events)
+    write_csv(log, insurance_chunks(events))
     run = measure([*KG, "build", log, "-o", output, *flags])
     if (built := kg.open(output).query("summary")["events"][0]) != events:
         sys.exit(f"The build has {built:,} events of {events:,}.")

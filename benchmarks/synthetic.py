@@ -1,17 +1,19 @@
 """A synthetic insurance log with known structure: four roles, a retry loop and an independent activity.
 
-python -m benchmarks.synthetic examples/insurance.csv
-python -m benchmarks.synthetic big.csv --events 1200000
+python -m benchmarks.synthetic examples
+python -m benchmarks.synthetic big.csv --events 1200000 [--rules]
 """
 
 import argparse
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+
+from benchmarks.planted import with_rules
 
 SEED = 2015
 CASES = 670
@@ -82,6 +84,7 @@ ORIGINATORS = [f"S{(n + 1) * 611_953 % 1_000_000:06}" for n in range(sum(HEADCOU
 ROLES = dict(zip(ORIGINATORS, (role for role, n in HEADCOUNT.items() for _ in range(n)), strict=True))
 
 _KEEPS_THE_CASE = 0.6  # the chance that the next step within a role is done by the same person
+_START = np.datetime64("2013-01-01", "s")
 _YEAR = 365 * 86_400
 _CHUNK = 50_000
 
@@ -97,7 +100,7 @@ def insurance_log(cases: int = CASES, *, seed: int = SEED, first_case: int = 1) 
         {
             "case": pa.array(case + first_case).cast(pa.string()),
             "activity": pa.array(ACTIVITIES).take(activity),
-            "timestamp": np.datetime64("2013-01-01", "s") + seconds.astype("timedelta64[s]"),
+            "timestamp": _START + seconds.astype("timedelta64[s]"),
             "originator": pa.array(ORIGINATORS).take(_staff(activity, opens, random)),
         }
     )
@@ -113,13 +116,27 @@ def insurance_chunks(events: int, *, seed: int = SEED) -> Iterator[pa.Table]:
             return
 
 
-def write_csv(path: Path, *, events: int | None = None, seed: int = SEED) -> None:
-    """Write the 670 cases of the example, or a log of so many events."""
+def write_csv(path: Path, chunks: Iterable[pa.Table]) -> None:
     plain = pyarrow.csv.WriteOptions(quoting_style="none", include_header=False)
     with path.open("wb") as file:
-        file.write(b"case,activity,timestamp,originator\n")
-        for chunk in insurance_chunks(events, seed=seed) if events else [insurance_log(seed=seed)]:
+        for number, chunk in enumerate(chunks):
+            file.write(b"" if number else ",".join(chunk.column_names).encode() + b"\n")
             pyarrow.csv.write_csv(chunk, file, plain)
+
+
+def examples() -> dict[str, pa.Table]:
+    """The logs in `examples/`, by their files' names."""
+    later = insurance_log(60, first_case=CASES + 1)
+    later = later.set_column(2, "timestamp", [_in_january(later)])
+    return {"insurance.csv": with_rules(insurance_log()), "next-month.csv": with_rules(later, faults=4)}
+
+
+def _in_january(log: pa.Table) -> np.ndarray:
+    """The same cases, each begun in the first month of the next year."""
+    time = log["timestamp"].to_numpy()
+    _, firsts, case = np.unique(log["case"].to_numpy(), return_index=True, return_inverse=True)
+    into_year = time[firsts] - _START
+    return time + (np.timedelta64(_YEAR, "s") + into_year // 12 - into_year)[case]
 
 
 def _walks(cases: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -155,11 +172,17 @@ def _staff(activity: np.ndarray, opens: np.ndarray, random: np.random.Generator)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Write a synthetic insurance log as CSV.")
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--events", type=int, help=f"the size of the log (default: {CASES} cases)")
+    parser.add_argument("output", type=Path, help="a file or, without --events, the folder of the examples")
+    parser.add_argument("--events", type=int, help="the size of the log")
+    parser.add_argument("--rules", action="store_true", help="plant the examples' rules and attributes")
     parser.add_argument("--seed", type=int, default=SEED)
     arguments = parser.parse_args()
-    write_csv(arguments.output, events=arguments.events, seed=arguments.seed)
+    if arguments.events:
+        chunks = insurance_chunks(arguments.events, seed=arguments.seed)
+        write_csv(arguments.output, map(with_rules, chunks) if arguments.rules else chunks)
+    else:
+        for name, log in examples().items():
+            write_csv(arguments.output / name, [log])
 
 
 if __name__ == "__main__":

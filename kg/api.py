@@ -72,6 +72,13 @@ class Graph:
 
         return predict(self._folder, running, ReadOptions.from_keywords(options), top=top).to_python()
 
+    def check(self, log: "Given", *, client: "Client | None" = None, **options: Any) -> Any:
+        """Which cases of another log break which business rules. The options are those of `kg check`."""
+        from kg.jobs.check import check
+        from kg.jobs.options import CheckOptions
+
+        return check(self._folder, log, CheckOptions.from_keywords(options), client=client).answer.to_python()
+
     def validate(self, *, shapes: PathLike | Iterable[PathLike] = (), reasoner: bool = False) -> "Validation":
         """Validate the graph as it is now, with your own shapes too, and with HermiT if asked."""
         return validate(self._folder.path, shapes=shapes, reasoner=reasoner)

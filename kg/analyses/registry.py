@@ -15,6 +15,7 @@ NAMES = (
     "cluster_models",
     "suggestions",
     "unusual",
+    "business_rules",
     "prediction",
 )
 ANALYSES: list[Analysis] = [importlib.import_module(f"kg.analyses.{name}").ANALYSIS for name in NAMES]

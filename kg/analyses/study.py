@@ -6,6 +6,7 @@ from typing import TypeVar
 import pyarrow as pa
 
 from kg import arrays, progress
+from kg.analyses.business_rules.verdicts import Verdicts
 from kg.analyses.protocol import Analysis, Method
 from kg.analyses.tables import Result, Rows, Table
 from kg.analyses.tally import Tally
@@ -18,8 +19,16 @@ Gathered = TypeVar("Gathered")
 
 
 class Study:
-    def __init__(self, log: Parts[EventLog]) -> None:
+    def __init__(
+        self,
+        log: Parts[EventLog],
+        *,
+        published: Callable[[EventLog], EventLog] = lambda log: log,
+        verdicts: Verdicts | None = None,
+    ) -> None:
         self._log = log
+        self.published = published  # for a result that quotes the log in its own text: under any pseudonyms
+        self.verdicts = verdicts or Verdicts()
         self.sample = log.first  # some cases, with the names and columns that all share
         self.activities = self.sample.activity.names
         self.originators = self.sample.originator.names

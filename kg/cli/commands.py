@@ -11,7 +11,7 @@ from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags, output_flag
 from kg.folder.options import ExportOptions
 from kg.ingest.options import ReadOptions
-from kg.jobs.options import BuildOptions, LiftOptions
+from kg.jobs.options import BuildOptions, CheckOptions, LiftOptions
 from kg.remote.options import LoadOptions, is_url
 from kg.text import counted, printable
 from kg.web.serve.options import ServeOptions
@@ -34,6 +34,27 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     graph = kg.build(logs, output, **options)
     click.echo(graph.summary())
     return 0 if graph.conforms else 1
+
+
+@click.command()
+@_FOLDER
+@_LOGS
+@answer_flags
+@flags(CheckOptions)
+def check(
+    folder: Path, logs: tuple[str, ...], format: str | None, output: Path | None, **options: Any
+) -> int:
+    """Say which cases of a log break a build's business rules.
+
+    LOG is read as the build in DIR read its own. The exit status is 1 if any rule is broken.
+    """
+    from kg.folder.folder import Folder
+    from kg.jobs.check import check
+
+    checked = check(Folder.open(folder), logs, CheckOptions(**options))
+    show(lambda: checked.answer, format, output, inputs=logs)
+    click.echo(checked.summary, err=True)
+    return 0 if checked.is_clean else 1
 
 
 @click.command()

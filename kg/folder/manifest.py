@@ -17,6 +17,7 @@ EVENT_PARTS = "events/"
 MODEL = "model.ttl"
 ONTOLOGY = "ontology.ttl"
 ONTOLOGY_XML = "ontology.owl"
+BUSINESS_RULES = "business-rules.ttl"
 VALIDATION = "validation.ttl"
 REPORT = "report.html"
 MAPPING = "mapping.json"
@@ -24,7 +25,7 @@ STORED_LOG = "log/"
 RESULTS = "results/"
 BAD_ROWS = "bad-rows.csv"
 INDEX = ".index"
-ALWAYS_WRITTEN = (EVENTS, MODEL, ONTOLOGY, ONTOLOGY_XML, VALIDATION, REPORT, MAPPING)
+ALWAYS_WRITTEN = (EVENTS, MODEL, ONTOLOGY, ONTOLOGY_XML, BUSINESS_RULES, VALIDATION, REPORT, MAPPING)
 
 
 @dataclasses.dataclass(frozen=True)

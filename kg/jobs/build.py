@@ -10,6 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kg import progress
+from kg.analyses.business_rules.mine import RULES, rules_in
+from kg.analyses.business_rules.verdicts import Verdicts
 from kg.analyses.registry import ANALYSES
 from kg.analyses.study import Study
 from kg.analyses.tables import Rows
@@ -33,6 +35,7 @@ from kg.rdf.vocabulary import KG
 from kg.sources.registry import Given, classify
 from kg.validation.columns import tables_of
 from kg.validation.findings import Validation
+from kg.validation.rule_shapes import shapes_of
 from kg.validation.shapes import Shapes
 from kg.web.page import report_html
 
@@ -51,7 +54,7 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
             intake = Intake.of(sources, options, site)
             rules.refuse_events(learner.own_rules, intake.lifting.attribute_terms)
             findings, written = write_events(intake, stage, in_parts=in_parts)
-            study = Study(intake.log).run(ANALYSES, options)
+            study = _study(intake, learner.curation.verdicts).run(ANALYSES, options)
 
         results = [rows.under(intake.pseudonyms) if intake.pseudonyms else rows for rows in study.tables]
         model, ontology = _graph(intake, study, results, learner, options)
@@ -60,6 +63,7 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
             findings |= Shapes.packaged("model", "ontology").check(tables, elsewhere=written)
         validation = Validation(findings)
         _write(stage, intake, results, model, ontology)
+        stage.write(names.BUSINESS_RULES, [shapes_of(rules_in(study[RULES]), intake.lifting.home)])
         stage.write(names.VALIDATION, [validation.turtle()])
 
         home, conforms = intake.lifting.home, validation.conforms
@@ -67,6 +71,13 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
             stage.write(names.REPORT, [report_html(stage.describe(home, conforms=conforms))])
         stage.commit(manifest := stage.describe(home, conforms=conforms).manifest)
     return Folder(output, manifest)
+
+
+def _study(intake: Intake, verdicts: Verdicts) -> Study:
+    if not (pseudonyms := intake.pseudonyms):
+        return Study(intake.log, verdicts=verdicts)
+    verdicts = verdicts.under(pseudonyms, set(intake.lifting.activity_names.to_pylist()))
+    return Study(intake.log, published=pseudonyms.in_events, verdicts=verdicts)
 
 
 def _graph(

@@ -2,19 +2,22 @@
 
 import contextlib
 import dataclasses
+import functools
 import logging
 from collections.abc import Sequence
 from typing import Self
 
 import pyarrow as pa
 
+from kg import arrays
+from kg.analyses.clusters.mine import MEMBERSHIPS
 from kg.errors import InputError
 from kg.execution.sites import Parts, Site
 from kg.folder.folder import Folder
 from kg.ingest.account import Account
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.read import read, read_whole
+from kg.ingest.read import read
 from kg.ingest.roles import spelling
 from kg.jobs.options import LiftOptions
 from kg.log.eventlog import EventLog
@@ -28,7 +31,7 @@ from kg.rdf.vocabulary import DEFAULT_BASE, Home
 from kg.sources.built import Built
 from kg.sources.protocol import Source
 from kg.sources.rdf.selection import NothingSelectedError, Selection
-from kg.sources.registry import Given, default_name
+from kg.sources.registry import Given, classify, default_name
 from kg.text import counted
 
 _LOG = logging.getLogger("kg")
@@ -86,16 +89,17 @@ class Intake:
         return dataclasses.replace(self.decided, pseudonym_key=fingerprint(self.pseudonyms.key))
 
 
-def further_log(folder: Folder, given: Given, options: ReadOptions, *, people: pa.Array) -> EventLog:
-    """Read by the build's mapping wherever the options are silent. `people` are the build's originators.
+def further_log(folder: Folder, given: Given, options: ReadOptions, site: Site) -> Parts[EventLog]:
+    """Read by the build's mapping wherever the options are silent.
 
     Under pseudonyms it has the published form of the build's own log, except that its case ids stay.
     """
-    mapping = Mapping(**folder.mapping())
+    mapping, sources = Mapping(**folder.mapping()), classify(given, options)
     try:
-        log, account = read_whole(given, options, mapping)
+        ingested = read(sources, options, site, mapping)
     except NothingSelectedError:  # the build's query is for another vocabulary, and this may be log2kg's
-        log, account = read_whole(given, options, dataclasses.replace(mapping, formats={}))
+        ingested = read(sources, options, site, dataclasses.replace(mapping, formats={}))
+    log, account = ingested.log, ingested.account
     for role, (columns, *_) in mapping.roles.items():
         if columns and role not in account.columns and not getattr(options, role):
             _LOG.warning("This log lacks the %s, which the build had in %r.", role, " + ".join(columns))
@@ -103,9 +107,15 @@ def further_log(folder: Folder, given: Given, options: ReadOptions, *, people: p
         _LOG.warning("Left out: %s.", counted(len(account.bad_rows), "bad row"))
     if mapping.pseudonym_key is None:
         return log
-    return as_in_build(
-        log, _mentions(account.people), mapping.policy, of_key=mapping.pseudonym_key, known=people
+    people = arrays.whole(folder.result(MEMBERSHIPS.name)["originator"])
+    hide = functools.partial(
+        as_in_build,
+        mentions=_mentions(account.people),
+        policy=mapping.policy,
+        of_key=mapping.pseudonym_key,
+        known=people,
     )
+    return log.replace(lambda part: ([hide(part)], None), "Replacing names")[0]
 
 
 def _mentions(people: pa.Array) -> Mentions:

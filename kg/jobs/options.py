@@ -2,14 +2,14 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from kg.analyses.protocol import Method
 from kg.analyses.registry import ANALYSES
 from kg.execution.options import ExecutionOptions
 from kg.ingest.options import ReadOptions
 from kg.ontology.options import OntologyOptions
-from kg.options import option
+from kg.options import OptionGroup, option
 from kg.rdf.vocabulary import DEFAULT_BASE, Home
 
 if TYPE_CHECKING:
@@ -47,6 +47,21 @@ class BuildOptions(ExecutionOptions, OntologyOptions, AnalysisOptions, LiftOptio
             flag: [_spelt(one) for one in (value if isinstance(value, tuple) else [value]) if one is not None]
             for flag, value in sorted(values.items())
         }
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class VerdictOptions(OptionGroup):
+    per: Literal["case", "rule"] | None = option(
+        None, "A row for each case or each rule, and not for each broken rule and case."
+    )
+    running: bool = option(False, "The cases may be unfinished: what may yet happen is not broken.")
+    accepted: bool = option(False, "Check only the rules that the expert accepted or wrote.")
+    report: Path | None = option(None, "Write the W3C validation report here, in Turtle.", metavar="FILE")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class CheckOptions(ExecutionOptions, ReadOptions, VerdictOptions):
+    """All that it takes to hold a further log against a build's rules."""
 
 
 def _spelt(value: object) -> str:

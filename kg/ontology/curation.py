@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import pyoxigraph as ox
 
+from kg.analyses.business_rules.verdicts import Status, Verdicts
 from kg.errors import InputError
 from kg.log.hashes import pseudonym
 from kg.log.pseudonyms import Pseudonyms
@@ -20,6 +21,11 @@ from kg.rdf.vocabulary import KG
 ROOT = "BusinessProcess"
 
 _KEYS = (KG.forActivity, KG.forConcept, KG.forMember)
+_VERDICTS: dict[str, Status] = {
+    KG.acceptedRule: "accepted",
+    KG.rejectedRule: "rejected",
+    KG.writtenRule: "written",
+}
 _FIXES = (KG.curatedAction, KG.curatedObject, KG.curatedSet, KG.curatedParent, KG.curatedName)
 
 Entry = dict[str, list[str]]  # each property's values
@@ -31,24 +37,33 @@ class Curation:
 
     file: str = ""
     entries: Sequence[Entry] = ()
+    verdicts: Verdicts = dataclasses.field(default_factory=Verdicts)
     hide: Callable[[str], str] = str  # for a note that quotes an entry which matches nothing
 
     @classmethod
     def of(cls, path: Path, triples: Iterable[Any]) -> Self:
         entries: dict[Any, Entry] = collections.defaultdict(lambda: collections.defaultdict(list))
+        sentences = []
         for triple in triples:
             predicate = triple.predicate.value
             if predicate in _KEYS + _FIXES and isinstance(triple.object, ox.Literal):
                 entries[triple.subject][predicate].append(triple.object.value.strip())
+            elif predicate in _VERDICTS:
+                sentences.append((triple.object.value, _VERDICTS[predicate]))
             elif predicate.startswith(KG.iri):
-                typed, *known = (term.removeprefix(KG.iri) for term in (predicate, *_KEYS, *_FIXES))
+                typed, *known = (
+                    term.removeprefix(KG.iri) for term in (predicate, *_KEYS, *_FIXES, *_VERDICTS)
+                )
                 raise InputError(f"{path}: kg:{typed} is not a curation property.{suggestion(typed, known)}")
-        if not entries:
+        if not entries and not sentences:
             raise InputError(f"{path} holds no correction. Its kg: prefix must be <{KG.iri}>.")
         ordered = (
             {key: sorted(values) for key, values in sorted(entry.items())} for entry in entries.values()
         )
-        return cls(path.name, sorted(ordered, key=repr))
+        try:
+            return cls(path.name, sorted(ordered, key=repr), Verdicts.of(sentences))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
 
     def under(self, pseudonyms: Pseudonyms) -> Self:
         """For the published log. A member who is not in the log is someone too, whom a name may mention."""

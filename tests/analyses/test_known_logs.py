@@ -24,11 +24,10 @@ def public_log(name):
     return read_whole(public(f"logs/{name}"), ReadOptions())[0]
 
 
-def test_the_example_is_the_generators_default_output(tmp_path, pytestconfig):
-    synthetic.write_csv(tmp_path / "log.csv")
-    assert (tmp_path / "log.csv").read_bytes() == (
-        pytestconfig.rootpath / "examples/insurance.csv"
-    ).read_bytes()
+def test_the_examples_are_the_generators_output(tmp_path, pytestconfig):
+    for name, log in synthetic.examples().items():
+        synthetic.write_csv(tmp_path / name, [log])
+        assert (tmp_path / name).read_bytes() == (pytestconfig.rootpath / "examples" / name).read_bytes()
 
 
 def test_the_generator_makes_exactly_the_events_asked_for_in_chunks_of_disjoint_cases(monkeypatch):

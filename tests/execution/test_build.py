@@ -111,3 +111,10 @@ def test_without_dask_an_ordinary_build_works_and_workers_say_how_to_install_it(
 def test_the_api_takes_a_client_and_leaves_it_open(client):
     graph = kg.build(TABLE_1, client=client, partitions=2)
     assert (len(graph.query("timeline", case="1")), client.status) == (8, "running")
+
+
+@pytest.mark.parametrize("per", [None, "case", "rule"])
+def test_rules_are_checked_as_in_one_process(client, example, parted, per):
+    on_dask = kg.open(parted).check(EXAMPLE, client=client, partitions=3, per=per)
+    assert on_dask.equals(kg.open(example).check(EXAMPLE, per=per))
+    assert (parted / "business-rules.ttl").read_bytes() == (example / "business-rules.ttl").read_bytes()

@@ -23,12 +23,12 @@ def folder(parted, tmp_path):
 
 
 def test_a_query_and_the_endpoint_see_every_part(folder):
-    assert run("query", folder, EVENTS, "--format", "csv").stdout.split() == ["events", "8221"]
+    assert run("query", folder, EVENTS, "--format", "csv").stdout.split() == ["events", "8222"]
     with serving(folder) as (_, address):
         answer = httpx.get(
             f"{address}sparql", params={"query": EVENTS}, headers={"Accept": "text/csv"}, timeout=60
         )
-    assert answer.text.split() == ["events", "8221"]
+    assert answer.text.split() == ["events", "8222"]
 
 
 def test_an_export_holds_the_triples_of_one_process(parted, example, tmp_path):
@@ -44,7 +44,7 @@ def test_a_load_uploads_every_part(parted):
         result = run("load", parted, server.graph_store)
         assert result.returncode == 0, result.stderr
         graph = Folder.open(parted).manifest.home.graph("events")
-        assert server.select(EVENTS, graph) == [{"events": "8221"}]
+        assert server.select(EVENTS, graph) == [{"events": "8222"}]
 
 
 def test_parts_are_validated_one_at_a_time_with_the_findings_of_the_whole(folder, monkeypatch):

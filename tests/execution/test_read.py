@@ -66,9 +66,9 @@ def test_awkward_inputs_are_read_or_refused_alike(client, name):
 
 @pytest.mark.parametrize("name", ["late.csv", "late.csv.gz"])
 def test_a_bad_row_in_a_late_piece_is_named_by_its_file_and_line(client, tmp_path, name):
-    text = EXAMPLE.read_bytes() + b"9,Pay,soon,Ann\n"
+    text = EXAMPLE.read_bytes() + b"9,Pay,soon,Ann,,,\n"
     (tmp_path / name).write_bytes(gzip.compress(text) if name.endswith(".gz") else text)
-    assert f"{name}, line 8223: 'soon'" in assert_same_outcome(client, tmp_path / name, 2)
+    assert f"{name}, line 8224: 'soon'" in assert_same_outcome(client, tmp_path / name, 2)
 
 
 def test_one_date_in_the_last_piece_decides_the_order_for_all(client, tmp_path):
@@ -83,7 +83,7 @@ def test_the_unpacked_size_of_a_gzipped_file_decides_how_it_is_divided(client, t
     cluster.share = EXAMPLE.stat().st_size // 4
     log = read(classify(tmp_path / "log.csv.gz", ReadOptions()), ReadOptions(), OnDask(cluster, None)).log
     sizes = list(log.map(len, "Counting"))
-    assert sum(sizes) == 8221 and max(sizes) < 8221 / 4
+    assert sum(sizes) == 8222 and max(sizes) < 8222 / 4
     assert {path.name.split("-")[0] for path in tmp_path.glob("*-*")} == {"part", "step"}
     assert len(list(tmp_path.glob("part-*"))) == len(sizes)
 

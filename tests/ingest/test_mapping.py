@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import kg
+from kg.execution.sites import InProcess
 from kg.folder.folder import Folder
 from kg.ingest.options import ReadOptions
 from kg.jobs.intake import further_log
@@ -19,7 +20,9 @@ def reads(write, tmp_path):
     def reads(first, second, *, then=None, **options):
         kg.build(write(first, "first.csv"), tmp_path / "out", **options)
         given = write(second, "second.csv")
-        return further_log(Folder.open(tmp_path / "out"), given, ReadOptions(**then or {}), people=None)
+        return further_log(
+            Folder.open(tmp_path / "out"), given, ReadOptions(**then or {}), InProcess(slice=None)
+        ).first
 
     return reads
 
@@ -77,7 +80,7 @@ def test_a_datatype_that_is_asked_for_in_mining_again_holds_for_the_files_own_no
     kg.build(write("case;activity;zip;n;cost\n1;A;1011;8;3,75\n"), tmp_path / "out")
     kg.build(tmp_path / "out", tmp_path / "out", type=["zip=string", "n=decimal"])
     log = write("case;activity;zip;n\n2;A;5;1.250\n", "next.csv")
-    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), people=None)
+    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), InProcess(slice=None)).first
     assert values(read.event_attributes) == {"n": ("decimal", ["1250"]), "zip": ("string", ["5"])}
 
 
@@ -149,7 +152,9 @@ def test_a_role_stays_off_in_a_source_that_settles_its_own(tmp_path, source):
     log = frame("AB", lifecycle=["start", "complete"])
     kg.build(log, tmp_path / "out", lifecycle="none")
     (kg.lift if "." in source else kg.build)(log, tmp_path / source)
-    read = further_log(Folder.open(tmp_path / "out"), tmp_path / source, ReadOptions(), people=None)
+    read = further_log(
+        Folder.open(tmp_path / "out"), tmp_path / source, ReadOptions(), InProcess(slice=None)
+    ).first
     assert read.mined.tolist() == [True, True]
 
 
@@ -164,7 +169,7 @@ def test_what_mining_again_changes_holds_for_the_next_file(write, tmp_path):
     log = write("case,activity,time,cost,region\n1,A,2024-01-02 09:00,1,N\n1,B,2024-01-02 10:00,2,N\n")
     kg.build(log, tmp_path / "out")
     again = kg.build(tmp_path / "out", tmp_path / "out", timezone="Europe/Paris", attributes="cost")
-    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), people=None)
+    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), InProcess(slice=None)).first
     assert (clock(read.time)[0], read.case_attributes) == ("2024-01-02T08:00:00+00:00", ())
     assert "originator:" not in again.summary()
 
@@ -196,7 +201,7 @@ def test_a_role_that_is_changed_in_mining_again_names_the_first_files_columns(wr
     log = write("case,step,lifecycle:transition\n1,A,start\n1,A,complete\n")
     kg.build(log, tmp_path / "out", activity="step")
     kg.build(tmp_path / "out", tmp_path / "out", activity=["activity", "lifecycle"])
-    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), people=None)
+    read = further_log(Folder.open(tmp_path / "out"), log, ReadOptions(), InProcess(slice=None)).first
     assert traces(read) == {"1": ["A+start", "A+complete"]}
 
 

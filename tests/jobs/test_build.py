@@ -127,7 +127,7 @@ def test_the_provenance_has_the_input_the_version_and_every_setting():
         ("column", "case", "case"),
     }
     assert len(graph.query("SELECT ?s { ?s a kg:Setting }")) == len(BuildOptions().recorded()) > 50
-    assert summary(graph)["events"] + sum(int(n) for kind, _, n in facts if kind == "left out") == 8221
+    assert summary(graph)["events"] + sum(int(n) for kind, _, n in facts if kind == "left out") == 8222
 
 
 def test_skipped_rows_are_kept_in_the_folder_and_named_in_the_summary(tmp_path):

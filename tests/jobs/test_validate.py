@@ -28,8 +28,8 @@ def test_an_edit_that_breaks_the_shapes_gives_status_1_and_a_readable_finding(ta
 def test_a_users_shapes_apply_too_and_every_offender_is_counted(example, tmp_path):
     (tmp_path / "mine.ttl").write_text(SHAPES)
     validation = kg.open(example).validate(shapes=tmp_path / "mine.ttl")
-    assert len({finding.focus for finding in validation.findings}) == 8221
-    assert "8,221 × Violation: Fails sh:minCount 1." in str(validation)
+    assert len({finding.focus for finding in validation.findings}) == 8222
+    assert "8,222 × Violation: Fails sh:minCount 1." in str(validation)
     assert len(str(validation).splitlines()) < 10
 
 

@@ -19,7 +19,7 @@ PLANTED = [
         "ashgrove",
         "quillon",
         "brightwater",
-        r"\b990017\b",
+        r"(?<![.\w])990017\b",  # but not as the microseconds of a time in the index
         r"\b4821357\b",
         "1971-03-04",
     ),

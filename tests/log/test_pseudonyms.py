@@ -1,10 +1,10 @@
 import re
 
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import kg
+from kg.execution.sites import InProcess
 from kg.folder.folder import Folder
 from kg.ingest.options import ReadOptions
 from kg.jobs.intake import further_log
@@ -199,13 +199,12 @@ def test_a_curation_file_goes_by_the_real_labels(write):
 def test_a_further_log_has_the_builds_published_form_and_its_own_case_ids(tmp_path, options, again):
     whole = pd.read_csv(planted_log(tmp_path), dtype=str).dropna(subset="activity").assign(n=range(36))
     options = {"attributes": [*options["attributes"], "n"]} if options else {}
-    graph = kg.build(whole, out := tmp_path / "out", pseudonymize=True, **options)
+    kg.build(whole, out := tmp_path / "out", pseudonymize=True, **options)
     if again:
         kg.build(out, out, pseudonymize=True)
     # Bruno Kessler does nothing in these rows, and is named in their labels and columns.
     part = whole[whole["originator"] != "Bruno Kessler"].assign(new="Zed")
-    people = pa.array(graph.query("clusters")["originator"], pa.string())
-    further = further_log(Folder.open(out), part, ReadOptions(), people=people)
+    further = further_log(Folder.open(out), part, ReadOptions(), InProcess(slice=None)).first
     expected = table(stored(out)).set_index("n").loc[part["n"].astype(str)].sort_index()
     pd.testing.assert_frame_equal(table(further).set_index("n").sort_index(), expected)
     assert set(further.case_ids.to_pylist()) == set(part["case"])
@@ -219,7 +218,7 @@ def test_without_the_key_a_further_log_is_refused_wherever_it_would_differ(
     graph = kg.build(log, tmp_path, pseudonymize=True)
     monkeypatch.delenv(KEY_VARIABLE)
     with pytest.raises(kg.InputError, match=f"{lacking}.*{KEY_VARIABLE}"):
-        further_log(Folder.open(tmp_path), log, ReadOptions(originator="none"), people=None)
+        further_log(Folder.open(tmp_path), log, ReadOptions(originator="none"), InProcess(slice=None))
     if label == "Ask":  # a prediction needs no other column
         assert graph.predict(log, originator="none")["activity"][0] == "(end)"
 
@@ -228,5 +227,5 @@ def test_a_build_of_lifted_pseudonyms_knows_which_columns_have_them(tmp_path):
     log = frame("AB", originator=["Ann", "Bob"], by=["Bob", "Zed"], note=["so", "3 or 4"], size=["2", "big"])
     kg.lift(log, tmp_path / "e.ttl", pseudonymize=True)
     kg.build(tmp_path / "e.ttl", out := tmp_path / "out")
-    further = further_log(Folder.open(out), log, ReadOptions(), people=stored(out).originator.names)
+    further = further_log(Folder.open(out), log, ReadOptions(), InProcess(slice=None)).first
     pd.testing.assert_frame_equal(table(further), table(stored(out)))

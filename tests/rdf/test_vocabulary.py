@@ -17,7 +17,7 @@ def used_in(*patterns):
 
 
 def test_code_queries_shapes_and_docs_use_only_declared_terms():
-    used = used_in("kg/**/*.py", "queries/**/*.rq", "shapes/*", "ontologies/*.ttl", "examples/*.ttl")
+    used = used_in("kg/**/*.py", "queries/**/*.rq", "shapes/**/*.*", "ontologies/*.ttl", "examples/*.ttl")
     of_the_walk_through = {"Opener", "openedBy", "casesOpened"}
     assert (used | used_in("docs/*.md") - of_the_walk_through) - DECLARED == set()
 

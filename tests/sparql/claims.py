@@ -28,6 +28,11 @@ case,activity,timestamp,resource,lifecycle
 5,Archive,2024-03-05T09:00:00Z,Cy,complete
 """
 
+RULES = """\
+[] <https://w3id.org/log2kg#writtenRule> "Every case has 'Send letter'",
+    "'Approve payment' is never done by the same person as 'Check claim'" .
+"""
+
 AWKWARD_CASE = '4 "b" \\u0041'
 
 VALUES = {
@@ -35,6 +40,7 @@ VALUES = {
     "class": "event concerning letter",
     "concept": "Approve payment",
     "first": "Check claim",
+    "rule": "always-e7661e9f5b",
     "second": "Approve payment",
 }
 
@@ -46,7 +52,9 @@ def with_values(query):
 def build(directory):
     """Its build folder, made in this directory."""
     (directory / "claims.csv").write_text(LOG)
-    kg.build(directory / "claims.csv", directory / "out", popularity=1, clusters=2, model="dependency")
+    (directory / "rules.ttl").write_text(RULES)
+    options = {"popularity": 1, "clusters": 2, "model": "dependency", "curation": directory / "rules.ttl"}
+    kg.build(directory / "claims.csv", directory / "out", **options)
     return directory / "out"
 
 

@@ -3,6 +3,7 @@
 import datetime
 import random
 import re
+from unittest.mock import ANY
 
 import pytest
 from rdflib.plugins.sparql import prepareQuery
@@ -51,6 +52,15 @@ EXPECTED = {
             (REMIND, 1, 1, 0, 0, 1, None),
         ],
     ),
+    "business-rules": (
+        "rule kind template first second statement applies holds status",
+        [
+            (ANY, "people", "four-eyes", CHECK, APPROVE, ANY, 3, 2, "written"),
+            (ANY, "count", "always", SEND, None, "Every case has “Send letter”.", 5, 3, "written"),
+            (ANY, "order", "known", None, None, "No activity exists but the 6 known.", 5, 5, "proposed"),
+        ],
+    ),
+    "exceptions": ("case position activity", [(claims.AWKWARD_CASE, 2, OPEN), ("5", 1, ARCHIVE)]),
     "start-activities": ("activity cases share", [(OPEN, 4, 0.8), (ARCHIVE, 1, 0.2)]),
     "end-activities": ("activity cases share", [(SEND, 3, 0.6), (ARCHIVE, 1, 0.2), (OPEN, 1, 0.2)]),
     "directly-follows": ("source target count dependency", FOLLOWS),

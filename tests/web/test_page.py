@@ -20,7 +20,7 @@ from tests.web.logs import arrows, boxes, data_of
 def test_the_overview_has_the_counts_the_columns_and_the_verdict(example):
     folder = Folder.open(example)
     page = report_html(folder).decode()
-    assert re.findall(r"<dd>([\d,]+|Conforms)</dd>", page) == ["8,221", "670", "24", "459", "4", "Conforms"]
+    assert re.findall(r"<dd>([\d,]+|Conforms)</dd>", page) == ["8,222", "670", "24", "459", "4", "Conforms"]
     assert re.search(r"originator <code[^>]*>originator</code>", page)
     failed = Folder(example, dataclasses.replace(folder.manifest, conforms=False))
     assert b"Does not conform" in report_html(failed)

@@ -20,9 +20,7 @@ LEAST_WEIGHT = 0.25  # of the weight of its most prominent activity
 MOST_MEMBERS = 2 / 3
 
 _HOLDER = r"(org|user|agent|job|resource|employee|staff|worker|originator|performer)[\W_]?"
-_ROLE_COLUMN = re.compile(
-    rf"(?i)({_HOLDER})?(r[oô]le?|rolle)([\W_]?name)?|{_HOLDER}(position|function|title)"
-)
+ROLE_COLUMN = re.compile(rf"(?i)({_HOLDER})?(r[oô]le?|rolle)([\W_]?name)?|{_HOLDER}(position|function|title)")
 # Placeholders, and the hashes in a log that is under pseudonyms already.
 _NO_ROLE = re.compile(r"(?i)\W*|\w-[0-9a-f]{8,}|_*(undefined|unknown|missing|empty|invalid|none|null|n/?a)_*")
 
@@ -54,7 +52,7 @@ def roles(study: Study, members: Ints, cluster: Ints) -> pa.Array:
     """For each cluster in order, the role that most of its members usually have, if there is one."""
     log, sizes = study.sample, np.bincount(cluster)
     columns = (one for one in log.event_attributes + log.case_attributes if one.datatype == "string")
-    names = [one.name for one in columns if _ROLE_COLUMN.fullmatch(one.name)]
+    names = [one.name for one in columns if ROLE_COLUMN.fullmatch(one.name)]
     held = study.gather(lambda traces: _held(traces, names[0])) if names else {}
     usual = {who: role for _, who, role in sorted((events, *key) for key, events in held.items())}
     holders = collections.Counter(zip(cluster.tolist(), map(usual.get, members.tolist()), strict=True))

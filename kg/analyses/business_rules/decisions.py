@@ -1,0 +1,150 @@
+"""Decisions: the conditions under which alone an activity happens, and those under which it always does.
+
+A condition is learned on two cases in three, and must prove itself on the third.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kg.analyses.business_rules.conditions import Choice, Cut, Features
+from kg.analyses.business_rules.evidence import LEAST_CASES, Proposal, is_beyond_chance, may_be_kept
+from kg.analyses.business_rules.order import Order
+from kg.analyses.business_rules.rule import BusinessRule, Condition
+from kg.analyses.business_rules.sample import Sample
+from kg.analyses.business_rules.sentences import MOST_TERMS
+from kg.arrays import Ints, Mask, changes, ratio
+from kg.log.traces import NONE
+
+MOST_DECIDED = 40  # activities, the commonest
+LEAST_SHARE = 0.15  # of the other moments that a term must rule out, or of the activity's that it must bring
+ERAS = 20
+SECOND_FLUKE = 1e-3  # for the one condition that is put to the cases held out
+
+
+def of_decisions(sample: Sample, order: Order, unfinished: Mask) -> Iterator[Proposal]:
+    features = Features(sample)
+    for label in sample.common[:MOST_DECIDED] if features.attributes else ():
+        required, usual = order.requirements(label), order.usual_predecessors(label, 0.02)
+        # Where the activity could have come next: the last such moment of each case, if it never did.
+        rows = sample.of(*usual) if usual else sample.firsts[:0]
+        rows = rows[np.roll(changes(sample.case[rows]), -1)]
+        for earlier in required:
+            rows = rows[_has(sample, earlier, rows)]
+        passed = rows[(sample.soonest(sample.of(label), rows) == NONE) & ~unfinished[sample.case[rows]]]
+        yield from _only_when(features, label, sample.own(label), passed)
+        for context in dict.fromkeys([*required[:2], *usual[:2]]):
+            if context != label and (found := list(_whenever(features, context, label, unfinished))):
+                yield from found
+                break
+
+
+def _has(sample: Sample, label: str, rows: Ints) -> Mask:
+    """Whether the activity has happened by the end of each row."""
+    return np.isin(rows, own := sample.of(label)) | np.not_equal(sample.latest(own, rows), NONE)
+
+
+def _only_when(features: Features, label: str, rows: Ints, passed: Ints) -> Iterator[Proposal]:
+    sample = features.sample
+    if min(sample.cases(rows), len(passed)) < LEAST_CASES:
+        return
+    came = np.arange(len(rows) + len(passed)) < len(rows)
+    choice = Choice(features, lambda values: np.append(values.before[rows], values.after[passed]), came)
+    trial = _Trial(sample, np.append(rows, passed))
+
+    # All of some terms, each of which the activity nearly always has.
+    cuts: list[Cut] = []
+    is_true, is_false = np.ones(len(came), np.bool_), np.zeros(len(came), np.bool_)
+    while len(cuts) < MOST_TERMS:
+        left = trial.is_learned & is_true
+        keeping = (cut for cut in choice.cuts(left) if trial.may_keep(came, ~(is_true & cut.is_true)))
+        cut = next(
+            (cut for cut in keeping if cut.is_false[left & ~came].mean() >= LEAST_SHARE * (2 if cuts else 1)),
+            None,
+        )
+        if cut is None:
+            break
+        cuts.append(cut)
+        is_true, is_false = is_true & cut.is_true, is_false | cut.is_false
+    condition = _all_of(cuts)
+
+    # Or else any of some terms, which together account for it.
+    if not cuts:
+        is_true, is_false = is_false, is_true
+        while len(cuts) < MOST_TERMS and not trial.may_keep(came, ~is_true):
+            if not (
+                found := [
+                    cut for cut in choice.cuts(trial.is_learned & ~is_true) if cut.term.relation != "!="
+                ]
+            ):
+                return
+            cuts.append(found[0])
+            is_true, is_false = is_true | found[0].is_true, is_false & found[0].is_false
+        condition = Condition(tuple(cut.term for cut in cuts), "or")
+    if is_false[~came].mean() >= LEAST_SHARE and trial.proves(came, ~is_true, is_true | is_false, is_false):
+        yield Proposal(BusinessRule("only-when", label, condition=condition), float(is_false.mean()))
+
+
+def _whenever(features: Features, context: str, label: str, unfinished: Mask) -> Iterator[Proposal]:
+    sample = features.sample
+    rows = sample.own(context)
+    rows = rows[~unfinished[sample.case[rows]]]
+    came = sample.soonest(sample.of(label), rows) != NONE
+    if min(sample.cases(rows[came]), sample.cases(rows[~came])) < LEAST_CASES or came.mean() > 0.9:
+        return
+    choice, trial = Choice(features, lambda values: values.after[rows], came), _Trial(sample, rows)
+    is_open = np.ones(len(rows), np.bool_)  # what no rule so far accounts for
+    for _ in range(MOST_TERMS):
+        cuts: list[Cut] = []
+        is_true = np.ones(len(rows), np.bool_)
+        while not cuts or not trial.may_keep(is_true & is_open, ~came):
+            if len(cuts) == MOST_TERMS or not (found := choice.cuts(trial.is_learned & is_true & is_open)):
+                return
+            cuts.append(found[0])
+            is_true &= found[0].is_true
+        chance = float(1 - came[is_open].mean())
+        if (is_true & is_open)[came].mean() < LEAST_SHARE or not trial.proves(
+            is_true & is_open, ~came, is_open, ~came
+        ):
+            return
+        yield Proposal(BusinessRule("whenever", context, label, condition=_all_of(cuts)), chance)
+        is_open &= ~is_true
+
+
+def _all_of(cuts: list[Cut]) -> Condition:
+    """Without a term that a later one makes idle, as "above 6" does to "above 4"."""
+    needed = (
+        cut
+        for at, cut in enumerate(cuts)
+        if all((later.is_true & ~cut.is_true).any() for later in cuts[at + 1 :])
+    )
+    return Condition(tuple(cut.term for cut in needed))
+
+
+class _Trial:
+    """Counts the cases of some moments: those to learn from, or those held out."""
+
+    def __init__(self, sample: Sample, rows: Ints) -> None:
+        self._case, self._tolerance = sample.case[rows], sample.tolerance
+        self.is_learned = self._case % 3 != 0
+        time = np.zeros(len(rows)) if sample.end is None else sample.end[sample.firsts[self._case]]
+        self._era = np.searchsorted(np.quantile(time, np.arange(1, ERAS) / ERAS), time)
+
+    def may_keep(self, applies: Mask, is_broken: Mask) -> bool:
+        cases, broken = self._counts(applies, is_broken)
+        return broken <= self._tolerance * cases
+
+    def proves(self, applies: Mask, is_broken: Mask, others: Mask, would_break: Mask) -> bool:
+        """Chance is how often the `others` of the same era would break it: an old price only dates a case."""
+        eras = [np.bincount(self._era[some], minlength=ERAS) for some in (others & would_break, others)]
+        chance = ratio(*eras)[self._era[applies]].mean()
+        if chance < 0.7 * would_break[others].mean():
+            return False
+        counts = self._counts(applies & ~self.is_learned, is_broken)
+        return bool(may_be_kept(*counts, self._tolerance)) and bool(
+            is_beyond_chance(*counts, chance, fluke=SECOND_FLUKE)
+        )
+
+    def _counts(self, applies: Mask, is_broken: Mask) -> tuple[int, int]:
+        """The moments that a rule applies to are in the order of their cases."""
+        return int(changes(self._case[applies]).sum()), int(changes(self._case[applies & is_broken]).sum())
