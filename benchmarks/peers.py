@@ -32,11 +32,10 @@ def peer(job: str, *packages: str) -> list[Path]:
     return [home / "bin" / "python", HERE / "peer_jobs" / f"with_{job}.py"]
 
 
-def synthetic(events: int) -> Path:
-    if not (path := WORK / f"insurance-{events}.csv").exists():
-        subprocess.run(
-            [sys.executable, "-m", "benchmarks.synthetic", "--events", str(events), path], check=True
-        )
+def synthetic(events: int, *, rules: bool = False) -> Path:
+    if not (path := WORK / f"insurance-{events}{'-rules' * rules}.csv").exists():
+        flags = ["--events", str(events), *["--rules"] * rules]
+        subprocess.run([sys.executable, "-m", "benchmarks.synthetic", *flags, path], check=True)
     return path
 
 
