@@ -17,6 +17,7 @@ from collections.abc import Mapping
 from typing import Literal, Self
 
 import httpx
+import socksio
 
 from kg import __version__
 from kg.errors import InputError
@@ -160,7 +161,7 @@ class Connection:
             except (httpx.ReadTimeout, httpx.WriteTimeout):
                 problem = f"did not answer within {self._timeout:g} seconds. Allow more with --timeout."
                 passing = repeat == "after any failure"
-            except httpx.HTTPError as error:
+            except (httpx.HTTPError, socksio.SOCKSError) as error:  # httpx lets the latter through
                 what = "broke off" if self._has_answered else "cannot be reached"
                 problem = f"{what} ({self._redacted(str(error), address)}). {_remedy(error, address)}"
                 passing = self._has_answered

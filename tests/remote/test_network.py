@@ -1,12 +1,17 @@
 """Proxies and certificates. Every proxy and store is a server of the test's own, on loopback."""
 
+import contextlib
 import os
+import select
 import shutil
 import socket
+import socketserver
 import ssl
 import subprocess
+import threading
 import traceback
 
+import httpx
 import pytest
 
 import kg
@@ -31,6 +36,33 @@ def network(monkeypatch):
 
 def at(host, url):
     return url.replace("127.0.0.1", host)
+
+
+@contextlib.contextmanager
+def socks_proxy(server, greeting=b"\5\0"):
+    """A SOCKS5 proxy that takes any host for this server. Yields its URL and the requests to connect."""
+    requests = []
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            client = self.request
+            client.recv(300)
+            client.sendall(greeting)
+            requests.append(client.recv(300))
+            address = ("127.0.0.1", httpx.URL(server.query).port)
+            with contextlib.suppress(ConnectionError), socket.create_connection(address) as store:
+                client.sendall(b"\5\0\0\1" + bytes(6))
+                other = {client: store, store: client}
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as listening:
+        listening.daemon_threads = True
+        threading.Thread(target=listening.serve_forever, args=[0.01]).start()
+        try:
+            yield f"socks5://127.0.0.1:{listening.server_address[1]}", requests
+        finally:
+            listening.shutdown()
 
 
 def assert_loads_and_answers(root, orders):
@@ -70,6 +102,22 @@ def test_each_address_of_a_load_takes_its_own_route(oxigraph, orders, monkeypatc
     assert {request.url.path for request in proxy.requests} == {"/store"}
 
 
+def test_a_socks_proxy_carries_requests_to_other_hosts_only(oxigraph, orders, monkeypatch):
+    root = oxigraph.query.removesuffix("/query")
+    with socks_proxy(oxigraph) as (url, requests):
+        monkeypatch.setenv("ALL_PROXY", url)
+        assert_loads_and_answers(at(ELSEWHERE, root), orders)
+        assert_loads_and_answers(root, orders)
+    assert {ELSEWHERE.encode() in request for request in requests} == {True}
+
+
+def test_a_proxy_that_does_not_speak_socks_is_a_clear_error(oxigraph, monkeypatch):
+    with socks_proxy(oxigraph, greeting=b"HTTP/1.1 400 Bad Request\r\n\r\n") as (url, _):
+        monkeypatch.setenv("ALL_PROXY", url)
+        with pytest.raises(kg.InputError, match="the proxy"):
+            ask(at(ELSEWHERE, oxigraph.query), "ASK {}")
+
+
 def test_no_proxy_exempts_a_host(oxigraph, orders, monkeypatch):
     with relay(oxigraph) as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.root)
@@ -78,7 +126,7 @@ def test_no_proxy_exempts_a_host(oxigraph, orders, monkeypatch):
     assert proxy.requests == []
 
 
-@pytest.mark.parametrize("proxy", ["http://{}", "socks4://{}", "socks://{}", "http://{}x"])
+@pytest.mark.parametrize("proxy", ["http://{}", "socks5://{}", "socks4://{}", "socks://{}", "http://{}x"])
 def test_a_proxy_that_cannot_be_used_is_named_and_spares_this_machine(oxigraph, monkeypatch, proxy):
     monkeypatch.setenv("ALL_PROXY", proxy.format(f"ann:hunter2@127.0.0.1:{free_ports(1)[0]}"))
     assert ask(oxigraph.query, "ASK {}").truth()
