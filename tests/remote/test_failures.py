@@ -2,6 +2,8 @@
 
 import itertools
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -164,6 +166,25 @@ def test_an_upload_that_commits_after_the_load_has_ended_finds_the_mark(oxigraph
         cases(oxigraph)
     load(orders(5), oxigraph.graph_store)
     assert_holds(oxigraph, orders(5))
+
+
+@pytest.mark.parametrize(
+    ("signals", "message", "graphs"),
+    [([signal.SIGTERM], "nothing was changed", set()), ([signal.SIGINT] * 2, "marked as unfinished", {MARK})],
+    ids=["once", "twice"],
+)
+def test_the_interrupted_command_says_what_it_leaves(oxigraph, orders, signals, message, graphs):
+    def interrupting(request):
+        for number in signals:
+            process.send_signal(number)
+            time.sleep(0.5)
+        return httpx.Response(204)
+
+    with relay(oxigraph, first(is_of_events, interrupting)) as store:
+        command = [sys.executable, "-m", "kg", "load", orders(), f"{store.root}/store"]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        assert message in process.communicate()[1]
+    assert (process.returncode, contents(oxigraph).keys()) == (130, graphs)
 
 
 def test_an_upload_that_was_repeated_may_still_commit_late(oxigraph, orders):
