@@ -46,8 +46,9 @@ def _run() -> int:
     except click.ClickException as error:
         error.show()
         return 2
-    except (click.Abort, KeyboardInterrupt):
-        return _fail("interrupted; nothing was changed.", status=130)
+    except (click.Abort, KeyboardInterrupt) as stop:
+        left = str(stop.__cause__ or "")  # a job that could not undo its work says so in the interrupt
+        return _fail(f"interrupted. {left}" if left else "interrupted; nothing was changed.", status=130)
     except InputError as error:
         return _fail(str(error))
     except OSError as error:
