@@ -1,6 +1,7 @@
 """Tell which language a log is in from all of its labels, and which of its labels are in another."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -19,6 +20,7 @@ _TELLING = re.compile(r"[a-zß-öø-ɏ]{4,}")
 _MOST_WORDS = 300
 # A lexicon may have well under half of a trade's jargon and abbreviations.
 _LEAST_KNOWN = 0.25
+_NEARLY_ALL = 0.9
 _LONGEST_PHRASE = 5
 
 
@@ -30,6 +32,8 @@ class LogLanguage:
     prevails: bool = False
     loans: frozenset[str] = frozenset()
     """Words that stand beside foreign ones in some label, and so are no sign of English: `echo bovenbuik`."""
+    others: tuple[Language, ...] = ()
+    """Where to seek a label that the lexicon lacks: the languages that more than stray words look like."""
 
     @classmethod
     def of(cls, labels: Sequence[Sequence[Word]]) -> Self:
@@ -40,12 +44,12 @@ class LogLanguage:
         if not strange or not (are_many or any(map(_is_foreign_phrase, labels))):
             return cls()
         sample = strange[:: 1 + len(strange) // _MOST_WORDS]
-        language, known = _best(sample)
-        if known < _LEAST_KNOWN * len(sample):
-            language = UNKNOWN
+        hints = _hints(word for label in labels for word in label)
+        language = _best(sample, hints)
         loans = frozenset(word for label in map(_telling, labels) if _strange(label) for word in label)
         only_english = [word for word in set(words) - set(strange) if not morphology.is_known(word, language)]
-        return cls(language, len(strange) > len(only_english), loans)
+        others = tuple(other for other, count in hints.most_common() if 10 * (count + 1) > hints[language])
+        return cls(language, len(strange) > len(only_english), loans, others)
 
     def language_of(self, label: Sequence[Word]) -> Language | None:
         """The language to read one of the log's labels in; None stands for English."""
@@ -59,8 +63,11 @@ class LogLanguage:
             and _is_foreign_phrase(label)
             and 2 * len(known.intersection(strange)) <= len(strange)
         ):
-            for third in LANGUAGES:
-                if all(morphology.is_known(word, third) for word in strange):
+            hints = _hints(label)
+            for third in self.others:
+                if hints[third] >= hints[language] and all(
+                    morphology.is_known(word, third) for word in strange
+                ):
                     return third
         if _has_english_verb(label, language if strange else UNKNOWN):
             return None
@@ -88,14 +95,23 @@ def _is_foreign_phrase(label: Sequence[Word]) -> bool:
     return (is_mostly_strange or not all(map(str.isascii, strange))) and not _has_english_verb(label, UNKNOWN)
 
 
-def _best(words: Sequence[str]) -> tuple[Language, int]:
-    """The language that has most of the words, and how many."""
-    counts = {}
-    for language in LANGUAGES:
-        counts[language] = sum(morphology.is_known(word, language) for word in words)
-        if counts[language] == len(words):
-            break
-    return max(counts.items(), key=lambda item: item[1])
+def _hints(words: Iterable[Word]) -> Counter[Language]:
+    """How many of the words look like each language's. This needs none of their lexicons."""
+    keys = _strange({word.key for word in words if not word.is_identifier})
+    return Counter({language: sum(map(language.looks_native, keys)) for language in LANGUAGES})
+
+
+def _best(words: Sequence[str], hints: Counter[Language]) -> Language:
+    """The language that has most of the words. Lexicons are slow to load, so the likeliest comes first."""
+    shares: dict[Language, float] = {}
+    _, (_, runner_up) = hints.most_common(2)
+    for language, count in hints.most_common():
+        shares[language] = sum(morphology.is_known(word, language) for word in words) / len(words)
+        stands_out = count > 2 * (runner_up + 1)
+        if shares[language] >= (_LEAST_KNOWN if stands_out else _NEARLY_ALL):
+            return language
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= _LEAST_KNOWN else UNKNOWN
 
 
 def _has_english_verb(label: Sequence[Word], language: Language) -> bool:

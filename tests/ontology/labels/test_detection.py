@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from kg.ontology.labels.detection import LogLanguage
+from kg.ontology.labels.foreign import morphology
 from kg.ontology.labels.split import split_labels
 from kg.ontology.labels.words import words_of
 
@@ -64,3 +65,37 @@ def test_an_english_log_loads_no_other_lexicon(labels, loads):
         f"split_labels({[*ENGLISH, *labels]!a}); print('simplemma' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == str(loads)
+
+
+DUTCH_JARGON = (
+    "aanname laboratoriumonderzoek, bloedgroep abo en rhesusfactor, ammoniak spoed, cytologisch onderzoek, "
+    "vaatonderzoek bij opname, ligdagen voor dagverpleging, kruisproef volledig, lymfeklier verwijderen, "
+    "afwijking hoofd, uitstrijkje beoordelen, zwaar letsel, testosteron radioisotopen, oogdruk meten, "
+    "operatie voorbereiden, behandeling uitgesteld, verwijzing naar huisarts, spoedkaart invullen, "
+    "bloedafname tijdens bezoek, wondverzorging zonder verdoving, medicatie gecontroleerd, zuurstof meting"
+)
+
+
+@pytest.mark.parametrize(
+    ("labels", "code"),
+    [
+        (DUTCH_JARGON.split(", "), "nl"),
+        ([*ENGLISH, "W_Completeren aanvraag", "W_Beoordelen fraude", "W_Wijzigen contractgegevens"], "nl"),
+        (["Rechnung prüfen", "Auftrag anlegen"], "de"),
+        (["Aprobación de la solicitud", "Factura del cliente"], "es"),
+    ],
+)
+def test_a_log_that_looks_like_one_language_loads_that_lexicon_alone(labels, code, monkeypatch):
+    asked, is_known = set(), morphology.is_known
+
+    def spy(word, language):
+        asked.add(language.code)
+        return is_known(word, language)
+
+    monkeypatch.setattr(morphology, "is_known", spy)
+    split_labels(labels)
+    assert asked - {""} == {code}
+
+
+def test_the_lexicons_overrule_the_look_of_the_words():
+    assert languages(["Saal reservieren", "Waage kalibrieren", "Haare waschen"]) == ["de"] * 3

@@ -48,6 +48,8 @@ class Language:
     adjectives_agree: bool = True
     """Whether an adjective shows its noun's number, so that the noun cannot change alone."""
     roles: Mapping[str, Role] = field(default_factory=dict)
+    letters: str = "(?!)"
+    """The pattern of spellings that are far more common in it than in the others."""
     accents: Endings = ()
     """How a letter is typed where only ASCII will do, and the letter."""
     conjugations: Endings = ()
@@ -75,6 +77,9 @@ class Language:
     opaque: tuple[str, ...] = ()
     """Nouns whose meaning has left that of their singular or their verb."""
 
+    def looks_native(self, word: str) -> bool:
+        return word in self.roles or re.search(self.letters, word) is not None
+
     def is_feminine(self, noun: str) -> bool:
         return re.search(self.feminine + "$", noun) is not None
 
@@ -99,6 +104,7 @@ FRENCH = Language(
         auxiliary="est sont ont été ete",
         adverb="automatiquement définitivement déjà deja manuellement partiellement",
     ),
+    letters="[èêîôûœ]|ç[aou](?!.?o)|ée?s?$|eau|eux|eur$|oir|oy|que$|ment$|ier$",
     accents=_endings("e>é e>è e>ê c>ç o>ô a>â i>î u>û"),
     conjugations=_endings("er>ez ir>irons ir>ez re>rons oir>ez"),
     participle="(?:é|i|u|is|it|ert|int)e?s?",
@@ -136,6 +142,7 @@ SPANISH = Language(
         auxiliary="es son está están fue ha han sido se",
         adverb="automáticamente automaticamente correctamente manualmente parcialmente ya",
     ),
+    letters="[ñáíóú]|cion|miento|[ao]d[ao]s?$|[^a]ar$",
     accents=_endings("o>ó i>í a>á e>é u>ú n>ñ"),
     conjugations=_endings("ar>ando ar>aremos er>emos ir>imos ír>ímos"),
     participle="(?:ad|id|íd|ert|elt|est|it|ech|res)[oa]s?",
@@ -171,6 +178,7 @@ GERMAN = Language(
         auxiliary="ist sind wird werden wurde wurden worden hat haben",
         adverb="automatisch bereits endgültig erfolgreich erneut manuell teilweise",
     ),
+    letters="[äöüß]|ung|auf|aus|tz|sch[lmnw]|[aeu]h[lmnr]|[eh]eit$|iert$",
     accents=_endings("ue>ü ae>ä oe>ö ss>ß"),
     conjugations=_endings("en>est en>end n>t"),
     participle="(?:ge.+(?:t|en)|^(?:be|emp|ent|er|ver|zer|über|unter|wider).+(?:t|en)|iert|be.+t)",
@@ -196,6 +204,7 @@ DUTCH = Language(
         auxiliary="is zijn wordt worden werd heeft hebben",
         adverb="automatisch deels definitief elektronisch handmatig opnieuw",
     ),
+    letters="aa|ij|oo|uu|uit|oe[kprs]|atie$|ing(?:en)?$|eerd$",
     accents=_endings("e>ë i>ï"),
     conjugations=_endings("n>nde n>nd en>t"),
     participle="(?:ge.+(?:[dt]|en)|^(?:be|er|her|ont|ver|onder|over|vol).+(?:[dt]|en))",
@@ -209,6 +218,8 @@ DUTCH = Language(
 
 UNKNOWN = Language()
 
-# Their lexicons are loaded in this order, until one has all of a log's words. Italian and Portuguese are only
-# recognised, so that they are not read as Spanish.
-LANGUAGES = (FRENCH, DUTCH, SPANISH, GERMAN, Language(code="it"), Language(code="pt"))
+# These are only recognised, so that they are not read as Spanish.
+_ITALIAN = Language(code="it", letters="zion|gli|cch|zz|tt[aio]$|[aiu]t[aio]$|[aei]re$|mento$")
+_PORTUGUESE = Language(code="pt", letters="[ãõ]|ç[ao]|cao$|[ln]h[aeo]|mento$|[ao]d[ao]s?$|[^a]ar$")
+
+LANGUAGES = (FRENCH, DUTCH, SPANISH, GERMAN, _ITALIAN, _PORTUGUESE)
