@@ -49,18 +49,25 @@ def form(word: Word) -> Form | None:
 
 def state_start(words: Sequence[Word]) -> int | None:
     """Where a label that only tells how a thing stands begins to say so: `Parcel | ready for pickup`."""
-    if not words or words[0].key in closed.COMMANDS or english.is_only_verb(words[0].key):
+    if len(words) < 2 or english.is_only_verb(words[0].key):
+        return None
+    if words[0].key in closed.COMMANDS and not (
+        words[0].key in closed.TOPICS and words[1].key in closed.STATES
+    ):
         return None
     if form(words[-1]) is Form.PARTICIPLE:
         return None  # Invoice due for payment sent
-    for index in range(1, min(_phrase_end(words) + 1, len(words) - 1)):
-        word, following = words[index].key, words[index + 1].key
-        if form(words[index - 1]) is Form.PARTICIPLE:
+    for index in range(1, min(_phrase_end(words) + 1, len(words))):
+        word, following = words[index].key, words[index + 1 : index + 2]
+        if form(words[index - 1]) is Form.PARTICIPLE or words[index - 1].key == "put":
             break  # Order put on hold
         is_state = word in closed.STATES or (english.is_adjective(word) and form(words[index]) is None)
-        if is_state and following in closed.PREPOSITIONS - closed.GENITIVES - closed.ACTOR_MARKERS:
+        if not following:
+            return index if is_state else None  # Test result available
+        after = following[0]
+        if is_state and after.key in closed.PREPOSITIONS - closed.GENITIVES - closed.ACTOR_MARKERS:
             return index
-        if (word, following) in closed.STATE_PHRASES or (word in closed.WAITING and form(words[index + 1])):
+        if (word, after.key) in closed.STATE_PHRASES or (word in closed.WAITING and form(after)):
             return index
     return None
 
@@ -161,12 +168,22 @@ def _last_outweighs_first(phrase: Sequence[Word]) -> bool:
         return False
     if len(phrase) == 2 and english.is_only_verb(last.key) and form(last) is Form.BASE:
         return True
-    if form(first) is not Form.BASE or first.key in closed.COMMANDS:
+    if form(first) is not Form.BASE:
         return False
+    if first.key in closed.COMMANDS:
+        between = [word.key for word in phrase[1:-1]]
+        is_act = between in (["request"], ["ticket"]) if between else last.key in closed.PROCEDURES
+        return first.key in closed.TOPICS and is_act and _names_act(last)  # Change request approval
     if english.is_common_verb(first.key):
         is_compound = len(phrase) <= 3 and english.singular(phrase[-2].key) == phrase[-2].key
-        return is_compound and (form(last) is not Form.BASE or last.key in closed.ACTS)
+        return is_compound and _names_act(last)
     return form(last) is not Form.BASE or english.is_common_verb(last.key)
+
+
+def _names_act(word: Word) -> bool:
+    """`approval`, `scanning`, `review` and `pickup` do, while `order` is as likely a thing."""
+    verb = english.verb(word.key)
+    return verb is not None and (verb.form is not Form.BASE or word.key in closed.ACTS or " " in verb.base)
 
 
 def _verb_first(words: Sequence[Word]) -> Action | None:

@@ -55,6 +55,7 @@ _NOMINALISATIONS = (
     ("osure", ("ose",)),
     ("ilure", ("il",)),
     ("rture", ("rt",)),
+    ("gnature", ("gn",)),
     ("ntry", ("nter",)),
     ("lief", ("lieve",)),
     ("rral", ("r",)),
@@ -90,7 +91,7 @@ def verb(word: str) -> Verb | None:
     if entry.verb and not (word.endswith("ure") and _nominalised(word)):  # the table can "closure" a debate
         return _inflected(word, entry.verb[0])
     if entry.adjective or entry.adverb:
-        return None
+        return _phrasal(word) if entry.noun else None
     return _phrasal(word) or (_nominalised(word) if entry.noun else _prefixed(word) or _coined(word))
 
 
@@ -158,6 +159,7 @@ def is_agent(word: str) -> bool:
     return verb(word) is None and _AGENT_ENDING.fullmatch(word) is not None
 
 
+@lru_cache(maxsize=1 << 15)
 def is_known(word: str) -> bool:
     """Whether the word is English: in the lexicon, or made of words that are, as `webhook` is."""
     if look_up(word) or word in function_words.ALL or verb(word) or is_adverb(word):

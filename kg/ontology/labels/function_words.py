@@ -35,16 +35,20 @@ PHASE_VERBS = _words("begin cease complete continue end finish keep restart resu
 # Nouns as well as verbs, which as a rule open a command. Most other such words name a thing when an action
 # noun follows: `Request approval` and `Schedule inspection`, but `Claim assessment` and `Order cancellation`.
 COMMANDS = _words(
-    "accept adjust archive attach audit await book call cancel capture change charge check clear close "
-    "collect conduct copy decline delay discuss dispatch do download draft email escalate estimate fax "
-    "finish fix flag follow forward give grant handle hold import initiate input insert issue launch log "
-    "mail make mark match monitor open pass pay place plan post prepare print process produce put queue "
-    "raise read record redo refund refuse register reject release remove repeat request reserve retry "
-    "reverse review revoke rework run save scan schedule search select set show sign skip store submit "
-    "support suspend take track transfer trigger update upload verify view void wait"
+    "accept adjust archive attach attempt audit await block book call cancel capture challenge change "
+    "charge chase check clear close collect conduct contest copy decline delay discuss dispatch do "
+    "download draft draw email escalate estimate fax finish fix flag follow force forward freeze give "
+    "grant handle hold import initiate input insert issue launch lock log mail make mark match monitor "
+    "open pack pass pay place plan post prepare print process produce put queue raise read record redo "
+    "refund refuse register reject release remove repeat request reserve retry reverse review revoke "
+    "rework run save scan schedule search secure select set ship show sign skip split store submit "
+    "support suspend take trace track transfer trigger update upload verify view void wait"
 )
 # Nouns as well as verbs, which name an act more often than a thing: `Claim review`, `Stock transfer`.
 ACTS = _words("audit change check download increase release review transfer update upload")
+# Commands that are often things, as they are before a noun that names only an act: `Issue resolution`.
+TOPICS = _words("block call change email import issue refund release ship support transfer")
+PROCEDURES = _words("arrival closure creation escalation handling implementation processing resolution")
 # Verbs in the lexicon, but at the end of a label they name a field: `Delivery date`, `Claim number`.
 FIELDS = _words("address date name number phase price term time type value")
 # They say how a thing stands: `Parcel ready for pickup`, `Case pending review`, `Order on hold`.
