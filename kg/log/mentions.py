@@ -7,9 +7,12 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 PSEUDONYM = "[px]-[0-9a-f]{16}"
+UNITS = (
+    r"%|EUR|USD|GBP|CHF|JPY|[km]?g|[kcm]?m|m?l|h|min|m?s|d|pcs|(?:second|minute|hour|day|week|month|year)s?"
+)
 
 # Originators that are no person, and the words that make a name a team's or a job's.
 _IMPERSONAL = """
@@ -25,9 +28,20 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _RUN = re.compile(rf"{PSEUDONYM}|[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f])+")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _DOMAIN = re.compile(r"@.*|^.*\\")  # of ann@corp.example and of CORP\ann
+# A family name and a given name, as 田中太郎 is. The last character would make it a department.
+_JOINED = re.compile("[\u3400-\u9fff\uac00-\ud7af]{3,5}(?<![部課係室班科])")
+_BEFORE_QUANTITY = re.compile(
+    r"(?i)((?<![-=])[$€£¥<>≤≥]=?|\b(over|under|above|below|than|up to|eur|usd|gbp|chf)) ?$"
+)
+_AFTER_QUANTITY = re.compile(rf"(?i) ?([$€£¥]|(?:{UNITS})(?!\w))|[.,](\d\d?|000)\b")
+_BEFORE_NAME = re.compile(
+    r"(?i)(?<![a-z])(to|by|for|from|with|ask|call|tell|notify|inform|mrs?|ms|dr)[\W_]{0,2}$"
+)
+_NEXT_WORD = re.compile(r"[ _]?([^\W\d_]+)")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _LONGEST = 16  # tokens of a name that are compared, which bounds the work at each place in a text
 _NUMBERED = 3  # so many names that differ only in their digits, as "User 17" does, share no one's name
+_NEAR = 12  # characters before a word in which another word can bear on it
 _END = ""  # in the tree of spellings, the key of what ends there
 
 _Spelling = tuple[str, ...]  # folded tokens
@@ -38,6 +52,18 @@ class Mention(NamedTuple):
     end: int
     is_whole: bool  # it has the full name, in any letter case and with any punctuation
     is_sure: bool  # not also an ordinary word or a small number, as "Mark" and "112" are
+    is_likely: bool = False  # an ordinary word, but with two signs of a name, as in "approved by Mark"
+    is_opening: bool = False  # a common word that opens a phrase, as in "Mark as paid"
+
+
+class WordUses(Protocol):
+    """What a word can be. It is false if that is no ordinary word."""
+
+    @property
+    def noun(self) -> Sequence[str]: ...
+
+    @property
+    def verb(self) -> Sequence[str]: ...
 
 
 class _Known(NamedTuple):
@@ -51,22 +77,27 @@ class _Known(NamedTuple):
 @dataclasses.dataclass(frozen=True)
 class Mentions:
     """
-    >>> text = "AskMoreau, or amoreau, to mark it for Mark"
-    >>> found = Mentions(["Alice Moreau", "Mark Li"], {"mark"}.__contains__).in_text(text)
+    >>> from kg.ontology.labels.lexicon import look_up
+    >>> text = "AskMoreau, or amoreau, will mark it for Mark"
+    >>> found = Mentions(["Alice Moreau", "Mark Li"], look_up).in_text(text)
     >>> [(text[one.start : one.end], one.is_sure) for one in found]
     [('Moreau', True), ('amoreau', True), ('Mark', False)]
     """
 
     names: Sequence[str] = dataclasses.field(repr=False)
-    is_word: Callable[[str], object]  # whether something in lower case is an ordinary word
+    look_up: Callable[[str], WordUses]  # takes lower case
+    others: Sequence[str] = dataclasses.field(default=(), repr=False)  # names that other columns have
 
     def in_text(self, text: str) -> Iterator[Mention]:
         """From left to right, and the longest where several begin. An e-mail address is always someone's."""
         addresses = {found.start(): found.end() for found in _ADDRESS.finditer(text)} if "@" in text else {}
         tokens, done = list(_tokens(text)), 0
-        for first, (start, _, token) in enumerate(tokens):
-            if start >= done and (token in self._tree or start in addresses):
+        for first, (start, end, token) in enumerate(tokens):
+            is_inflected = self._is_inflected(token)
+            if start >= done and (token in self._tree or start in addresses or is_inflected):
                 found = [*self._beginning(text, tokens[first : first + _LONGEST])]
+                if is_inflected:
+                    found.append(Mention(start, end, False, True))
                 if start in addresses:
                     within = self.in_text(text[start : addresses[start]].replace("@", " "))
                     found.append(Mention(start, addresses[start], any(one.is_whole for one in within), True))
@@ -83,22 +114,63 @@ class Mentions:
             if not (known := branch.get(_END)):
                 continue
             if folded.isdigit():
-                if not re.search("[A-Za-z]", text[start - 1 : start] + text[end : end + 1]):
+                if not (
+                    re.search("[A-Za-z]", text[start - 1 : start] + text[end : end + 1])
+                    or _BEFORE_QUANTITY.search(text, start - _NEAR, start)
+                    or _AFTER_QUANTITY.match(text, end)
+                ):
                     yield Mention(start, end, known.is_whole, len(folded) >= 5)
-            elif len(folded.encode()) > 2 and not (folded in IMPERSONAL or self.is_word(folded)):
+            elif len(folded.encode()) > 2 and not (folded in IMPERSONAL or self.look_up(folded)):
                 yield Mention(start, end, known.is_whole, True)
-            elif known.is_personal and (known.is_lower or not text[start].islower()):
-                yield Mention(start, end, known.is_whole, False)
+            elif known.is_personal:
+                # A word that is both noun and verb, as "price" is and "baker" is not, is common in labels.
+                uses, is_short = self.look_up(folded), len(folded) <= 2
+                is_common = bool(uses.noun and uses.verb)
+                signs = (
+                    known.is_lower or not text[start].islower(),
+                    not is_short and not is_common,
+                    not is_short and bool(_BEFORE_NAME.search(text, start - _NEAR, start)),
+                )
+                if any(signs):
+                    is_opening = is_common and not start and self._goes_on(text, end)
+                    yield Mention(start, end, known.is_whole, False, sum(signs) > 1, is_opening)
+
+    def _goes_on(self, text: str, end: int) -> bool:
+        """As a phrase does, and as "Mark's turn", "Mark: sign" and "Mark approves" do not."""
+        word = found[1].lower() if (found := _NEXT_WORD.match(text, end)) else ""
+        return bool(word) and not (word.endswith("s") and self.look_up(word).verb)
+
+    def _is_state(self, word: str) -> bool:
+        """What a column of people says of nobody ends so: "pending", "Not assigned"."""
+        return word.islower() and word.endswith(("ed", "ing")) and bool(self.look_up(word).verb)
+
+    def _is_inflected(self, token: str) -> bool:
+        """A name with an ending, as in "Kesslers" and "Петрову"."""
+        stems = self._stems
+        return (token[:-1] in stems or token[:-2] in stems or token[:-3] in stems) and not self.look_up(token)
+
+    @functools.cached_property
+    def _stems(self) -> set[str]:
+        words = [
+            word
+            for word, branch in self._tree.items()
+            if _END in branch and word.isalpha() and word not in IMPERSONAL and not self.look_up(word)
+        ]
+        stems = (stem for word in words for stem in (word, word.rstrip("aeiouyаеиоуыя")))
+        return {stem for stem in stems if len(stem.encode()) >= 5}
 
     @functools.cached_property
     def _tree(self) -> dict[str, Any]:
         """Each spelling as a path of tokens, so that a search takes no longer for having many names."""
-        names = [name for name in self.names if not re.fullmatch(PSEUDONYM, name)]
+        states = {name for name in self.others if self._is_state(name.rpartition(" ")[2])}
+        names = [
+            name for name in {*self.names, *({*self.others} - states)} if not re.fullmatch(PSEUDONYM, name)
+        ]
         alike = collections.Counter(re.sub(r"\d+", "0", name) for name in names)
         tree: dict[str, Any] = {}
         for name in names:
             is_numbered = alike[re.sub(r"\d+", "0", name)] >= _NUMBERED
-            for spelling, known in _spellings(name, is_numbered=is_numbered):
+            for spelling, known in _spellings(name, self.look_up, is_numbered=is_numbered):
                 branch = tree
                 for token in spelling[:_LONGEST]:
                     branch = branch.setdefault(token, {})
@@ -114,7 +186,9 @@ def words_of(text: str) -> list[str]:
     return [token for _, _, token in _tokens(text)]
 
 
-def _spellings(name: str, *, is_numbered: bool) -> Iterator[tuple[_Spelling, _Known]]:
+def _spellings(
+    name: str, look_up: Callable[[str], WordUses], *, is_numbered: bool
+) -> Iterator[tuple[_Spelling, _Known]]:
     whole, own = tuple(words_of(name)), _DOMAIN.sub("", name)
     is_personal = IMPERSONAL.isdisjoint(words_of(own))
     if len("".join(whole).encode()) >= (3 if name.isdigit() else 2):
@@ -125,11 +199,16 @@ def _spellings(name: str, *, is_numbered: bool) -> Iterator[tuple[_Spelling, _Kn
     if is_numbered:
         return
     yield from ((tuple(words_of(run)), known) for run in re.findall(f"[{_UNSPACED}]+", own))
+    if _JOINED.fullmatch(own):
+        yield from ((tuple(words_of(part)), known) for part in (own[:2], own[-2:]))
     spaced = re.sub(rf"[\d{_UNSPACED}]", " ", own)
     for text in {spaced, spaced.translate(_UMLAUTS), re.sub(r"['’](.)", lambda m: m[1].lower(), spaced)}:
         # The "van" of "Ann van Berg" is no name.
         words = [word for at, _, word in _tokens(text) if own.islower() or not text[at].islower()]
         yield from (((word,), known) for word in words if len(word) > 1)
+        yield from (((word + "s",), known) for word in words if len(word) > 2 and not look_up(word).verb)
+        if len(words) == 1 and len(login := words[0]) > 4 and not (own.istitle() or look_up(login)):
+            yield from (((surname,), known._replace(is_lower=False)) for surname in (login[1:], login[:-1]))
         if len(words) > 1:
             ends = words[0], words[-1]
             for one, other in (ends, ends[::-1]):

@@ -74,7 +74,6 @@ class Pseudonyms:
                 "Name the column of people with --originator, or lift no others: --attributes none."
             )
         given, earlier = key_from_environment(), earlier or Policy({}, {}, {})
-        new = cls(given or secrets.token_bytes(32), mentions, sample.originator.names, earlier)
         labels = [
             label
             for role in ("activity", "lifecycle")
@@ -82,14 +81,17 @@ class Pseudonyms:
             for label in getattr(sample, role).names.to_pylist()
         ]
         signs = total(log.map(lambda part: Signs.of_log(part, people), "Looking for names in other columns"))
-        signs = {new.in_heading(name): found for name, found in sorted(signs.items())}
         columns = {
             name: found.treatment(name, people, is_asked=("attributes" if name else "case") in asked)
-            for name, found in signs.items()
+            for name, found in sorted(signs.items())
         }
+        mentions = dataclasses.replace(mentions, others=_other_names(log, signs, people))
+        new = cls(given or secrets.token_bytes(32), mentions, sample.originator.names, earlier)
+        signs = {new.in_heading(name): signs[name] for name in columns}
+        columns = {new.in_heading(name): treatment for name, treatment in columns.items()}
         policy = Policy(
             columns | earlier.columns,
-            new._changes(labels, new.in_text) | earlier.labels,
+            new._label_changes(labels) | earlier.labels,
             new._changes(sorted(attributes), new.in_heading) | earlier.headings,
         )
         new, notes = dataclasses.replace(new, policy=policy), list(_notes(policy, signs, asked))
@@ -174,7 +176,7 @@ class Pseudonyms:
         is_text = ~are_plain(values)
         texts = values.filter(is_text).to_pylist()
         if treatment == "asked":
-            hidden = [self.in_text(text, lambda found: found.is_whole) for text in texts]
+            hidden = [self._of_originators.in_text(text, lambda found: found.is_whole) for text in texts]
         else:
             hidden = [opaque(text, self.key) for text in texts]
         return pc.replace_with_mask(values, is_text, arrays.strings(hidden))
@@ -195,7 +197,10 @@ class Pseudonyms:
     def in_heading(self, text: str) -> str:
         """For names of columns and files, and for settings: "Price" is not Mark Price, nor is 112 anyone."""
         return self.in_text(
-            text, lambda one: one.is_sure or (one.is_whole and not text[one.start : one.end].isdigit())
+            text,
+            lambda one: (
+                one.is_sure or one.is_likely or (one.is_whole and not text[one.start : one.end].isdigit())
+            ),
         )
 
     def in_query(self, text: str) -> str:
@@ -228,6 +233,16 @@ class Pseudonyms:
     def _ids_lost(self, log: EventLog) -> int:
         return int(arrays.numpy(pc.not_equal(self.in_case_ids(log.case_ids), log.case_ids)).sum())
 
+    def _label_changes(self, labels: list[str]) -> dict[str, str]:
+        """A label opens with a capital anyway, so "Bob review" names someone only beside "Moreau review"."""
+        found = ((label, one) for label in labels for one in self.mentions.in_text(label))
+        after_names = {label[one.end :] for label, one in found if one.is_sure and not one.start}
+
+        def hidden(label: str) -> str:
+            return self.in_text(label, lambda one: not one.is_opening or label[one.end :] in after_names)
+
+        return self._changes(labels, hidden)
+
     def _changes(self, texts: list[str], hide: Callable[[str], str]) -> dict[str, str]:
         """In the order of their keys, which says nothing of the texts."""
         return dict(
@@ -239,8 +254,26 @@ class Pseudonyms:
         return _sorted(pseudonyms_of(self.originators, self.key))
 
     @functools.cached_property
+    def _of_originators(self) -> Self:
+        return dataclasses.replace(self, mentions=dataclasses.replace(self.mentions, others=()))
+
+    @functools.cached_property
     def _by_spelling(self) -> dict[str, str]:
         return {name.casefold(): name for name in sorted(self.mentions.names)}
+
+
+def _other_names(log: Parts[EventLog], signs: Mapping[str, Signs], people: pa.Array) -> list[str]:
+    """Such as the full names beside logins. A column that repeats the labels has none."""
+    chosen = {name for name, found in signs.items() if found.has_names(name, people)}
+
+    def texts(part: EventLog) -> dict[str, pa.Array]:
+        attributes = part.event_attributes + part.case_attributes
+        return {one.name: arrays.distinct(one.values) for one in attributes if one.name in chosen}
+
+    columns = total(log.map(texts, "Collecting names")).values() if chosen else ()
+    labels = pa.concat_arrays([log.first.activity.names, log.first.lifecycle.names])
+    names = (own.filter(~are_plain(own)) for own in columns if not arrays.numpy(pc.is_in(own, labels)).all())
+    return sorted({name for own in names for name in own.to_pylist()})
 
 
 def _sorted(names: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
@@ -252,13 +285,14 @@ def _sorted(names: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
 def _notes(policy: Policy, signs: Mapping[str, Signs], asked: Collection[str]) -> Iterator[str]:
     kinds: dict[str, list[str]] = {"asked": ["the activities"]} if "activity" in asked else {}
     for name, found in signs.items():
-        kind = "opaque" if policy.columns[name] == "plain" and found.rows["text"] else policy.columns[name]
+        kind = "mixed" if policy.columns[name] == "plain" and found.rows["text"] else policy.columns[name]
         if name != CASE_IDS or policy.columns[name] in ("people", "asked"):
             kinds.setdefault(kind, []).append(repr(name) if name else "the case ids")
     sentences = {
         "people": "Replaced with pseudonyms too, as columns of people: {}.",
         "opaque": "Text and ids that could name someone were replaced with hashes in {}. To keep a column, "
         "name it with --attributes.",
+        "mixed": "Quantities were kept, and only the text among them was replaced with hashes, in {}.",
         "plain": "Kept, as quantities, times or codes: {}.",
         "asked": "Kept as you asked, although they may name someone: {}.",
     }

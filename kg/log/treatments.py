@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import math
 import re
 from typing import Literal, Self
 
@@ -12,8 +13,8 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Ints, Mask
 from kg.execution.totals import total
-from kg.log.eventlog import EventLog
-from kg.log.mentions import IMPERSONAL, words_of
+from kg.log.eventlog import Attribute, EventLog
+from kg.log.mentions import IMPERSONAL, UNITS, words_of
 
 Treatment = Literal[
     "people",  # each value gets the pseudonym that it would have as an originator
@@ -24,10 +25,11 @@ Treatment = Literal[
 
 CASE_IDS = ""  # stands for the case ids among the names of columns
 
-_UNIT = r"\s?(\p{Sc}|%|EUR|USD|GBP|CHF|JPY|[km]?g|[kcm]?m|m?l|h|min|m?s|d|days?|pcs)\s?"
+_UNIT = rf"\s?(\p{{Sc}}|{UNITS})\s?"
 _GROUPED = r"[1-9]\d?\d?(([.,']\d\d\d)+|([ \x{a0}\x{202f}]\d\d\d){1,2})"
 _DIGITS = rf"(0|[1-9]\d*|{_GROUPED})(\.\d+|,\d{{1,4}})?|\.\d+"  # 560870,990001 is a list
-_QUANTITY = rf"\s*[-(]?({_UNIT})?-?({_DIGITS})([eE][+-]\d+)?({_UNIT})?[-)]?\s*"
+_DURATION = rf"(\d+{_UNIT},? ?)*(\d+{_UNIT}|\d+(:[0-5]\d){{1,2}}(\.\d+)?)|P(T?[\d.]+[YMWDHS])+"
+_QUANTITY = rf"\s*[-(]?({_UNIT})?-?({_DIGITS}|{_DURATION})([eE][+-]\d+)?({_UNIT})?[-)]?\s*"
 _CODE = r"(?i)\s*([[:graph:]]|yes|no|true|false|ok|nil|null|none|nan|n/?a)\s*"
 _WHOLE = r"\d{1,18}"
 
@@ -40,10 +42,10 @@ _OF_PEOPLE = re.compile(
     r"|operator|handler|technician|driver|doctor|physician|nurse|buyer|colleague|initials|assigned ?to"
     r"|^initial|\bagent|\bactor|\bby|\bwho|\bemp|\bpernr|\b(er|us|ae|u)nam|arbeiter(in)?|benutzer|genehmiger|freigeber|prufer"
     r"|utilisateur|approbateur|valideur|responsable|usuario|aprobador|empleado|gebruiker|medewerker"
-    rf"|goedkeurder)({_SERIAL})?( \d+)?$"
+    rf"|goedkeurder|^(full|display) ?name)({_SERIAL})?( \d+)?$"
 )
 _PER_PERSON = re.compile(r"\b(per|of|by) ")
-_OF_BIRTH = re.compile(r"\b(dob|birth ?(date|day)|of birth|geburtsdatum)\b")
+_OF_BIRTH = re.compile(r"\b(dob|born|birth ?(date|day|year)|of birth|geburtsdatum)\b")
 _OF_IDS = re.compile(
     r"^id |\b(id|ssn|iban|badge|passport|phone|telephone|tel|mobile|fax)\b(?! \D)"
     r"|\b(customer|client|patient|member|account|card|phone|mobile|badge|passport)"
@@ -55,8 +57,9 @@ _OF_QUANTITIES = re.compile(
     r"|mileage|volume|bytes|age|year|days|hours|minutes|seconds|ms|duration|time|timestamp|date"
     r"|(number|no) of|per|(in|de)creased|reduced|delayed|late|exceeded|loan|credit|debit|tax|net|gross"
     r"|charge|premium|stock|units|km|odometer|montant|prix|quantite|importe|precio|cantidad)\b"
-    r"|(betrag|preis|menge|anzahl|kosten|summe|wert|gehalt|bedrag|prijs|aantal)\b"
+    r"|(betrag|preis|menge|anzahl|kosten|summe|wert|gehalt|bedrag|prijs|aantal)\b|(?<!ed) by$"
 )
+_OF_DATES = re.compile(r"\b(date|year)\b")
 
 _MOST_NUMBERS = 10_000  # of a column's distinct ones, the smallest so many are weighed
 _UNLIKELY = 0.001
@@ -82,58 +85,88 @@ class Signs:
 
     rows: collections.Counter[str]  # how many values are of each kind
     numbers: Ints  # distinct and whole, in order
+    pairs: pa.Array  # distinct, each an originator's code, a space and a value
+    room: int  # for pairs: a column that fills it does not go with the originator
 
     @classmethod
     def of_log(cls, log: EventLog, people: pa.Array) -> dict[str, Self]:
-        attributes = [(one, log.originator.text) for one in log.event_attributes]
-        attributes += [(one, None) for one in log.case_attributes]
-        found = ({one.name: cls._of(one.values, one.datatype, people, doers)} for one, doers in attributes)
-        return total([{CASE_IDS: cls._of(log.case_ids, "string", people, None)}, *found])
+        """What a case has goes with its first event."""
+        firsts = log.offsets[:-1]
+        columns: list[tuple[Attribute, Ints]] = [(Attribute(CASE_IDS, "string", log.case_ids), firsts[:0])]
+        columns += [(one, arrays.owners(one.values)) for one in log.event_attributes]
+        columns += [(one, firsts[arrays.owners(one.values)]) for one in log.case_attributes]
+        return total({one.name: cls._of(one, events, log, people)} for one, events in columns)
 
     @classmethod
-    def _of(cls, column: pa.Array, datatype: str, people: pa.Array, doers: pa.Array | None) -> Self:
-        encoded = arrays.compacted(arrays.encoded(arrays.leaves(column)))
+    def _of(cls, column: Attribute, events: Ints, log: EventLog, people: pa.Array) -> Self:
+        encoded, datatype = arrays.compacted(arrays.encoded(arrays.leaves(column.values))), column.datatype
         values, places = as_ids(encoded.dictionary), arrays.numpy(encoded.indices, -1)
         is_whole, is_quantity = arrays.matches(values, _WHOLE), arrays.matches(values, _QUANTITY)
         is_originator = arrays.numpy(pc.is_in(values, people))
         is_long = arrays.numpy(pc.binary_length(values)) > 2
         is_impersonal = arrays.numpy(pc.is_in(pc.utf8_lower(values), arrays.strings(IMPERSONAL)))
+        is_list = _are_lists(values, people)
         kinds = {
             "all": np.ones(len(values), np.bool_),
             "originator": is_originator,
             "name": is_originator & is_long & ~is_whole & ~is_impersonal,
             "letter": is_originator & ~is_long & arrays.matches(values, r"\pL+"),
             "fraction": is_quantity & ~is_whole & ~arrays.matches(values, r"-1(\.0+)?"),  # -1 is nobody
+            "list": is_list,
+            "long list": is_list & arrays.matches(values, r"\d{3}(\D\d{3})+"),
             "typed": arrays.matches(values, "(?i)true|false|yes|no") | (datatype == "dateTime"),
             "text": ~are_plain(values) & (datatype == "string"),
         }
         uses = np.bincount(places + 1, minlength=len(values) + 1)[1:]
         rows = collections.Counter({kind: int(uses[which].sum()) for kind, which in kinds.items()})
-        if doers is not None and is_originator.any():
-            own = doers.take(arrays.owners(column)).cast(pa.string())
-            named = arrays.only(values, ~is_impersonal).take(encoded.indices)
-            rows["own"] = int(arrays.numpy(pc.equal(named, own)).sum())
-        return cls(+rows, _numbers(values))
+        names, doers = log.originator.names, log.originator.codes[events].astype(np.int64)
+        both = np.flatnonzero((doers >= 0) & (places[: len(events)] >= 0))
+        doers, places, room = doers[both], places[both], 2 * len(names)
+        codes = arrays.numpy(pc.index_in(arrays.only(values, ~is_impersonal), names), -1)
+        rows["own"] = int((codes[places] == doers).sum())
+        # What recurs within one case may be the case's own, so an originator has one turn in each.
+        rows["turns"] = len(pc.unique(doers * len(log.case_ids) + log.case[events[both]]))
+        who, what = np.divmod(arrays.numpy(pc.unique(doers * len(values) + places)), len(values))
+        pairs = pc.binary_join_element_wise(pa.array(who).cast(pa.string()), values.take(what), " ")
+        return cls(+rows, _numbers(values), pairs.unique()[:room], room)
 
     @classmethod
     def merged(cls, parts: list[Self]) -> Self:
         numbers = np.unique(np.concatenate([part.numbers for part in parts]))
-        return cls(total(part.rows for part in parts), numbers[:_MOST_NUMBERS])
+        pairs, room = total(part.pairs for part in parts), parts[0].room
+        return cls(total(part.rows for part in parts), numbers[:_MOST_NUMBERS], pairs[:room], room)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it goes one to one with the originator, or nearly, in more cases than chance explains."""
+        halves = pc.split_pattern(self.pairs, " ", max_splits=1)
+        doers, values = (len(pc.list_element(halves, half).unique()) for half in (0, 1))
+        repeats = self.rows["turns"] - len(self.pairs)
+        is_one_to_one = len(self.pairs) <= 1.1 * doers and values > 0.7 * doers
+        return is_one_to_one and repeats * math.log(values) > -math.log(_UNLIKELY)
 
     def treatment(self, name: str, people: pa.Array, *, is_asked: bool) -> Treatment:
         rows, ids, heading = self.rows, _numbers(people, None), " ".join(words_of(name))
         share = collections.Counter({kind: count / rows["all"] for kind, count in rows.items()})
         is_copy = share["own"] >= 0.9 and len(self.numbers) != 1
-        are_theirs, are_issued = is_copy or self._meets(ids), self._looks_issued(ids)
+        are_theirs = is_copy or self._meets(ids)
         if name == CASE_IDS:
             are_people = share["name"] >= 0.5 or (are_theirs and share["originator"] >= 0.5)
             return "asked" if is_asked else "people" if are_people else "plain"
 
-        is_of_people = bool(_OF_PEOPLE.search(heading)) and not _PER_PERSON.search(heading)
-        # A "cost centre manager" is someone, if the values bear that out.
-        is_borne_out = is_of_people and (are_theirs or are_issued or share["originator"] >= 0.5)
-        is_measure = share["typed"] > 0.5 or share["fraction"] > 0.1
-        is_quantity = is_measure or (_OF_QUANTITIES.search(heading) and not is_borne_out)
+        is_of_people = _is_of_people(heading)
+        # A "cost centre manager" is someone, and so is "sent by", if the values bear that out.
+        are_doers = share["originator"] >= (0.9 if heading.endswith(" by") else 0.5)
+        is_borne_out = is_of_people and (
+            are_theirs or are_doers or share["text"] > 0.5 or self._looks_issued(ids)
+        )
+        is_amount = bool(_OF_QUANTITIES.search(heading)) and not is_borne_out
+        are_lists = not is_amount and (
+            share["long list"] > share["fraction"] / 2 > 0.05
+            or (share["list"] > 0.1 and _is_of_people(heading.removesuffix("s")))
+        )
+        is_fraction = share["fraction"] > 0.1 and not are_lists
+        is_quantity = is_amount or is_fraction or share["typed"] > 0.5
         are_people = (is_of_people or are_theirs) and not is_quantity
         if share["name"] >= 0.2 or (are_people and share["originator"] >= 0.2):
             return "people"
@@ -143,8 +176,18 @@ class Signs:
             return "people"
         if _OF_BIRTH.search(heading) or (_OF_IDS.search(heading) and share["typed"] <= 0.5):
             return "opaque"
+        if self.is_personal and not is_fraction and (not is_amount or _OF_DATES.search(heading)):
+            return "opaque"
         return (
-            "opaque" if (rows["letter"] or share["text"] > 0.5 or are_issued) and not is_quantity else "plain"
+            "opaque" if (rows["letter"] or share["text"] > 0.5 or are_lists) and not is_quantity else "plain"
+        )
+
+    def has_names(self, name: str, people: pa.Array) -> bool:
+        """Whether its texts stand for people, and so are to be looked for in other text."""
+        return (name != CASE_IDS and self.rows["text"] > 0) and (
+            self.is_personal
+            or _is_of_people(" ".join(words_of(name)).removesuffix("s"))
+            or self.treatment(name, people, is_asked=False) == "people"
         )
 
     def _meets(self, ids: Ints) -> bool:
@@ -155,17 +198,36 @@ class Signs:
         from scipy.special import pdtrc
 
         numbers = self.numbers[self.numbers % 100 != 0]  # amounts and ids are both often round
-        met = np.isin(numbers, ids).sum()
-        expected = (np.searchsorted(ids, numbers, "right") / numbers).sum()
-        return bool(met and pdtrc(met - 1, expected) < _UNLIKELY)
+        if not (met := np.isin(numbers, ids).sum()):
+            return False
+        least, most, expected = numbers[0], max(numbers[-1], 2 * numbers[0]), 0.0
+        for step in (1, 2, 5, 10):  # each is weighed among numbers that are as round
+            own, alike = numbers[np.gcd(numbers, 10) == step], ids[ids % step == 0]
+            below = np.searchsorted(alike, own, "right") / own
+            around = ((alike >= least) & (alike <= most)).sum() / (most - least + step)
+            expected += step * np.maximum(below, around).sum()
+        return bool(pdtrc(met - 1, expected) < _UNLIKELY)
 
     def _looks_issued(self, ids: Ints) -> bool:
-        """Ids are long, of one length, and seldom round. Quantities are rarely all three."""
+        """Long, of one length and seldom round. As amounts can be too, this only backs a heading."""
         if not len(self.numbers) or (self.numbers % 10 == 0).mean() > 0.5:
             return False
         least, most = len(str(self.numbers[0])), len(str(self.numbers[-1]))
         shortest = 4 if ((ids >= 1000) & (ids < 10_000)).any() else 5
         return least == most >= shortest
+
+
+def _is_of_people(heading: str) -> bool:
+    return bool(_OF_PEOPLE.search(heading)) and not _PER_PERSON.search(heading)
+
+
+def _are_lists(values: pa.Array, people: pa.Array) -> Mask:
+    """Of originators' ids, as "109,104" may be. The reader can have taken its comma for a decimal point."""
+    are_joined = arrays.matches(values, r"\d+([.,]\d+)+")
+    parts = pc.split_pattern_regex(arrays.only(values, are_joined), "[.,]")
+    strangers = arrays.owners(parts)[~arrays.numpy(pc.is_in(arrays.leaves(parts), people))]
+    are_lists: Mask = are_joined & (np.bincount(strangers, minlength=len(values)) == 0)
+    return are_lists
 
 
 def _numbers(values: pa.Array, most: int | None = _MOST_NUMBERS) -> Ints:

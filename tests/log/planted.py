@@ -34,7 +34,7 @@ def planted_log(folder):
     log["weight"] = ["ask Ashgrove", *range(35)]  # which a note quotes
     log["Seen by Bruno Kessler"] = 1
     log["deputy"] = range(990000, 990036)
-    log["col7"] = [4821357, 7710289, 3055412] * 12
+    log["col7"] = 4821357 + log["originator"].factorize()[0]
     log["Date of birth"] = "1971-03-04"
     log.loc[len(log)] = {"case": "c0", "originator": "Ida Brightwater"}  # a bad row
     log.loc[0, "activity"] = "Call Brightwater"

@@ -140,7 +140,9 @@ def test_lift_computes_no_fingerprint(tmp_path, monkeypatch):
 
 def test_the_summary_says_what_became_of_each_column():
     log = frame("AB", originator=["Ann", "Bob"], checked=["Bob", "Ann"], note=["so", "and so"], cost=[1, 2])
+    log = pd.concat([log.assign(qty=["1", "2"]), log.assign(case="c1", qty=["3", "Start"])])
     summary = " ".join(kg.build(log, pseudonymize=True).summary().split())
+    assert "only the text among them was replaced with hashes, in 'qty'." in summary
     assert "columns of people: 'checked'." in summary
     assert "replaced with hashes in 'note'." in summary
     assert "Kept, as quantities, times or codes: 'cost'." in summary
@@ -167,10 +169,10 @@ def test_an_approvers_id_becomes_the_pseudonym_that_they_have_as_an_originator(t
 
 
 def test_a_text_that_can_be_guessed_gives_no_pseudonym_away(tmp_path):
-    log = frame(["Bill customer", "Pay"], originator=["Bill", "B"], grade=["B", "C"])
+    log = frame(["Send Bill", "Pay"], originator=["Bill", "B"], grade=["B", "C"])
     kg.build(log, tmp_path, pseudonymize=True)
     events = table(stored(tmp_path))
-    assert re.fullmatch(r"x-\w+ customer", events["activity"][0]) and events["grade"][0].startswith("x-")
+    assert re.fullmatch(r"Send x-\w+", events["activity"][0]) and events["grade"][0].startswith("x-")
     assert not any(name[2:] in events["activity"][0] + events["grade"][0] for name in events["originator"])
 
 
@@ -182,6 +184,50 @@ def test_cases_that_are_people_do_not_keep_the_order_of_their_names(tmp_path):
     log = stored(tmp_path)
     assert log.case_ids.to_pylist() == log.originator.names.to_pylist() == list(table(log)["originator"][::2])
     assert list(table(log)["activity"]) == ["AB"[int(n) % 2] for n in table(log)["n"]] == list("AB" * 5)
+
+
+def test_names_that_only_another_column_has_go_from_labels_headings_and_curated_names(tmp_path, write):
+    curation = write(
+        """@prefix kg: <https://w3id.org/log2kg#> .
+        [] kg:forMember "U1" ; kg:curatedName "Alice Moreau's team" .""",
+        "curation.ttl",
+    )
+    columns = {
+        "originator": ["U1", "U2", "U3"] * 5,
+        "col7": ["Alice Moreau", "Bruno Kessler", "Ann Smith"] * 5,
+        "reviewers": "Carla Jimenez; Zed Quillon",
+        "Approved by Smith": 1,
+    }
+    log = frame(*[["Ask Jimenez", "Kessler review", "Pay"]] * 5, **columns)
+    kg.build(log, out := tmp_path / "out", pseudonymize=True, curation=curation)
+    assert not re.search("alice|moreau|kessler|smith|jimenez", everything(out))
+    kg.build(log, out, pseudonymize=True, attributes="col7")
+    assert list(table(stored(out))["col7"]) == columns["col7"]
+
+
+def test_a_common_word_that_opens_a_label_or_is_in_a_heading_names_nobody(tmp_path):
+    kept = ["Price change", "Bill customer", "Mark as paid", "mark_as_paid", "Change price"]
+    hidden = [
+        "Mark",
+        "Mark's turn",
+        "Mark approves",
+        "Baker audit",
+        "Ask Bill",
+        "Bill review",
+        "Moreau review",
+    ]
+    people = ["Bill Price", "Mark Baker", "Alice Moreau"] * 4
+    kg.build(frame(kept + hidden, originator=people, **{"Unit Price": 1}), tmp_path, pseudonymize=True)
+    events = table(stored(tmp_path))
+    assert [label for label in events["activity"] if "x-" not in label] == kept and "Unit Price" in events
+
+
+def test_a_column_that_repeats_the_labels_has_no_names_although_each_activity_has_its_own_originator(
+    tmp_path,
+):
+    log = frame(*[["Drehen", "Schleifen"]] * 20, originator=["M1", "M2"] * 20)
+    kg.build(log.assign(step=log["activity"]), tmp_path, pseudonymize=True)
+    assert stored(tmp_path).activity.names.to_pylist() == ["Drehen", "Schleifen"]
 
 
 def test_a_curation_file_goes_by_the_real_labels(write):
