@@ -36,6 +36,7 @@ class CaseSurvey:
     left_out: collections.Counter[str]
     names: dict[str, pa.StringArray]  # by role, and the activities before filtering as "unfiltered"
     evidence: dict[str, Evidence]  # of each column that has a value
+    filled: collections.Counter[str]  # how many values each has
     varying: frozenset[str]  # the columns that change within some case
     null_like: frozenset[tuple[str, str]]  # the roles and names that may stand for no value
     rounding: Rounding  # of the case ids
@@ -62,6 +63,9 @@ class CaseSurvey:
             left_out=cases.left_out,
             names={"unfiltered": cases.activities, **names},
             evidence={name: Evidence.of(found) for name, found in values.items() if len(found)},
+            filled=collections.Counter(
+                {name: pc.count(arrays.leaves(events[ATTRIBUTE + name])).as_py() for name in values}
+            ),
             varying=frozenset(
                 name for name in columns.attributes if name in columns.event_level or _varies(cases, name)
             ),
@@ -107,6 +111,8 @@ class CaseSurvey:
     def _readings(self, columns: Columns, order: DateOrder | None, earlier: Mapping) -> dict[str, Reading]:
         def dossier(name: str, evidence: Evidence) -> Dossier:
             return Dossier(
+                name=name,
+                count=self.filled[name],
                 evidence=evidence,
                 declared=columns.datatypes.get(name),
                 earlier=Reading(earlier.readings[name]) if name in earlier.readings else None,
@@ -125,7 +131,7 @@ class CaseSurvey:
             marks[one.separators] |= one.shown
         asked = _asked(columns)
         return {
-            name: one.overruled(name, asked[name], marks[one.separators])
+            name: one.overruled(asked[name], marks[one.separators])
             if name in asked
             else one.reading(marks[one.separators])
             for name, one in lifted.items()

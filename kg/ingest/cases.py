@@ -14,7 +14,7 @@ from kg.ingest import times, zones
 from kg.ingest.columns import Columns
 from kg.ingest.options import ReadOptions
 from kg.ingest.rows import ATTRIBUTE, CONDITION, FILE, SORTING_KEY, TIMED
-from kg.log.lifecycle import mined
+from kg.log.lifecycle import Stage, mined, stages
 
 _MINUTE = 60 * times.SECOND
 
@@ -40,10 +40,17 @@ class Cases:
         filled = np.where(arrays.present(column), np.arange(len(column)), 0)
         return np.maximum(np.maximum.reduceat(filled, firsts), firsts)
 
-    def changes(self, name: str) -> int:
-        """How often a column of text changes within a case."""
-        changed = arrays.changes(arrays.numpy(arrays.encoded(self.events[name]).indices, -1))
-        return int(changed.sum() - changed[self.offsets[:-1]].sum())
+    def progress(self) -> int:
+        """The signs that the lifecycle is that of pieces of work, and not the state that a case has reached.
+
+        An activity both starts and ends, or work ends and another stage follows in that case.
+        """
+        stage = stages(arrays.encoded(self.events["lifecycle"]))
+        case = np.repeat(np.arange(len(self.ids)), np.diff(self.offsets))
+        work = case << 32 | arrays.numpy(arrays.encoded(self.events["activity"]).indices)
+        ends = np.isin(stage, [Stage.COMPLETE, Stage.SKIPPED, Stage.ABORTED])
+        goes_on = ends[:-1] & (arrays.changes(stage) & ~arrays.changes(case))[1:]
+        return int(np.isin(work[ends], work[stage == Stage.START]).sum() + goes_on.sum())
 
 
 def arrange(events: pa.Table, columns: Columns, *, zoned: bool) -> Cases:

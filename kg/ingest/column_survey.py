@@ -3,16 +3,19 @@
 import dataclasses
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from kg import arrays, limits
 from kg.arrays import Column
 from kg.execution.totals import total
 from kg.ingest.usual_names import VAGUE_LIFECYCLES
+from kg.log.lifecycle import Stage, stages
 from kg.sources.raw import SETTLED, TEXTS, BadRow, Raw, plain
 
 _SAMPLES = 8
 _LISTED = 60
+_EITHER = "(?i)fail(ed|ure)|error|cancell?ed"  # said of a piece of work as well as of a case
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -22,7 +25,7 @@ class ColumnSurvey:
     file: str
     first_bad_row: BadRow | None
     samples: dict[str, tuple[str, ...]]  # none for an empty column
-    transitions: frozenset[tuple[str, str]]  # which columns that may be lifecycles hold "start" or "complete"
+    stages: frozenset[tuple[str, Stage]]  # those that each column holds which may be a lifecycle
     lists: frozenset[str]
     datatypes: dict[str, str]
     roles: dict[str, tuple[str, ...]]
@@ -38,11 +41,11 @@ class ColumnSurvey:
             file=raw.file,
             first_bad_row=min(raw.bad_rows, default=None),
             samples={name: _samples(column) for name, column in raw.columns.items()},
-            transitions=frozenset(
-                (name, state)
+            stages=frozenset(
+                (name, stage)
                 for name, column in raw.columns.items()
                 if plain(name) in VAGUE_LIFECYCLES.split()
-                for state in _transitions(column)
+                for stage in _stages(column)
             ),
             lists=frozenset(name for name, column in raw.columns.items() if pa.types.is_list(column.type)),
             datatypes={
@@ -65,7 +68,7 @@ class ColumnSurvey:
             parts[0],
             first_bad_row=next(filter(None, (part.first_bad_row for part in parts)), None),
             samples={name: tuple(dict.fromkeys(values))[:_SAMPLES] for name, values in samples.items()},
-            transitions=total(part.transitions for part in parts),
+            stages=total(part.stages for part in parts),
             lists=total(part.lists for part in parts),
             datatypes=joint_datatypes(*(part.datatypes for part in parts)),
         )
@@ -92,11 +95,11 @@ def joint_datatypes(*declared: dict[str, str]) -> dict[str, str]:
     return dict(pairs) | {name: datatype for text in TEXTS for name, datatype in pairs if datatype == text}
 
 
-def _transitions(column: Column) -> set[str]:
+def _stages(column: Column) -> set[Stage]:
     """From all the rows, since a log that is sorted by time may begin with nothing but starts."""
-    distinct = arrays.distinct(column)
-    found = distinct.filter(arrays.matches(distinct, r"(?i)\s*(start(ed)?|completed?)\s*"))
-    return {state.strip().lower() for state in found.to_pylist()}
+    words = arrays.trimmed(arrays.distinct(column)).drop_null()
+    words = words.filter(~arrays.matches(words, _EITHER))
+    return set(map(Stage, np.unique(stages(arrays.encoded(words)))))
 
 
 def _samples(column: Column) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from kg.ingest import clocks
 from kg.ingest.column_survey import ColumnSurvey, joint_datatypes
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.roles import Roles, find_roles, flag, sorting_column, spelling, twins
+from kg.ingest.roles import Roles, find_roles, flag, row_numbers, sorting_column, spelling, twins
 from kg.ingest.usual_names import USUAL_NAMES, VAGUE_LIFECYCLES, Role
 from kg.options import suggestion
 from kg.sources.raw import TRACE_PREFIX, Raw, plain
@@ -29,8 +29,8 @@ class Columns:
     twins: dict[
         str, dict[str, Role]
     ]  # by file, the columns that fit a role as well, and seem to say the same
-    further: dict[str, frozenset[str]]  # by file, the columns that have values and no role
-    sorting: dict[str, str]  # by file, the one of those that orders equal times
+    compared: dict[str, frozenset[str]]  # by file, the columns that have values and no role, but row numbers
+    sorting: dict[str, str]  # by file, the column that orders equal times
     attributes: tuple[str, ...]  # the further columns to lift
     unlifted: tuple[str, ...]  # and the others
     lists: frozenset[str]
@@ -80,7 +80,7 @@ class Columns:
             options=options,
             roles=roles,
             twins={survey.file: twins(survey, roles[survey.file], options, earlier) for survey in files},
-            further=of_files,
+            compared={survey.file: of_files[survey.file] - row_numbers(survey) for survey in files},
             sorting=sorting,
             attributes=tuple(name for name in further if name in chosen),
             unlifted=unlifted,

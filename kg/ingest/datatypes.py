@@ -26,6 +26,11 @@ _NOT_DATES = r"[\d.]*\d{5}[\d.]*|\d+|\d\d?\.\d\d?\.\d\d|\d{8}[-_ ]\d+"  # counts
 _TRUTHS = {"boolean": "(?i)true|false", "yes or no": "(?i)true|false|yes|no|[tfyn10]"}
 _NOTATIONS = {POINT: "1,234.5", COMMA: "1.234,5"}
 _ASKED = "asked"
+# Only its name tells whether a column of great whole numbers is one that someone would add up.
+_ID = r"((?<![a-z])(?i:{0})|(?<=[a-z])(?=[A-Z])(?i:{0}))s?\W*$".format(
+    "id|key|no|nr|number|code|ref|hash|ean|gtin|imei|card|account|phone"
+)
+_QUANTITY = r"(?i)amount|amt|value|price|cost|total|sum|balance|quantity|qty|fee|volume|bytes|betrag|\bwei\b"
 _WANTED = {
     "integer": "whole numbers",
     "decimal": "numbers in one notation, without an exponent",
@@ -150,6 +155,8 @@ class Reading:
 class Dossier:
     """All that bears on the reading of one column."""
 
+    name: str
+    count: int  # of its values
     evidence: Evidence
     declared: str | None  # what its format says of it
     earlier: Reading | None  # an earlier build's
@@ -159,8 +166,7 @@ class Dossier:
     @property
     def shown(self) -> set[str]:
         """The decimal mark that this column proves to be in use, if any."""
-        free = self.separators.isdisjoint({",", None})
-        shown = (spelling.shown(commas_are_free=free) for spelling in self.evidence.spellings)
+        shown = (spelling.shown(self.separators) for spelling in self.evidence.spellings)
         return set() if self._is_typed else set().union(*shown)
 
     def reading(self, around: set[str]) -> Reading:
@@ -187,7 +193,7 @@ class Dossier:
             return Reading(doubt=f"beside numbers it holds {evidence.gap!r}, which --type takes for no value")
         return self._number(*evidence.spellings, around=around)
 
-    def overruled(self, column: str, datatype: str, around: set[str]) -> Reading:
+    def overruled(self, datatype: str, around: set[str]) -> Reading:
         """The reading that `--type` asks for."""
         if reading := self._as(datatype, around):
             return reading
@@ -198,7 +204,7 @@ class Dossier:
             problem = f"it holds {evidence.other!r:.40}. Correct that, or leave the column as text"
         else:
             problem = f"not all its values are {_WANTED[datatype]}. Choose another datatype"
-        raise InputError(f"--type cannot make the column {column!r} {datatype}: {problem}.")
+        raise InputError(f"--type cannot make the column {self.name!r} {datatype}: {problem}.")
 
     def _as(self, datatype: str, around: set[str]) -> Reading | None:
         evidence = self.evidence
@@ -233,7 +239,10 @@ class Dossier:
     def _number(self, spelling: Spelling, *, around: set[str]) -> Reading:
         if not spelling.marks or (spelling.are_codes and self.declared not in _NUMERIC):
             return Reading()
-        if spelling.are_long_ids and not self._is_typed:
+        is_named_id = bool(re.search(_ID, self.name))
+        may_be_ids = is_named_id or not re.search(_QUANTITY, self.name)
+        are_long_ids = may_be_ids and "long" in spelling.every  # as doubles, two of them could become one
+        if are_long_ids and (POINT, "integer") not in spelling.sizes and not self._is_typed:
             return Reading(doubt="its whole numbers are all long, as ids are, and some need over 64 bits")
         mark = self._mark(spelling, around) or self._usual_mark(spelling, around)
         if mark is None or (mark == POINT and spelling.may_be_lists):
@@ -244,7 +253,10 @@ class Dossier:
         # A store spells the decimal 2.0 as 2, and next month's amounts may all happen to be whole.
         known = [self.declared, self.earlier and self.earlier.kind, "double" * self.evidence.has_nan]
         least = max((_NUMERIC.index(kind) for kind in known if kind in _NUMERIC), default=0)
-        return _in_notation(next(k for k in _NUMERIC[least:] if (mark, k) in spelling.sizes), mark, spelling)
+        fitting = [kind for kind in _NUMERIC[least:] if (mark, kind) in spelling.sizes]
+        roomy = next(kind for kind in fitting if spelling.can_be_summed(mark, kind, self.count))
+        are_ids = is_named_id or (are_long_ids and roomy == "double")
+        return _in_notation(fitting[0] if are_ids else roomy, mark, spelling)
 
     def _mark(self, spelling: Spelling, around: set[str]) -> str | None:
         """The decimal mark that the column, its neighbours or the earlier build shows."""

@@ -18,7 +18,8 @@ _LINKS = "a as alle d de del den kl klo las o om u um uhr uur в"  # "14 de marz
 _WORD = r"[^\s\d.,:/()+’'-]+"
 # Only a shape with a clock, or with a word between a day and a year, is worth loading the data for.
 _WORTH_TRYING = re.compile(
-    rf"(?=.*{_WORD})(.*0:00|(\D*\s)?00?\W*{_WORD}\D*00(00)?\b|0000\W+{_WORD}\W+00?\b|\D+00?\W+0000\b)"
+    rf"(?=.*{_WORD})"
+    rf"(.*0:00|.*\s00?\.00|(\D*\s)?00?\W*{_WORD}\D*00(00)?\b|0000\W+{_WORD}\W+00?\b|\D+00?\W+0000\b)"
 )
 
 

@@ -9,14 +9,18 @@ import pyarrow.compute as pc
 
 from kg import arrays
 from kg.arrays import Column, Ints
+from kg.ingest import numbers, times
 from kg.ingest.columns import Columns
+from kg.ingest.options import DateOrder
 from kg.ingest.rows import ATTRIBUTE, FILE, NAMED, TIMED
+from kg.sources.table import positional
 
 _STEP = ["case", "activity", "timestamp"]
-_ROW_NUMBERS = {"column 1", "Unnamed: 0"}  # as pandas and R write them, in front and without a heading
 
 
-def without_copies(events: pa.Table, columns: Columns) -> tuple[pa.Table, collections.Counter[str]]:
+def without_copies(
+    events: pa.Table, columns: Columns, dates: DateOrder | None
+) -> tuple[pa.Table, collections.Counter[str]]:
     """Each row of these whole cases, as often as the file that has it most often.
 
     Counts the `copies` that went, and the `near copies`: rows that stay although another file has the same
@@ -27,7 +31,7 @@ def without_copies(events: pa.Table, columns: Columns) -> tuple[pa.Table, collec
     further = [ATTRIBUTE + name for name in columns.attributes + columns.unlifted]
     names = [FILE, "order", *(role for role in NAMED + TIMED if columns.has(role)), *further]
     suspects = events.select(names).take(rows)
-    cells = pd.DataFrame({name: _comparable(name, suspects[name]) for name in names}, index=rows)
+    cells = pd.DataFrame({name: _comparable(name, suspects[name], dates) for name in names}, index=rows)
     original = _originals(cells, _headers(columns))
     is_copy = original != rows
     files = cells[~is_copy].groupby(_STEP)[FILE]
@@ -35,6 +39,8 @@ def without_copies(events: pa.Table, columns: Columns) -> tuple[pa.Table, collec
     if columns.has_traces:
         traces = _joined_traces(events, rows[is_copy], original[is_copy])
         events = events.set_column(events.column_names.index("trace"), "trace", pa.array(traces))
+    order = _joint_order(events, rows[is_copy], original[is_copy], len(columns.roles))
+    events = events.set_column(events.column_names.index("order"), "order", pa.array(order))
     kept = np.ones(len(events), np.bool_)
     kept[rows[is_copy]] = False
     return events.filter(kept), collections.Counter({"copies": int(is_copy.sum()), "near copies": near})
@@ -51,21 +57,41 @@ def _suspects(events: pa.Table) -> Ints:
     return rows[(files.transform("min") < files.transform("max")).to_numpy()]
 
 
-def _comparable(name: str, column: Column) -> Ints:
+def _comparable(name: str, column: Column, dates: DateOrder | None = None) -> Ints:
     """Numbers that are equal where the values are."""
     if pa.types.is_integer(column.type):
         return arrays.numpy(column, -1)
     if pa.types.is_list(column.type):
         column = pc.binary_join(column, "\0")
-    if name.startswith(ATTRIBUTE):  # pandas writes 11 as 11.0 in an export where the column has a gap
-        column = arrays.recoded(column, lambda text: pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1"))
+    if name.startswith(ATTRIBUTE):
+        column = arrays.recoded(arrays.compacted(arrays.encoded(column)), lambda text: _respelt(text, dates))
     return arrays.numpy(arrays.encoded(column).indices, -1)
+
+
+def _respelt(values: pa.StringArray, dates: DateOrder | None) -> pa.StringArray:
+    """One spelling for the numbers, truths and dates that each program writes in its own way.
+
+    >>> _respelt(arrays.strings(["20.00", "1.300,50", "FALSE", "21.04.2024", "Ann"]), None).to_pylist()
+    ['20', '1300.5', 'false', '2024-04-21T00:00:00', 'Ann']
+    """
+    values = pc.utf8_trim_whitespace(values)
+    values = pc.if_else(arrays.matches(values, "(?i)true|false"), pc.utf8_lower(values), values)
+    left = np.ones(len(values), np.bool_)
+    for mark, pattern in numbers.WRITTEN.items():
+        found = left & arrays.matches(values, pattern)
+        forms = positional(numbers.lexical(values.filter(found), mark))
+        forms = pc.replace_substring_regex(forms, r"\.0+$|(\.\d*[1-9])0+$", r"\1")
+        values, left = pc.replace_with_mask(values, pa.array(found), forms), left & ~found
+    for order in (dates,) if dates else ("dmy", "mdy"):
+        read = times.parse(arrays.only(values, left), order)
+        values, left = pc.if_else(read.valid, read.lexical(), values), left & ~read.valid
+    return values
 
 
 def _headers(columns: Columns) -> list[frozenset[str]]:
     """For each file, which columns of the table of events it has values in."""
     return [
-        frozenset([*roles, *(ATTRIBUTE + name for name in columns.further[file] - _ROW_NUMBERS)])
+        frozenset([*roles, *(ATTRIBUTE + name for name in columns.compared[file])])
         for file, roles in columns.roles.items()
     ]
 
@@ -91,6 +117,33 @@ def _firsts(cells: pd.DataFrame, header: frozenset[str]) -> "pd.Series[int]":
     key = [cells[name] for name in sorted(header)]
     turn = cells.groupby([*key, cells[FILE]]).cumcount()
     return cells.index.to_series().groupby([*key, turn]).transform("first")
+
+
+def _joint_order(events: pa.Table, copies: Ints, originals: Ints, files: int) -> Ints:
+    """The column `order`, in which the rows that stay follow each of their files where times are equal.
+
+    If one file has B, C and the next A, B, then A moves up before the B that stays.
+    """
+    order, time = arrays.numpy(events["order"]).copy(), arrays.numpy(events["timestamp"])
+    rows = np.flatnonzero(pd.Index(time).isin(time[copies]))
+    rows = rows[np.argsort(-order[rows])]  # from the last row up
+    keys = pd.DataFrame({name: _comparable(name, events[name])[rows] for name in ("case", "timestamp", FILE)})
+    tie = keys.groupby(["case", "timestamp"]).ngroup().to_numpy()
+    stands_for = np.arange(len(events))
+    stands_for[copies] = originals
+    stays = stands_for[rows] == rows
+    np.minimum.at(order, originals, order[copies])
+    kept = rows[stays]
+    places = order[kept][np.lexsort((order[kept], tie[stays]))]
+    for _ in range(files - 1):  # each round settles one more link in a chain of files
+        place = order[stands_for[rows]]
+        latest = pd.Series(place).groupby([tie, keys[FILE]]).cummin().to_numpy()
+        if (latest == place)[stays].all():
+            break
+        # A row that moves up goes just before the one that holds that place.
+        by = (-np.arange(len(rows)), latest == place, latest, tie)
+        order[kept[np.lexsort([key[stays] for key in by])]] = places
+    return order
 
 
 def _joined_traces(events: pa.Table, copies: Ints, originals: Ints) -> Ints:

@@ -28,10 +28,10 @@ from kg.ingest.cases import Cases, arrange
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.columns import Columns
 from kg.ingest.date_order import IN_WORDS, DateSurvey
-from kg.ingest.direction import Direction, oldest_first
+from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, of_a_format
-from kg.ingest.options import WITHOUT, ReadOptions
+from kg.ingest.options import WITHOUT, DateOrder, ReadOptions
 from kg.ingest.overlap import without_copies
 from kg.ingest.roles import header_of
 from kg.ingest.rows import RowSurvey, interpret
@@ -97,12 +97,12 @@ def read(
         return read(sources, options, site, earlier, rows.days.placeholders())
     rows.check(columns)
 
-    zoned, newest_first = rows.zoned, rows.newest_first(columns)
-    step = partial(_arrange, columns=columns, zoned=zoned, newest_first=list(newest_first.values()))
+    zoned, turned = rows.zoned, newest_first(rows.directions.values(), events)
+    step = partial(_arrange, columns=columns, zoned=zoned, turned=turned, order=order)
     cases, of_cases = events.replace(step, "Sorting the cases")
     survey, seen = total(one for one, _ in of_cases), total(counts for _, counts in of_cases)
     if columns.doubts_lifecycle and not seen["progress"] and survey.counts["events"] > survey.counts["cases"]:
-        del cases  # a status that no case changes is the case's own
+        del cases  # a status that never follows a piece of work is the case's own
         return read(sources, dataclasses.replace(options, lifecycle=WITHOUT), site, earlier, placeholders)
     mapping, notes = survey.decide(columns, order, earlier)
     names = {role: found.sort() for role, found in survey.names.items()}
@@ -112,7 +112,7 @@ def read(
     )
     pa.default_memory_pool().release_unused()
 
-    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes, *_notes(rows, len(newest_first), seen)]
+    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes, *_notes(rows, len(turned), seen)]
     if order:
         notes.append(f"Dates were read {IN_WORDS[order]}.")
     if not columns.has("timestamp"):
@@ -164,21 +164,21 @@ def _survey_dates(raws: Parts[Raw], columns: Columns) -> tuple[DateSurvey, froze
 
 
 def _arrange(
-    events: pa.Table, *, columns: Columns, zoned: bool, newest_first: list[Direction]
+    events: pa.Table, *, columns: Columns, zoned: bool, turned: list[Direction], order: DateOrder | None
 ) -> tuple[list[Cases], tuple[CaseSurvey, collections.Counter[str]]]:
-    order = oldest_first(arrays.numpy(events["order"]), newest_first)
-    events = events.drop_columns("order").append_column("order", pa.array(order))
-    events, seen = without_copies(events, columns)
+    places = oldest_first(arrays.numpy(events["order"]), turned)
+    events = events.drop_columns("order").append_column("order", pa.array(places))
+    events, seen = without_copies(events, columns, order)
     cases = arrange(events, columns, zoned=zoned)
     if columns.doubts_lifecycle:
-        seen["progress"] = cases.changes("lifecycle")
+        seen["progress"] = cases.progress()
     return [cases] if len(cases.ids) else [], (CaseSurvey.of(cases, columns), seen)
 
 
-def _notes(rows: RowSurvey, newest_first: int, seen: collections.Counter[str]) -> Iterator[str]:
+def _notes(rows: RowSurvey, turned: int, seen: collections.Counter[str]) -> Iterator[str]:
     """They name no file, since that may be called after a person."""
-    if newest_first:
-        files = counted(newest_first, "file")
+    if turned:
+        files = counted(turned, "file")
         yield f"The newest rows come first in {files}, so those with equal times were read bottom up."
     if rows.running:
         yield f"Activities that have started and not ended are start events: there are {rows.running:,}."

@@ -1,5 +1,6 @@
 """Which column holds the case, the activity, the times, the originator and the lifecycle."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterable
 
@@ -10,8 +11,17 @@ from kg.ingest.clocks import CLOCK
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.usual_names import DAYS, ENDS, SORTING, USUAL_NAMES, VAGUE_ENDS, VAGUE_LIFECYCLES, Role
-from kg.log.lifecycle import Stage, stages
+from kg.ingest.usual_names import (
+    DAYS,
+    ENDS,
+    ROW_NUMBERS,
+    SORTING,
+    USUAL_NAMES,
+    VAGUE_ENDS,
+    VAGUE_LIFECYCLES,
+    Role,
+)
+from kg.log.lifecycle import Stage
 from kg.options import suggestion
 from kg.sources.header import Header
 from kg.sources.raw import TRACE_PREFIX, plain
@@ -91,6 +101,17 @@ def sorting_column(survey: ColumnSurvey, free: Iterable[str]) -> str | None:
     return next((name for name in _named(SORTING, sorted(free)) if _holds(survey, name, r"-?\d")), None)
 
 
+def row_numbers(survey: ColumnSurvey) -> set[str]:
+    """The columns that only count a file's rows. pandas and R write one in front, without a heading."""
+
+    def counts_up(samples: tuple[str, ...]) -> bool:
+        numbers = [int(sample) for sample in samples if sample.isdecimal()]
+        return len(numbers) == len(samples) and all(b == a + 1 for a, b in itertools.pairwise(numbers))
+
+    named = _named(ROW_NUMBERS, survey.samples)
+    return {"column 1", "Unnamed: 0", *(name for name in named if counts_up(survey.samples[name]))}
+
+
 def spelling(name: str, columns: Iterable[str]) -> str | None:
     """The column that a user means by a name: the same, or else the only one that is spelt alike.
 
@@ -160,20 +181,27 @@ def _by_name(role: Role, free: list[str], roles: Roles, survey: ColumnSurvey) ->
             ranks = ranks[:1]
     for rank in ranks:
         fitting = _named(rank, free)
-        if any(_holds(survey, column, CLOCK) for column in fitting):  # then a date is no rival
+        if any(_holds_clocks(survey, column) for column in fitting):  # then a date is no rival
             fitting = [column for column in fitting if not _named(DAYS, [column])] or fitting
         if len({survey.samples[column] for column in fitting}) > 1:
             raise _refusal(survey, f"{' and '.join(map(repr, fitting))} fit equally well", role)
-        if fitting and role.endswith("timestamp") and _holds(survey, fitting[0], f"{CLOCK}|{clocks.DIGITS}"):
+        if fitting and role.endswith("timestamp") and _holds_clocks(survey, fitting[0], clocks.DIGITS):
             return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], survey)
         if fitting:
             return (fitting[0],)
     if role == "lifecycle":
         for column in _named(VAGUE_LIFECYCLES, free):
-            states = arrays.strings([state for name, state in survey.transitions if name == column])
-            if {Stage.START, Stage.COMPLETE} <= set(stages(arrays.encoded(states))):
+            if _is_lifecycle(survey, column, roles["activity"][0]):
                 return (column,)
     return ()
+
+
+def _is_lifecycle(survey: ColumnSurvey, column: str, activity: str) -> bool:
+    """Beside a word such as "Open", "Withdrawn" is a state of the case and not of a piece of work."""
+    found = {stage for name, stage in survey.stages if name == column}
+    has_undone = Stage.OTHER not in found and not found.isdisjoint({Stage.SKIPPED, Stage.ABORTED})
+    own, activities = ([*map(plain, survey.samples.get(name, ()))] for name in (column, activity))
+    return Stage.COMPLETE in found and (Stage.START in found or has_undone) and own != activities
 
 
 def _named(names: str, columns: Iterable[str]) -> list[str]:
@@ -182,6 +210,13 @@ def _named(names: str, columns: Iterable[str]) -> list[str]:
 
 def _holds(survey: ColumnSurvey, column: str, pattern: str) -> bool:
     return any(re.match(pattern, sample) for sample in survey.samples[column])
+
+
+def _holds_clocks(survey: ColumnSurvey, column: str, *others: str) -> bool:
+    """Times of day, bare or on the day that programs give them, or else values like these."""
+    samples = arrays.strings(survey.samples[column])
+    on_no_day = arrays.matches(samples, f"{clocks.NO_DAY}.*").all() and _has_time_of_day(survey, column)
+    return bool(on_no_day) or _holds(survey, column, "|".join([CLOCK, *others]))
 
 
 def _has_time_of_day(survey: ColumnSurvey, column: str) -> bool:
@@ -206,9 +241,14 @@ def _looks_like_times(survey: ColumnSurvey, column: str) -> bool:
 def _with_day(role: Role, clock: str, columns: list[str], survey: ColumnSurvey) -> tuple[str, ...]:
     """A column of clock times, after the column of their days."""
     others = [column for column in columns if column != clock and not _has_time_of_day(survey, column)]
+    if is_dated := _holds(survey, clock, clocks.NO_DAY):
+        others = [
+            one for one in others if _holds_days(survey, one) and not _holds(survey, one, clocks.NO_DAY)
+        ]
     if len(day := [one for one in others if clocks.namesakes(one, [clock])] or _named(DAYS, others)) == 1:
         return (*day, clock)
-    if not _holds(survey, clock, CLOCK):  # six digits with no day beside them are a count
+    # With no day beside them six digits are a count, and a simulation may well take place on 1970-01-01.
+    if not (_holds(survey, clock, CLOCK) or (is_dated and others and clocks.is_clock(clock))):
         return (clock,)
     advice = f" To join it to a column of days, give {flag(role)} twice, the days first."
     raise _refusal(survey, f"{clock!r} holds times of day without a date", role, advice)
@@ -222,11 +262,9 @@ def _with_clock(
         return (day,)
     if clock := _clock_of(day, free, survey):
         return (day, clock)
-    doubtful = [column for column in clocks.namesakes(day, free) if _holds(survey, column, r"\d{1,6}$")]
-    if asked and role == "timestamp":
-        doubtful += [name for name in free if _holds(survey, name, CLOCK) and not clocks.is_duration(name)]
+    doubtful = [name for name in clocks.namesakes(day, free) if _holds(survey, name, clocks.LOOSE)]
     if role == "timestamp":
-        doubtful += [name for name in free if clocks.is_clock(name) and _holds(survey, name, clocks.DIGITS)]
+        doubtful += [name for name in _of_events(free, survey) if _may_be_a_clock(survey, name)]
     for column in doubtful:
         days = f"{flag(role)} {day!r} {flag(role)}"
         raise InputError(
@@ -236,16 +274,31 @@ def _with_clock(
     return (day,)
 
 
+def _may_be_a_clock(survey: ColumnSurvey, column: str) -> bool:
+    """The more its name says, the less its values need to."""
+    if _named(clocks.NAMES, [column]):
+        return _holds_clocks(survey, column, clocks.LOOSE)
+    if clocks.is_clock(column):
+        is_dotted = arrays.matches(arrays.strings(survey.samples[column]), clocks.DOTTED).all()
+        return bool(is_dotted) or _holds_clocks(survey, column, clocks.DIGITS)
+    return _holds_clocks(survey, column) and not clocks.is_duration(column)
+
+
+def _of_events(columns: list[str], survey: ColumnSurvey) -> list[str]:
+    """A trace's attributes cannot order its events."""
+    return [column for column in columns if not (survey.has_traces and column.startswith(TRACE_PREFIX))]
+
+
 def _clock_of(day: str, free: list[str], survey: ColumnSurvey) -> str | None:
     """The column whose name and values say that it has this one's times of day."""
-    pattern = f"{CLOCK}|{clocks.DIGITS}"
-    return next((column for column in clocks.namesakes(day, free) if _holds(survey, column, pattern)), None)
+    return next(
+        (one for one in clocks.namesakes(day, free) if _holds_clocks(survey, one, clocks.DIGITS)), None
+    )
 
 
 def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: list[str]) -> None:
     """Where times are missing or equal, file order decides. That is wrong if another column has them."""
-    if survey.has_traces:  # a trace's attributes cannot order its events
-        free = [column for column in free if not column.startswith(TRACE_PREFIX)]
+    free = _of_events(free, survey)
     if not chosen:
         for column in free:
             if _looks_like_times(survey, column):

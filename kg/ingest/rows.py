@@ -52,10 +52,6 @@ class RowSurvey:
     def zoned(self) -> bool:
         return "zoned" in self.zones
 
-    def newest_first(self, columns: Columns) -> dict[str, Direction]:
-        files = self.directions.items()
-        return {file: one for file, one in files if one.is_newest_first(has_traces=columns.has_traces)}
-
     def check(self, columns: Columns) -> None:
         """Stop where the whole log's rows cannot be used as they are."""
         none_left = self.rows == self.bad_count + self.left_out.total()

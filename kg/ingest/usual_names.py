@@ -45,5 +45,9 @@ USUAL_NAMES: dict[Role, tuple[str, ...]] = {
         "lifecycle lifecycleid eventlifecycletransition",
     ),
 }
-VAGUE_LIFECYCLES = "eventtype transition status registrationtype"
+VAGUE_LIFECYCLES = (
+    "eventtype transition registrationtype status state "
+    "activitystatus activitystate taskstatus taskstate stepstatus eventstatus"
+)
+ROW_NUMBERS = "# row rowno rownr rownum rownumber rowindex index no nr sno srno lfdnr zeile"
 SORTING = "sorting sortingkey sortkey sortorder"  # orders events with equal times, as in Celonis

@@ -21,7 +21,7 @@ class Stage(enum.IntEnum):
 
 
 _WORDS = {
-    Stage.COMPLETE: "completed?",
+    Stage.COMPLETE: "completed?|finish(ed)?|end(ed)?|done",
     Stage.START: "start(ed)?",
     # Not "assigned", which help desks log as a step of its own.
     Stage.PENDING: "scheduled?|(re)?assign|suspend(ed)?|resumed?",

@@ -5,6 +5,7 @@ import pytest
 
 import kg
 from tests.ingest.plain import load, refusal, step, values, xes
+from tests.ingest.test_read import in_partitions
 from tests.public import public
 from tests.support import frame, rows, run
 
@@ -26,7 +27,7 @@ def column(write):
 @pytest.mark.parametrize(
     ("texts", "datatype", "lexical"),
     [
-        (["-3", " 9223372036854775807 "], "integer", ["-3", "9223372036854775807"]),
+        (["-3", " 4000000000000000001 "], "integer", ["-3", "4000000000000000001"]),
         (["-3", "9223372036854775808"], "decimal", None),
         (["-3", "123456789012345678901234567890"], "double", None),
         (["0.123456789012345678", "5.50000000000000000000"], "decimal", None),
@@ -42,7 +43,8 @@ def column(write):
         (["1 250", "1'000'000", "7"], "integer", ["1250", "1000000", "7"]),
         (["(2500)", "40"], "integer", ["-2500", "40"]),
         (["1,000,000", "1,250"], "integer", ["1000000", "1250"]),
-        (["12,5", "3,75"], "decimal", ["12.5", "3.75"]),
+        (["12,5", "3,05"], "decimal", ["12.5", "3.05"]),
+        (["120,5", "3,75"], "decimal", ["120.5", "3.75"]),
         (["1,5E-05", "2"], "double", ["1.5E-05", "2"]),
         (["1234567.891", "0.0000001234567891", "2.50", "3"], "decimal", None),
         (["1.5E+300", "2", "nan", "-inf"], "double", ["1.5E+300", "2", "NaN", "-INF"]),
@@ -81,6 +83,7 @@ def test_a_column_takes_the_datatype_that_fits_all_its_values(column, texts, dat
         ["1", "NA"],
         ["100,200,300"],
         ["1,2"],
+        ["3,4", "10,20"],
         ["1,234"],
         ["1.2.10", "14.2.10"],
         ["١٢"],
@@ -152,7 +155,11 @@ def test_spaces_between_thousands_show_a_decimal_comma_in_any_file(column):
     ("separator", "beside", "text", "expected"),
     [
         *((mark, "1.312,50", "1.250", ("integer", "1250")) for mark in ",;\t|"),
-        *((mark, "3,75", "1.250", ("integer", "1250")) for mark in ",;\t|"),
+        *((mark, "3,75", "1.250", ("integer", "1250")) for mark in ";\t|"),
+        (",", "0,75", "1.250", ("integer", "1250")),
+        (",", "10,20", "1.250", ("string", "1.250")),
+        (",", "10,2", "1.250", ("decimal", "1.250")),
+        ("\t", "10,2", "1.250", ("string", "1.250")),
         ("\t", "3,5", "1.250.000", ("integer", "1250000")),
         (",", "1.312,50", "1,250", ("decimal", "1.250")),
         (",", "1,312.50", "1,250", ("integer", "1250")),
@@ -207,11 +214,29 @@ def test_the_requested_amounts_of_bpi_2012_are_numbers():
 
 def test_sum_and_filter_see_every_number():
     columns = {"tiny": ["0.00012345678901234567", "7"], "big": [str(2**63), "7"], "huge": ["9" * 30, "7"]}
-    graph = kg.build(frame("AB", **columns))
+    columns |= {"each fits": [str(5 * 10**18), str(6 * 10**18)], "amount": [str(25 * 10**18), str(10**18)]}
+    graph = kg.build(frame("AB", **columns), timestamp="none")
     query = """SELECT ?name (SUM(?x) AS ?sum)
         { ?p kg:columnName ?name . [] ?p ?x FILTER(?x > 0) } GROUP BY ?name"""
     sums = {name: sum(map(float, texts)) for name, texts in columns.items()}
     assert dict(rows(graph.query(query))) == pytest.approx(sums, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "datatype"),
+    [
+        ("x", 9, "integer"),
+        ("x", 10, "decimal"),
+        ("paid amount", 200, "double"),
+        ("x", 200, "integer"),
+        ("order_id", 10, "integer"),
+        ("valueId", 200, "integer"),
+    ],
+)
+def test_a_datatype_has_room_for_the_sum_of_all_partitions_unless_they_hold_ids(write, name, count, datatype):
+    lines = "".join(f"{row % 3},A,{10**18 + row // 3 % 2}\n" for row in range(count))
+    parts, _ = in_partitions(write(f"case,activity,{name}\n{lines}"), 1000, 3, timestamp="none")
+    assert {values(part.event_attributes)[name][0] for part in parts} == {datatype}
 
 
 @pytest.mark.parametrize(

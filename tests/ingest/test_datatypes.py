@@ -32,6 +32,8 @@ def test_evidence_is_the_same_however_the_values_are_divided(texts):
 def test_a_numeric_reading_gives_only_forms_of_its_datatype(texts, around, separator):
     values = arrays.strings(texts)
     dossier = Dossier(
+        name="x",
+        count=len(texts),
         evidence=Evidence.of(values),
         declared=None,
         earlier=None,
@@ -41,7 +43,7 @@ def test_a_numeric_reading_gives_only_forms_of_its_datatype(texts, around, separ
     readings = [dossier.reading(around)]
     for datatype in FORMS:
         with contextlib.suppress(InputError):
-            readings.append(dossier.overruled("x", datatype, around))
+            readings.append(dossier.overruled(datatype, around))
     for reading in (reading for reading in readings if reading.datatype in FORMS):
         forms = reading.lexical(values, None).drop_null().to_pylist()
         assert all(re.fullmatch(FORMS[reading.datatype], form) for form in forms), reading

@@ -87,3 +87,8 @@ def test_a_shared_name_alone_is_refused(write):
 def test_an_english_log_does_not_load_other_languages():
     code = "import sys; from tests.ingest.plain import load; load(sys.argv[1]); exit('babel' in sys.modules)"
     subprocess.run([sys.executable, "-c", code, CASES / "browser-dates.csv"], check=True)
+
+
+@pytest.mark.parametrize("text", ["14.3.2024 klo 9.05", "14.03.2024 kl. 09.05.00", "14.03.2024 9.05 Uhr"])
+def test_a_clock_with_points_may_stand_beside_a_word(write, text):
+    assert written(load(write(log_of([text])))[0]) == ["2024-03-14T09:05:00"]

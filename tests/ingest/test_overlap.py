@@ -80,3 +80,45 @@ def test_traces_that_share_a_row_are_one_case_and_other_namesakes_stay_apart(wri
 
     log, account = load(list(map(export, ["AB", "CD", "BC", "EF"])))
     assert (log.offsets.tolist(), account.left_out) == ([0, 4, 6], {COPIES: 2})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("20.00", "20", 1),
+        ("1.300,50", "1300.5", 1),
+        ("1E-05", "0.00001", 1),
+        ("false", "FALSE", 1),
+        ("21.04.2024", "2024-04-21 00:00:00", 1),
+        ("200", "20", 2),
+        ("Open", "open", 2),
+    ],
+)
+def test_values_are_compared_by_what_they_mean(exports, one, other, count):
+    texts = (f'case,activity,time,x\nc,A,2024-03-14,"{value}"\n' for value in (one, other))
+    assert len(load(exports(*texts))[0]) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "second", "expected"), [("Row", 2, "ABC"), ("Row", 7, "ABBC"), ("item", 2, "ABBC")]
+)
+def test_a_column_that_counts_the_rows_is_not_compared(exports, name, second, expected):
+    text = f"{name},case,activity,time\n1,c,{{}}\n{second},c,{{}}\n"
+    log, _ = load(
+        exports(text.format("A,2024-03-13", "B,2024-03-14"), text.format("B,2024-03-14", "C,2024-03-15"))
+    )
+    assert traces(log) == {"c": list(expected)}
+
+
+@pytest.mark.parametrize("cuts", [("ABC", "CDE"), ("ABCDE", "BC"), ("AB", "BCD", "DE")])
+def test_equal_times_follow_the_order_that_the_files_show_together(exports, cuts):
+    def export(steps):
+        return "case,activity,time\n" + "".join(
+            f"{case},{one},2024-03-14\n" for one in steps for case in "cd"
+        )
+
+    files = exports(*map(export, cuts))
+    for paths in (files, files[::-1]):
+        whole, (parts, _) = load(paths)[0], in_partitions(paths, 40, 2)
+        assert traces(whole) == {"c": list("ABCDE"), "d": list("ABCDE")}
+        assert by_case(*parts) == by_case(whole)

@@ -1,6 +1,8 @@
+import itertools
+
 import pytest
 
-from tests.ingest.plain import clock, load, refusal, traces
+from tests.ingest.plain import clock, load, refusal, traces, written
 from tests.ingest.test_read import in_partitions
 
 VALUES = {
@@ -106,8 +108,14 @@ def test_other_numbers_are_not_taken_for_times(write, value):
     ("header", "row", "cause"),
     [
         ("Date,End Date", "2024-01-02 11:00,2025-12-31", "fit equally well"),
-        ("Date,When", "2024-01-02,11:00", "'When' has times of day"),
+        ("Date,When", "2024-01-02,11:00", "'When' seems to hold times of day"),
         ("Date,Hour", "2024-01-02,11", "'Hour' seems to hold times of day"),
+        ("Date,Zeit", "2024-01-02,15.30", "'Zeit' seems to hold times of day"),
+        ("Date,Uhrzeit", "2024-01-02,905", "'Uhrzeit' seems to hold times of day"),
+        ("Date,Buchungszeit", "2024-01-02,09.05", "'Buchungszeit' seems to hold times of day"),
+        ("Date,When", "2024-01-02,1899-12-30 11:00", "'When' seems to hold times of day"),
+        ("timestamp,Uhrzeit", "2024-01-02T00:00:00+01:00,15:30", "'Uhrzeit' seems to hold times of day"),
+        ("Tag,Time", "2024-01-02,1900-01-01 11:00", "give --timestamp twice"),
         ("Date,CPUTM", "20240102,90500", "'CPUTM' seems to hold times of day"),
         ("UDATE,UTIME", "20240102,90500", "--timestamp 'UDATE' --timestamp 'UTIME'"),
         ("Start Timestamp,End Date", "2024-01-02 11:00,2024-01-02", "'End Date' holds only days"),
@@ -126,6 +134,10 @@ def test_a_coarser_time_is_not_chosen_over_a_finer_one(write, header, row, cause
         ("Date,Time", "20240304,90500", None),
         ("Date,Time", "2024-03-04 00:00:00,9h05", None),
         ("Date,Hour", "2024-03-04,09:05", None),
+        ("Date,Time", "2024-03-04,1900-01-01 09:05:00.000", None),
+        ("Date,Time", "2024-03-04,30.12.1899 09:05", None),
+        ("Date,Time", "4 Mar 2024 12:00:00 AM,12/30/1899 9:05:00 AM", None),
+        ("Date,Start,End", "2024-03-04,1970-01-01T08:00,1970-01-01T09:05", ["2024-03-04T08:00:00"]),
         ("Date,Start Time,End Time", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
         ("Date,Start,End", "2024-03-04,8:00,9:05", ["2024-03-04T08:00:00"]),
         (
@@ -187,3 +199,39 @@ def test_a_status_that_no_case_changes_is_the_cases_own(write):
     log, account = load(write("case,activity,status\n1,A,complete\n1,B,complete\n2,A,start\n2,B,start\n"))
     assert log.mined.all() and "lifecycle" not in account.columns
     assert [attribute.name for attribute in log.case_attributes] == ["status"]
+
+
+@pytest.mark.parametrize(
+    ("row", "time"),
+    [
+        ("3/14/2024 0:00:00,12/30/1899 15:30:00", "2024-03-14T15:30:00"),
+        ("3/14/2024 0:00:00,12/30/1899", "2024-03-14T00:00:00"),
+        ("2024-03-14T00:00:00+01:00,15:30", "2024-03-14T15:30:00+01:00"),
+        ("2024-03-14,15.30", "2024-03-14T15:30:00"),
+    ],
+)
+def test_a_day_is_joined_without_its_midnight_and_a_clock_without_its_day(write, row, time):
+    assert written(load(write(f"case,activity,D,T\nc,A,{row}\n"), timestamp=["D", "T"])[0]) == [time]
+
+
+def test_a_simulation_on_the_first_day_of_1970_keeps_its_own_days(write):
+    rows = "".join(f"c,A,1970-01-01,1970-01-01 09:0{minute}\n" for minute in range(9))
+    log, _ = load(write(f"case,activity,Date,Time\n{rows}c,A,1970-01-02,1970-01-02 08:00\n"))
+    assert clock(log.time)[-1] == "1970-01-02T08:00:00"
+
+
+@pytest.mark.parametrize(
+    ("rows", "mined"),
+    [
+        ("A,Completed B,Skipped C,Aborted D,Completed E,Failed", "ADE"),
+        ("A,Started B,Started A,Finished B,Finished", "AB"),
+        ("A,Done B,Started", "A"),
+        pytest.param("A,Started B,Started C,Completed", "ABC", id="the state that the case has reached"),
+        pytest.param("A,Open B,Completed C,Withdrawn", "ABC", id="beside other states of a case"),
+        pytest.param("started,Started done,Done aborted,Aborted", "starteddoneaborted", id="the activity"),
+    ],
+)
+@pytest.mark.parametrize("name", ["Status", "State"])
+def test_a_status_keeps_work_out_of_mining_only_if_it_is_that_of_the_work(write, name, rows, mined):
+    log, _ = load(write(f"case,activity,{name}\n" + "".join(f"c,{row}\n" for row in rows.split())))
+    assert "".join(itertools.compress(traces(log)["c"], log.mined)) == mined
