@@ -9,7 +9,10 @@ import rdflib
 from rdflib import SH
 
 import kg
+from kg.rdf.parsing import quads
 from kg.rdf.vocabulary import PREFIXES, RDF, RDFS, XSD
+from kg.validation import shapes
+from kg.validation.columns import tables_of
 from tests.support import LAYERS, ROOT
 
 OWN = (
@@ -109,3 +112,10 @@ def test_random_damage_gives_the_results_of_plain_pyshacl(table1, tmp_path, monk
     ours = outline(rdflib.Graph().parse(data=validation.turtle(), format="turtle"))
     assert ours == outline(pyshacl.validate(graph, shacl_graph=shapes)[1])
     assert len(ours) > 30
+
+
+def test_thousands_of_events_need_few_witnesses(example, monkeypatch):
+    judged = []
+    monkeypatch.setattr(shapes, "verdicts", lambda shape, data, focus: judged.extend(focus) or ())
+    shapes.Shapes.packaged("events").check(tables_of(quads(example / "events.ttl")))
+    assert 0 < len(judged) < 200
