@@ -52,7 +52,7 @@ def check(
     from kg.jobs.check import check
 
     checked = check(Folder.open(folder), logs, CheckOptions(**options))
-    show(lambda: checked.answer, format, output, inputs=logs)
+    show(lambda: checked.answer, format, output, inputs=[*logs, *filter(None, [options["report"]])])
     click.echo(checked.summary, err=True)
     return 0 if checked.is_clean else 1
 

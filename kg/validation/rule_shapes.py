@@ -67,6 +67,7 @@ def _select(rule: BusinessRule, attribute: str) -> str:
         attribute=_term(attribute),
         among=", ".join(map(_term, rule.among)),
         number=_term(rule.number),
+        calendar=str(rule.calendar).lower(),
         least=_term(least),
         most=_term(most),
         condition=joint.join(map(_comparison, rule.condition.terms)),

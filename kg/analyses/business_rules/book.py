@@ -72,7 +72,7 @@ class Book:
 
         pairs, work = study.gather(survey)
         teams, known = Teams(work, sample), tuple(sample.labels)
-        order = Order(pairs, sample.labels, common, tolerance=tolerance, rejected=verdicts.rejected)
+        order = Order(pairs, sample.labels, common, tolerance=tolerance, rejected=sample.rejected)
         of_attributes = list(of_data(sample))
         with_role = {
             label for rule, _ in of_attributes if rule.template == "role" for label in rule.activities
@@ -94,6 +94,8 @@ class Book:
                     rule, among=teams.names(rule.activities) if rule.activities else known
                 )
             candidates[rule.id] = rule, status
+        judged = verdicts.parts("accepted", "rejected", "written")
+        proposals = [Proposal(left, chance) for rule, chance in proposals if (left := rule.without(judged))]
         for rule, _ in proposals:
             candidates.setdefault(rule.id, (rule, "proposed"))
         rules = [rule for rule, _ in candidates.values()]

@@ -8,10 +8,8 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 
 import numpy as np
-import pyarrow.compute as pc
 from scipy.special import xlogy
 
-from kg import arrays
 from kg.analyses.business_rules.histories import Values
 from kg.analyses.business_rules.people import holds_roles
 from kg.analyses.business_rules.rule import Comparison, Relation
@@ -42,14 +40,15 @@ class Cut:
 
 
 class Features:
-    """What a condition may look at: attributes, and how quantities compare."""
+    """What a condition may look at: attributes, and how quantities compare. Who did a step is no reason."""
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.attributes = [
             name
             for name in sample.columns
-            if len(sample.values(name).names) > 1 and not _is_of_people(sample, name)
+            if len(sample.values(name).names) > 1
+            and not (holds_roles(name) or sample.holds_people(name) or sample.describes_activities(name))
         ]
         self.quantities = [
             n for n in self.attributes if sample.values(n).is_number and not _NO_QUANTITY.search(n)
@@ -136,20 +135,17 @@ class _Column:
 
     @classmethod
     def of_gap(cls, name: str, others: tuple[str, ...], gap: Floats, weight: float) -> "_Column":
+        """Its three values are below, equal and above."""
         ranks = np.nan_to_num(np.sign(gap), nan=2).astype(np.int64) + 1
-        return cls(
-            ranks,
-            len(np.unique(ranks[ranks < 3])) > 1 and 3,
-            lambda rank: Comparison(name, ("<", "=", ">")[rank], others),
-            None,
-            weight,
-        )
+        return cls(ranks, 3, lambda rank: Comparison(name, ("<", "=", ">")[rank], others), None, weight)
 
     def cut(self, came: Mask, among: Mask) -> Iterator[Cut]:
         table = np.bincount(self.ranks[among] * 2 + came[among], minlength=2 * self.size + 2).reshape(-1, 2)[
             :-1
         ]
         total, none = table.sum(axis=0), np.zeros(1)
+        if total.min() < 3 or total.sum() == table.sum(axis=1).max():
+            return
         equal = _gains(table, total) if self.equal else none
         ordered = _gains(np.cumsum(table, axis=0)[:-1], total) if self.at_most else none
         if (gain := max(equal.max(), ordered.max())) < LEAST_GAIN:
@@ -168,13 +164,6 @@ class _Column:
         if came[among & is_true].mean() < came[among & is_false].mean():
             term, is_true, is_false = term.opposite, is_false, is_true
         yield Cut(term, round(gain * self.weight, 6), is_true, is_false)
-
-
-def _is_of_people(sample: Sample, name: str) -> bool:
-    """Who did the last step is no reason for the next."""
-    values = sample.values(name)
-    people = arrays.numpy(pc.is_in(values.names, sample.log.originator.names)).mean() * (not values.is_number)
-    return bool(people > 0.5 or holds_roles(name))
 
 
 def _gains(inside: Ints, total: Ints) -> Floats:

@@ -97,7 +97,7 @@ def _lists(sample: Sample, name: str, values: Values, most: int) -> Iterator[Pro
     is_role = holds_roles(name)
     if len(values.names) > 1 and not is_role and (codes := _closed(everywhere, sample.tolerance, most)):
         yield Proposal(BusinessRule("values", attribute=name, among=spelt(codes)), 0.5)
-    if values.of_case:
+    if values.of_case or (not is_role and (sample.describes_activities(name) or sample.holds_people(name))):
         return
     groups = collections.defaultdict(list)
     recording = [
@@ -105,12 +105,12 @@ def _lists(sample: Sample, name: str, values: Values, most: int) -> Iterator[Pro
     ]
     for label in recording:
         groups[_closed(values.own[sample.own(label)], sample.tolerance, MOST_NUMBERS)].append(label)
-    # A column such as an activity's code or department describes the activity, and restricts nothing.
-    describes = (
-        2 * sum(len(labels) for codes, labels in groups.items() if len(codes) == 1) > len(recording) > 3
-    )
-    for codes, labels in groups.items() if is_role or not describes else ():
-        if codes and (chance := 1 - shares[list(codes)].sum()) >= LEAST_CHANCE:
+    for codes, labels in groups.items():
+        if (
+            codes
+            and spelt(codes) != tuple(labels)
+            and (chance := 1 - shares[list(codes)].sum()) >= LEAST_CHANCE
+        ):
             rule = BusinessRule(
                 "role" if is_role else "values-at",
                 activities=tuple(labels),

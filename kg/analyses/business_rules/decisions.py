@@ -3,35 +3,45 @@
 A condition is learned on two cases in three, and must prove itself on the third.
 """
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from kg.analyses.business_rules.conditions import Choice, Cut, Features
 from kg.analyses.business_rules.evidence import LEAST_CASES, Proposal, is_beyond_chance, may_be_kept
 from kg.analyses.business_rules.order import Order
-from kg.analyses.business_rules.rule import BusinessRule, Condition
+from kg.analyses.business_rules.rule import BusinessRule, Comparison, Condition
 from kg.analyses.business_rules.sample import Sample
 from kg.analyses.business_rules.sentences import MOST_TERMS
 from kg.arrays import Ints, Mask, changes, ratio
 from kg.log.traces import NONE
 
 MOST_DECIDED = 40  # activities, the commonest
-LEAST_SHARE = 0.15  # of the other moments that a term must rule out, or of the activity's that it must bring
+MOST_WORK = (
+    1_200  # activities times features, so that a log with many attributes has fewer activities studied
+)
+LEAST_SHARE = 0.1  # of the other moments that a term must rule out, or of the activity's that it must bring
+USUAL = 0.02  # of an activity's events, that follow one of its usual predecessors
 ERAS = 20
 SECOND_FLUKE = 1e-3  # for the one condition that is put to the cases held out
 
 
 def of_decisions(sample: Sample, order: Order, unfinished: Mask) -> Iterator[Proposal]:
     features = Features(sample)
-    for label in sample.common[:MOST_DECIDED] if features.attributes else ():
-        required, usual = order.requirements(label), order.usual_predecessors(label, 0.02)
+    size = len(features.attributes) + len(features.compared)
+    for label in sample.common[: min(MOST_DECIDED, MOST_WORK // size) if size else 0]:
+        required, usual = order.requirements(label), order.usual_predecessors(label, USUAL)
         # Where the activity could have come next: the last such moment of each case, if it never did.
-        rows = sample.of(*usual) if usual else sample.firsts[:0]
+        starts = sample.firsts if sample.opens[sample.of(label)].mean() >= USUAL else sample.firsts[:0]
+        rows = np.union1d(starts, sample.of(*usual) if usual else starts)
         rows = rows[np.roll(changes(sample.case[rows]), -1)]
         for earlier in required:
             rows = rows[_has(sample, earlier, rows)]
-        passed = rows[(sample.soonest(sample.of(label), rows) == NONE) & ~unfinished[sample.case[rows]]]
+        is_passed = (sample.soonest(sample.of(label), rows) == NONE) & ~np.isin(
+            rows, np.intersect1d(starts, sample.of(label))
+        )
+        passed = rows[is_passed & sample.drawn[rows] & ~unfinished[sample.case[rows]]]
         yield from _only_when(features, label, sample.own(label), passed)
         for context in dict.fromkeys([*required[:2], *usual[:2]]):
             if context != label and (found := list(_whenever(features, context, label, unfinished))):
@@ -59,7 +69,7 @@ def _only_when(features: Features, label: str, rows: Ints, passed: Ints) -> Iter
         left = trial.is_learned & is_true
         keeping = (cut for cut in choice.cuts(left) if trial.may_keep(came, ~(is_true & cut.is_true)))
         cut = next(
-            (cut for cut in keeping if cut.is_false[left & ~came].mean() >= LEAST_SHARE * (2 if cuts else 1)),
+            (cut for cut in keeping if cut.is_false[left & ~came].mean() >= LEAST_SHARE * (3 if cuts else 1)),
             None,
         )
         if cut is None:
@@ -80,8 +90,12 @@ def _only_when(features: Features, label: str, rows: Ints, passed: Ints) -> Iter
                 return
             cuts.append(found[0])
             is_true, is_false = is_true | found[0].is_true, is_false & found[0].is_false
-        condition = Condition(tuple(cut.term for cut in cuts), "or")
-    if is_false[~came].mean() >= LEAST_SHARE and trial.proves(came, ~is_true, is_true | is_false, is_false):
+        condition = Condition(_in_order(cut.term for cut in cuts), "or")
+    if (
+        is_false[~came].mean() >= LEAST_SHARE
+        and trial.lasts(is_false)
+        and trial.proves(came, ~is_true, others=is_true | is_false, would_break=is_false)
+    ):
         yield Proposal(BusinessRule("only-when", label, condition=condition), float(is_false.mean()))
 
 
@@ -90,7 +104,10 @@ def _whenever(features: Features, context: str, label: str, unfinished: Mask) ->
     rows = sample.own(context)
     rows = rows[~unfinished[sample.case[rows]]]
     came = sample.soonest(sample.of(label), rows) != NONE
-    if min(sample.cases(rows[came]), sample.cases(rows[~came])) < LEAST_CASES or came.mean() > 0.9:
+    if (
+        min(sample.cases(rows[came]), sample.cases(rows[~came])) < LEAST_CASES
+        or came.mean() > 1 - 2 * sample.tolerance
+    ):
         return
     choice, trial = Choice(features, lambda values: values.after[rows], came), _Trial(sample, rows)
     is_open = np.ones(len(rows), np.bool_)  # what no rule so far accounts for
@@ -104,8 +121,10 @@ def _whenever(features: Features, context: str, label: str, unfinished: Mask) ->
             is_true &= found[0].is_true
         chance = float(1 - came[is_open].mean())
         if (is_true & is_open)[came].mean() < LEAST_SHARE or not trial.proves(
-            is_true & is_open, ~came, is_open, ~came
+            is_true & is_open, ~came, others=is_open, would_break=~came
         ):
+            return
+        if not trial.lasts(is_true):
             return
         yield Proposal(BusinessRule("whenever", context, label, condition=_all_of(cuts)), chance)
         is_open &= ~is_true
@@ -113,12 +132,27 @@ def _whenever(features: Features, context: str, label: str, unfinished: Mask) ->
 
 def _all_of(cuts: list[Cut]) -> Condition:
     """Without a term that a later one makes idle, as "above 6" does to "above 4"."""
-    needed = (
-        cut
+    terms = [
+        cut.term
         for at, cut in enumerate(cuts)
         if all((later.is_true & ~cut.is_true).any() for later in cuts[at + 1 :])
+    ]
+    for least in [term for term in terms if term.relation == ">="]:
+        if (most := dataclasses.replace(least, relation="<=")) in terms:
+            terms = [
+                dataclasses.replace(least, relation="="),
+                *(term for term in terms if term not in (least, most)),
+            ]
+    return Condition(_in_order(terms))
+
+
+def _in_order(terms: Iterable[Comparison]) -> tuple[Comparison, ...]:
+    """The terms of one attribute stay together: its lower bound first, and its values in order."""
+    found = list(terms)
+    names = [term.attribute for term in found]
+    return tuple(
+        sorted(found, key=lambda one: (names.index(one.attribute), one.relation[0] != ">", str(one.value)))
     )
-    return Condition(tuple(cut.term for cut in needed))
 
 
 class _Trial:
@@ -134,14 +168,21 @@ class _Trial:
         cases, broken = self._counts(applies, is_broken)
         return broken <= self._tolerance * cases
 
-    def proves(self, applies: Mask, is_broken: Mask, others: Mask, would_break: Mask) -> bool:
-        """Chance is how often the `others` of the same era would break it: an old price only dates a case."""
+    def lasts(self, telling: Mask) -> bool:
+        """Whether each fifth of the log's time has its share of these moments. A price that was in force for
+        one year only dates a case."""
+        fifth = self._era * 5 // ERAS
+        expected = np.bincount(fifth) * telling.mean()
+        return not ((np.bincount(fifth, telling) < expected / 20) & (expected >= LEAST_CASES)).any()
+
+    def proves(self, applies: Mask, is_broken: Mask, *, others: Mask, would_break: Mask) -> bool:
+        """Chance is how often the `others` of the same era would break it."""
         eras = [np.bincount(self._era[some], minlength=ERAS) for some in (others & would_break, others)]
         chance = ratio(*eras)[self._era[applies]].mean()
         if chance < 0.7 * would_break[others].mean():
             return False
         counts = self._counts(applies & ~self.is_learned, is_broken)
-        return bool(may_be_kept(*counts, self._tolerance)) and bool(
+        return bool(may_be_kept(*counts, self._tolerance, is_part=True)) and bool(
             is_beyond_chance(*counts, chance, fluke=SECOND_FLUKE)
         )
 

@@ -10,6 +10,7 @@ from kg.analyses.business_rules.rule import BusinessRule
 LEAST_CASES = 20
 FAR_FEWER = 1 / 4  # a rule is broken at most this many times as often as chance would break it
 FLUKE = 1e-5  # the probability with which chance may pass for a rule
+_WHOLE = 1_000  # no more cases than this are all that the log has, unless the caller took a part
 
 
 class Proposal(NamedTuple):
@@ -31,7 +32,7 @@ def is_beyond_chance(applies: Any, broken: Any, chance: Any, *, fluke: float = F
     return (broken <= FAR_FEWER * applies * chance) & (tail < fluke)
 
 
-def may_be_kept(applies: int, broken: Any, tolerance: float) -> Any:
-    """For a sample, which may hold two standard deviations more exceptions than its log."""
+def may_be_kept(applies: int, broken: Any, tolerance: float, *, is_part: bool = False) -> Any:
+    """A sample may hold two standard deviations more exceptions than its log. A few cases are no sample."""
     expected = tolerance * applies
-    return applies > 0 and broken <= expected + 2 * expected**0.5
+    return applies > 0 and broken <= expected + (2 * expected**0.5 if applies > _WHOLE or is_part else 1e-9)

@@ -28,7 +28,7 @@ class Values:
     is_number: bool
     of_case: bool
 
-    @property
+    @functools.cached_property
     def after(self) -> Ints:
         return np.where(self.own == NONE, self.before, self.own)
 
@@ -59,8 +59,8 @@ class Histories(Traces):
 
     def of(self, *labels: str) -> Ints:
         """The rows of these activities."""
-        rows = [self._rows.get(label, _NO_ROWS) for label in labels]
-        return rows[0] if len(rows) == 1 else np.unique(np.concatenate(rows))
+        rows = [self._rows.get(label, _NO_ROWS) for label in dict.fromkeys(labels)]
+        return rows[0] if len(rows) == 1 else np.sort(np.concatenate(rows), stable=True)
 
     def cases(self, rows: Ints) -> int:
         """In how many cases these rows are."""
@@ -85,20 +85,21 @@ class Histories(Traces):
         """For each row, how many of some others are in its case."""
         return np.bincount(self.case[among], minlength=len(self.log.case_ids))[self.case[rows]]
 
-    def waits(self, first: str, second: str) -> tuple[Ints, Ints]:
-        """Each `second` that comes after a `first` with neither in between, and the nanoseconds since.
-
-        From midnight to midnight that is whole days, so that a clock change does not blur a log of dates.
-        """
-        if self.end is None:
-            return _NO_ROWS, _NO_ROWS
-        rows = self.of(second)
+    def spans(self, first: str, second: str) -> tuple[Ints, Ints]:
+        """The rows of each `first` and of the `second` after it, with neither in between, if timed."""
+        rows = _NO_ROWS if self.end is None else self.of(second)
         since = self.latest(self.of(first), rows)
         is_next = (since != NONE) & (since >= np.append(NONE, rows[:-1]))
-        rows, since = rows[is_next], since[is_next]
-        waits, day = self.end[rows] - self.end[since], DAY * SECOND
-        return rows, np.where(
-            self._midnight[rows] & self._midnight[since], (waits + day // 2) // day * day, waits
+        return since[is_next], rows[is_next]
+
+    def waits(self, since: Ints, until: Ints, *, calendar: bool) -> Ints:
+        """Nanoseconds. They are whole days if by the `calendar`, and from midnight to midnight."""
+        if self.end is None:
+            return _NO_ROWS
+        day, start, end = DAY * SECOND, self._clock[since], self._clock[until]
+        elapsed = self.end[until] - self.end[since]
+        return np.where(
+            calendar | (start + end == 0), (elapsed + start - end + day // 2) // day * day, elapsed
         )
 
     @functools.cached_property
@@ -124,11 +125,11 @@ class Histories(Traces):
         return Values(coded.names, own, self.previous(own[setter]), is_number, of_case=False)
 
     @functools.cached_property
-    def _midnight(self) -> Mask:
+    def _clock(self) -> Ints:
+        """The nanoseconds since midnight, where the event took place."""
         assert self.end is not None
         east = 0 if self.log.utc_offset is None else self._mined(self.log.utc_offset).astype(np.int64)
-        midnight: Mask = (self.end + east * MINUTE * SECOND) % (DAY * SECOND) == 0
-        return midnight
+        return (self.end + east * MINUTE * SECOND) % (DAY * SECOND)
 
     def _in_case(self, found: Ints, rows: Ints) -> Ints:
         return np.where(self.case[found] == self.case[rows], found, NONE)

@@ -89,6 +89,7 @@ class Order:
             "followed-by", self._follows, finished[:, None], pairs.finished_after, 1 - present * earlier.T
         )
         self._needs = _closure(self._precedes.T | self._follows | self._always)
+        self._always |= self._needs[self._always].any(axis=0)
         # The activity that needs most of the others goes first.
         for a in np.argsort(-self._needs.sum(axis=1), stable=True):
             chance = (1 - share[a]) ** (self._events.sum() / pairs.cases)
@@ -149,7 +150,6 @@ class Order:
         """What never comes after one activity is said in one rule, as far as its exceptions allow."""
         broken, start = (self._pairs.both - self._pairs.ordered).T, len(self.proposals)
         holds, chance = self._are_rules(self._pairs.both, broken, 0.5), np.full(broken.shape, 0.5)
-        holds[[BusinessRule("none-after", name).id in self._rejected for name in self._names]] = False
         reach = np.outer(self._precedes.sum(axis=1), self._follows.sum(axis=0))
         self._cover(
             "never-after", holds, self._ordered.T, lambda a, b: self._in_order(b, a).T, -reach, chance
@@ -223,7 +223,9 @@ class Order:
         is_closed = (
             0 < len(listed) <= MOST_LISTED and counts[listed].min() > 1
         )  # else the next case may add one
-        if is_closed and self._is_rule(cases, broken, chance):
+        # Where one activity starts nearly every case, the few others that do are no part of a rule.
+        is_padded = not first and (counts[listed] < STRAY * np.minimum(self._events[listed], cases / 2)).any()
+        if is_closed and not is_padded and self._is_rule(cases, broken, chance):
             rule = BusinessRule(template, first, among=tuple(self._labels[code] for code in listed))
             if self._offer(rule, chance):
                 return listed

@@ -7,13 +7,15 @@ import numpy as np
 from kg.analyses.business_rules.evidence import Proposal, is_beyond_chance, is_kept
 from kg.analyses.business_rules.rule import BusinessRule
 from kg.analyses.business_rules.sample import Sample
-from kg.analyses.clusters.names import ROLE_COLUMN
+from kg.analyses.business_rules.sentences import MOST_NAMED
+from kg.analyses.clusters.names import PLACEHOLDER, ROLE_COLUMN
 from kg.analyses.tally import Tally
 from kg.arrays import Floats, Ints, Mask, ratio
 from kg.log.traces import NONE, Traces
 
-STANDS_IN = 0.1  # who gives an activity less than this times the usual share of their work is not of its team
+STANDS_IN = 0.1  # times the share of their work that an activity is for its usual people
 SHARED = 0.8  # two activities have one team if each one's people do this share of the other
+IMPLIED = 0.99  # other rules imply one if they do in this share of its cases
 LARGEST_TEAM = 2 / 3  # of everyone
 
 
@@ -52,7 +54,7 @@ class Teams:
                 and is_beyond_chance(count - team.sum(), events[~team].sum(), chance)
             ):
                 rule = BusinessRule("done-by", activities=tuple(group), among=self.names(group))
-                if self._sample.bears_out(rule, chance):
+                if not all(map(PLACEHOLDER.fullmatch, rule.among)) and self._sample.bears_out(rule, chance):
                     yield Proposal(rule, chance)
 
     def _groups(self, activities: Sequence[str]) -> list[list[str]]:
@@ -63,12 +65,11 @@ class Teams:
                 continue
             team, is_closed = self._team(own), self._is_closed(own)
             for labels, events in groups:
-                is_within = (
-                    own[events > 0].sum() >= SHARED * own.sum()
-                    and own[self._team(events)].sum() >= SHARED * own.sum()
+                theirs = self._team(events)
+                is_same = np.array_equal(team, theirs) or (
+                    team.sum() > MOST_NAMED and events[team].sum() >= SHARED * events.sum()
                 )
-                is_same = team.sum() > 5 or np.array_equal(team, self._team(events))
-                if is_within and (not is_closed or (is_same and events[team].sum() >= SHARED * events.sum())):
+                if own[theirs].sum() >= SHARED * own.sum() and (is_same or not is_closed):
                     labels.append(label)
                     events += own
                     break
@@ -85,7 +86,9 @@ class Teams:
     def _team(self, events: Ints) -> Mask:
         """All who do them, but for those who only stand in, if these are few enough to be exceptions."""
         share = ratio(events, self._load)
-        stands_in = share < STANDS_IN * (share @ events) / max(events.sum(), 1)
+        usual_share, usual_events = (own @ events / max(events.sum(), 1) for own in (share, events))
+        is_seldom = events < STANDS_IN * usual_events
+        stands_in = share < STANDS_IN * usual_share * np.where(is_seldom, 3, 1)
         are_few = events[stands_in].sum() <= self._sample.tolerance * events.sum()
         team: Mask = (events > 0) & ~(stands_in & are_few)
         return team
@@ -111,23 +114,34 @@ def of_pairs(sample: Sample) -> Iterator[Proposal]:
     coincidence = (shares @ shares.T).round(9)
     earliness = np.array([sample.position(rows[rows != NONE]).mean() for rows in at])
 
-    party = np.arange(len(labels))  # activities that one person does have one number
+    # By activity and case. Those that the rules so far give to one person have one number.
+    party = np.broadcast_to(np.arange(len(labels), dtype=np.int16)[:, None], doers.shape).copy()
 
-    def candidates(broken: Floats, chance: Floats) -> Iterator[tuple[int, int]]:
-        """The nearest first, and each with its earlier activity first."""
+    def candidates(template: str, broken: Floats, chance: Floats) -> Iterator[tuple[Proposal, int, int]]:
+        """Those of most cases first, and then the nearest. Each has its earlier activity first."""
         holds = is_kept(both, broken, 2 * sample.tolerance) & is_beyond_chance(both, broken, chance)
-        pairs = np.argwhere(np.triu(holds, k=1)).tolist()
-        for a, b in sorted(pairs, key=lambda pair: abs(earliness[pair[0]] - earliness[pair[1]])):
-            yield (a, b) if earliness[a] <= earliness[b] else (b, a)
+        pairs = [
+            sorted(pair, key=earliness.__getitem__) for pair in np.argwhere(np.triu(holds, k=1)).tolist()
+        ]
+        for a, b in sorted(pairs, key=lambda ab: (-both[ab[0], ab[1]], earliness[ab[1]] - earliness[ab[0]])):
+            rule = BusinessRule(template, labels[a], labels[b])
+            yield from [] if rule.id in sample.rejected else [(Proposal(rule, chance[a, b]), a, b)]
 
-    for a, b in candidates(both - same, np.where(coincidence <= SHARED, 1 - coincidence, 0)):
-        rule = BusinessRule("same-person", labels[a], labels[b])
-        if party[a] != party[b] and sample.bears_out(rule, 1 - coincidence[a, b]):
-            party[party == party[b]] = party[a]
-            yield Proposal(rule, 1 - coincidence[a, b])
-    apart = set()
-    for a, b in candidates(same, coincidence):
-        rule, parties = BusinessRule("four-eyes", labels[a], labels[b]), frozenset(party[[a, b]])
-        if parties not in apart and sample.bears_out(rule, coincidence[a, b]):
-            apart.add(parties)
-            yield Proposal(rule, 0.5)
+    def shared(a: int, b: int) -> Mask:
+        has_both: Mask = (doers[a] != NONE) & (doers[b] != NONE)
+        return has_both
+
+    for found, a, b in candidates(
+        "same-person", both - same, np.where(coincidence <= SHARED, 1 - coincidence, 0)
+    ):
+        if (party[a] == party[b])[shared(a, b)].mean() < IMPLIED and sample.bears_out(*found):
+            party = np.where(shared(a, b) & (party == party[b]), party[a], party)
+            yield found
+    apart: list[tuple[int, int]] = []
+    for found, a, b in candidates("four-eyes", same, coincidence):
+        is_implied = np.zeros(doers.shape[1], np.bool_)
+        for x, y in apart:
+            is_implied |= (np.sort(party[[a, b]], axis=0) == np.sort(party[[x, y]], axis=0)).all(axis=0)
+        if is_implied[shared(a, b)].mean() < IMPLIED and sample.bears_out(*found):
+            apart.append((a, b))
+            yield found._replace(chance=0.5)

@@ -46,8 +46,10 @@ class _Facts:
         return map(times, self.cases.count(self.cases.of(self.rule.second), self.rows).tolist())
 
     def wait(self) -> Iterable[str]:
-        rows, waits = self.cases.waits(self.rule.first, self.rule.second)
-        return map(_length, (waits[rows.searchsorted(self.rows)] // SECOND).tolist())
+        since = self.cases.latest(self.cases.of(self.rule.first), self.rows)
+        return map(
+            _length, (self.cases.waits(since, self.rows, calendar=self.rule.calendar) // SECOND).tolist()
+        )
 
     def recorded(self) -> Iterable[str]:
         return self._said(self.rule.attribute, lambda values: recorded(values, self.rows))

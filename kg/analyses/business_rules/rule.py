@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import itertools
 import json
+from collections.abc import Container
 from decimal import Decimal
 from typing import Literal
 
@@ -13,6 +14,7 @@ OPPOSITE: dict[Relation, Relation] = {"<": ">=", "<=": ">", "=": "!=", "!=": "="
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 
 _SYMMETRIC = ("excludes", "as-often", "four-eyes")
+_OF_EACH = ("none-after", "records", "fixed")  # these say the same of each thing on their list
 _LISTS = {
     **dict.fromkeys(("starts-with", "ends-with", "next-step", "none-after"), "activities"),
     **dict.fromkeys(("records", "fixed"), "attributes"),
@@ -59,6 +61,7 @@ class BusinessRule:
     attribute: str = ""
     among: tuple[str, ...] = ()  # the activities, people, attributes or values that it lists
     number: Decimal = Decimal(0)  # of times, of seconds, or a factor
+    calendar: bool = False  # whether those seconds are days of the calendar
     condition: Condition = Condition()
 
     @property
@@ -83,8 +86,31 @@ class BusinessRule:
         return (self.attribute,) if self.template == "scales" else tuple(itertools.chain(*compared))
 
     @property
+    def parts(self) -> list["BusinessRule"]:
+        """One for each activity or attribute, if it says the same of several."""
+        if self.template == "none-after":
+            return [BusinessRule("never-after", self.first, second) for second in self.among]
+        return [self._about((one,)) for one in self._several] or [self]
+
+    def without(self, ids: Container[str]) -> "BusinessRule | None":
+        """What is left of it without the parts that have these ids."""
+        is_left = [part.id not in ids for part in self.parts]
+        if all(is_left) or not any(is_left):
+            return self if all(is_left) else None
+        return self._about(tuple(itertools.compress(self._several, is_left)))
+
+    @property
+    def _several(self) -> tuple[str, ...]:
+        return self.among if self.template in _OF_EACH else self.activities
+
+    def _about(self, several: tuple[str, ...]) -> "BusinessRule":
+        if self.template in _OF_EACH:
+            return dataclasses.replace(self, among=several)
+        return dataclasses.replace(self, activities=several)
+
+    @property
     def id(self) -> str:
-        """From what it says about which things. More data may move its numbers and lists, but not this.
+        """From what it says about which things. More data may move its numbers, but not this.
 
         >>> BusinessRule("deadline", "Order", "Ship", number=Decimal(DAY)).id
         'deadline-4287719ba5'
@@ -94,5 +120,5 @@ class BusinessRule:
             (*term.attributes, term.relation[0], term.value if isinstance(term.value, str) else "")
             for term in self.condition.terms
         ]
-        things = [pair([self.first, self.second]), sorted(self.activities), self.attribute, sorted(terms)]
+        things = [pair([self.first, self.second]), sorted(self._several), self.attribute, sorted(terms)]
         return f"{self.template}-{hashlib.sha256(json.dumps(things).encode()).hexdigest()[:10]}"

@@ -7,11 +7,12 @@ few thousand. The draw goes by a hash of the case's id, and so is the same for a
 import dataclasses
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from kg import arrays
 from kg.analyses.business_rules.evidence import LEAST_CASES, is_beyond_chance, may_be_kept
@@ -20,6 +21,7 @@ from kg.analyses.business_rules.rule import BusinessRule
 from kg.analyses.business_rules.templates import judge
 from kg.analyses.counts.mine import MINED_ACTIVITIES, TOTALS
 from kg.analyses.study import Study
+from kg.analyses.tally import Tally
 from kg.arrays import Floats, Ints, Mask
 from kg.log.eventlog import EventLog
 from kg.log.traces import NONE, Traces
@@ -33,9 +35,10 @@ _VARIANT = re.compile(r"(?i)variant(.index)?")  # a mining tool's name for the w
 
 
 class Sample(Histories):
-    def __init__(self, log: EventLog, drawn: Mask, tolerance: float) -> None:
+    def __init__(self, log: EventLog, drawn: Mask, tolerance: float, rejected: Container[str]) -> None:
         super().__init__(log)
         self.tolerance = tolerance
+        self.rejected = rejected  # the ids of rules that must not stand for others
         self.drawn = drawn[self.rows]  # whether the event's case was drawn for the event's activity
 
     @classmethod
@@ -43,7 +46,12 @@ class Sample(Histories):
         draw = study.gather(functools.partial(_Draw.of, odds=_odds(study)))
         order = np.lexsort((np.concatenate([log.case_copies for log in draw.logs]), draw.lots))
         log = EventLog.joined(draw.logs)
-        return cls(study.published(log.take(order)), draw.drawn[log.rows_of(order)], tolerance)
+        return cls(
+            study.published(log.take(order)),
+            draw.drawn[log.rows_of(order)],
+            tolerance,
+            study.verdicts.parts("rejected"),
+        )
 
     @functools.cached_property
     def common(self) -> list[str]:
@@ -63,6 +71,21 @@ class Sample(Histories):
         gaps = {one.name: one.values.null_count / max(len(one.values), 1) for one in useful}
         of_cases = {one.name for one in self.log.case_attributes}
         return sorted(gaps, key=lambda name: (name in of_cases, gaps[name], name))[:MOST_ATTRIBUTES]
+
+    def describes_activities(self, name: str) -> bool:
+        """Whether an attribute, such as a code or a department, mostly follows from the activity."""
+        own = self.values(name).own
+        uses = Tally.of(self.activity[own != NONE], own[own != NONE])
+        if len(firsts := arrays.run_starts(uses.keys[0])) <= 3:
+            return False
+        # The values that one would guess wrongly, knowing the activity and not knowing it.
+        knowing = uses.counts.sum() - np.maximum.reduceat(uses.counts, firsts).sum()
+        return bool(2 * knowing < uses.counts.sum() - uses.by(uses.keys[1]).counts.max())
+
+    def holds_people(self, name: str) -> bool:
+        values = self.values(name)
+        are_originators = arrays.numpy(pc.is_in(values.names, self.log.originator.names))
+        return not values.is_number and 2 * int(are_originators.sum()) > len(values.names)
 
     def own(self, label: str) -> Ints:
         """An activity's rows, in the cases that were drawn for it."""

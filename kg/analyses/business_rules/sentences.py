@@ -3,6 +3,7 @@
 Curation files quote them, so every sentence of a release must stay readable.
 """
 
+import collections
 import dataclasses
 import difflib
 import functools
@@ -21,6 +22,7 @@ MOST_NAMED = 5  # more people than this are a team
 MOST_TERMS = 3
 
 _UNITS = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": 1}
+_NUMBER_WORDS = {"a": "1", "an": "1", "one": "1", "once": "1", "twice": "2"}
 _TIMES = {1: "once", 2: "twice"}
 _RELATIONS: dict[Relation, str] = {
     "<": "is below",
@@ -51,10 +53,8 @@ def statement(rule: BusinessRule) -> str:
 
 def filled(pattern: str, rule: BusinessRule, **more: str) -> str:
     """Some text with the rule's things in its slots."""
-    own = {name: _SLOTS[name] for name in slots_of(pattern) if name not in more}
-    return pattern.format(
-        **{name: slot.spell(getattr(rule, slot.field)) for name, slot in own.items()}, **more
-    )
+    own = {name: _SLOTS[name].spell(rule) for name in slots_of(pattern) if name not in more}
+    return pattern.format(**own, **more)
 
 
 @functools.cache
@@ -77,8 +77,8 @@ def parse(sentence: str) -> BusinessRule:
     bare = " ".join(_QUOTED.sub(numbered, sentence).lower().split()).removesuffix(".")
     for template in TEMPLATES if bare.count("#") == len(names) else ():
         if found := _pattern(template).fullmatch(bare):
-            slots = ((_SLOTS[name], text) for name, text in found.groupdict().items())
-            rule = BusinessRule(template, **{slot.field: slot.read(text, names) for slot, text in slots})
+            slots = (_SLOTS[name].read(text, names) for name, text in found.groupdict().items())
+            rule = BusinessRule(template, **collections.ChainMap(*slots))
             if rule.first and rule.first == rule.second:
                 raise InputError(f"{sentence!r} names one activity twice.")
             return rule
@@ -148,12 +148,17 @@ def _read_names(text: str, names: list[str]) -> tuple[str, ...]:
 
 
 def _read_number(text: str, names: list[str]) -> Decimal:
-    return Decimal({"once": "1", "twice": "2"}.get(text, text.split()[0].replace(",", "")))
+    return Decimal(_NUMBER_WORDS.get(word := text.split()[0], word.replace(",", "")))
 
 
-def _read_period(text: str, names: list[str]) -> Decimal:
-    unit = (_UNITS | {"week": 7 * DAY})[text.split()[1].removesuffix("s")]
-    return (_read_number(text, names) * unit).to_integral()
+def _period(rule: BusinessRule) -> str:
+    return duration(rule.number).replace(" day", " calendar day" if rule.calendar else " day")
+
+
+def _read_period(text: str, names: list[str]) -> dict[str, Any]:
+    *_, unit = text.removesuffix("s").split()
+    seconds = _read_number(text, names) * (_UNITS | {"week": 7 * DAY})[unit]
+    return {"number": max(seconds.to_integral(), Decimal(1)), "calendar": "calendar" in text}
 
 
 def _read_condition(text: str, names: list[str]) -> Condition:
@@ -173,42 +178,48 @@ def _read_condition(text: str, names: list[str]) -> Condition:
 
 @dataclasses.dataclass(frozen=True)
 class _Slot:
-    field: str  # of a `BusinessRule`
-    spell: Callable[[Any], str]
+    spell: Callable[[BusinessRule], str]
     pattern: str
-    read: Callable[[str, list[str]], Any]
+    read: Callable[[str, list[str]], dict[str, Any]]  # gives fields of a `BusinessRule`
     example: str
 
 
+def _field(
+    field: str, spell: Callable[[Any], str], pattern: str, read: Callable[[str, list[str]], Any], example: str
+) -> _Slot:
+    return _Slot(
+        lambda rule: spell(getattr(rule, field)),
+        pattern,
+        lambda text, names: {field: read(text, names)},
+        example,
+    )
+
+
 def _name(field: str, example: str) -> _Slot:
-    return _Slot(field, quoted, _NAME, lambda text, names: _read_names(text, names)[0], example)
+    return _field(field, quoted, _NAME, lambda text, names: _read_names(text, names)[0], example)
+
+
+def _known(activities: Sequence[str]) -> str:
+    return f"the {len(activities):,} known"
 
 
 _POSITIVE = r"(?=[\d,.]*[1-9])" + _NUMBER
+_PERIOD = rf"(?:{_POSITIVE}|an?|one) (?:week|{'|'.join(_UNITS)})s?|(?:[1-9]\d*|a|one) calendar days?"
+_CONDITION = "|".join(rf"{_TERM}(?: {joint} {_TERM}){{0,{MOST_TERMS - 1}}}" for joint in ("and", "or"))
 _SLOTS = {
     "first": _name("first", "“A”"),
     "second": _name("second", "“B”"),
     "attribute": _name("attribute", "“x”"),
-    "activities": _Slot("activities", _listing("or"), _NAMES, _read_names, "“A” or “B”"),
-    "any": _Slot("among", _listing("or"), _NAMES, _read_names, "“P” or “Q”"),
-    "all": _Slot("among", _listing("and"), _NAMES, _read_names, "“x” and “y”"),
+    "activities": _field("activities", _listing("or"), _NAMES, _read_names, "“A” or “B”"),
+    "any": _field("among", _listing("or"), _NAMES, _read_names, "“P” or “Q”"),
+    "all": _field("among", _listing("and"), _NAMES, _read_names, "“x” and “y”"),
     # These two may leave the names out. Each build then finds them in its log.
-    "people": _Slot("among", _people, rf"{_NAMES}|one team(?: of [\d,]+ people)?", _read_names, "“P” or “Q”"),
-    "known": _Slot(
-        "among", lambda known: f"the {len(known):,} known", r"the (?:[\d,]+ )?known", _read_names, "the known"
-    ),
-    "times": _Slot("number", times, r"once|twice|[1-9][\d,]{0,8} times?", _read_number, "3 times"),
-    "period": _Slot(
-        "number", duration, rf"{_POSITIVE} (?:week|{'|'.join(_UNITS)})s?", _read_period, "10 days"
-    ),
-    "factor": _Slot("number", _number, _POSITIVE, _read_number, "2"),
-    "condition": _Slot(
-        "condition",
-        _condition,
-        "|".join(rf"{_TERM}(?: {joint} {_TERM}){{0,{MOST_TERMS - 1}}}" for joint in ("and", "or")),
-        _read_condition,
-        "“x” is above 100 and “y” is “P”",
-    ),
+    "people": _field("among", _people, rf"{_NAMES}|one team(?: of [\d,]+ people)?", _read_names, "“P”"),
+    "known": _field("among", _known, r"the (?:[\d,]+ )?known", _read_names, "the known"),
+    "times": _field("number", times, r"once|twice|[1-9][\d,]{0,8} times?", _read_number, "3 times"),
+    "factor": _field("number", _number, _POSITIVE, _read_number, "2"),
+    "period": _Slot(_period, _PERIOD, _read_period, "10 days"),
+    "condition": _field("condition", _condition, _CONDITION, _read_condition, "“x” is above 100"),
 }
 
 

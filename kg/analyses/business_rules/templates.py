@@ -181,7 +181,8 @@ def _as_often(rule: BusinessRule, cases: Histories) -> Judged:
     "waiting-period", "time", "{second} comes at least {period} after {first}.", "It came after {wait}."
 )
 def _in_time(rule: BusinessRule, cases: Histories) -> Judged:
-    rows, waits = cases.waits(rule.first, rule.second)
+    since, rows = cases.spans(rule.first, rule.second)
+    waits = cases.waits(since, rows, calendar=rule.calendar)
     least, most = (int(bound * SECOND) for bound in allowed_wait(rule))
     return rows, (waits < least) | (waits > most)
 
@@ -271,10 +272,15 @@ def _whenever(rule: BusinessRule, cases: Histories) -> Judged:
     return rows[applies], is_unanswered[applies]
 
 
+def timer_slack(period: int) -> float:
+    """A timer may be off by a twentieth, and by half a day at most."""
+    return min(period / 20, DAY / 2)
+
+
 def allowed_wait(rule: BusinessRule) -> tuple[Decimal, Decimal]:
-    """The least and the most seconds. A timer may be off by a twentieth, and by half a day at most."""
+    """The least and the most seconds."""
     period, forever = rule.number, Decimal(290 * 365 * DAY)
-    slack = min(period / 20, Decimal(DAY // 2))
+    slack = Decimal(str(timer_slack(int(period))))
     bounds = {"deadline": (Decimal(0), period), "waiting-period": (period, forever)}
     return bounds.get(rule.template, (period - slack, period + slack))
 

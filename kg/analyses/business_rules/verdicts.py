@@ -22,9 +22,9 @@ class Verdicts:
     def of(cls, sentences: Iterable[tuple[str, Status]]) -> Self:
         return cls._of((parse(sentence), status) for sentence, status in sorted(sentences))
 
-    @property
-    def rejected(self) -> set[str]:
-        return {id for id, (_, status) in self.by_id.items() if status == "rejected"}
+    def parts(self, *statuses: Status) -> set[str]:
+        """The ids of all that has one of these statuses. A verdict on a list is one on each thing in it."""
+        return {part.id for rule, status in self.by_id.values() if status in statuses for part in rule.parts}
 
     def under(self, pseudonyms: Pseudonyms, activities: Collection[str]) -> Self:
         """For the published log, which has these activities. What it lacks may name someone too."""

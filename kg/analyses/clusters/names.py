@@ -21,8 +21,8 @@ MOST_MEMBERS = 2 / 3
 
 _HOLDER = r"(org|user|agent|job|resource|employee|staff|worker|originator|performer)[\W_]?"
 ROLE_COLUMN = re.compile(rf"(?i)({_HOLDER})?(r[oô]le?|rolle)([\W_]?name)?|{_HOLDER}(position|function|title)")
-# Placeholders, and the hashes in a log that is under pseudonyms already.
-_NO_ROLE = re.compile(r"(?i)\W*|\w-[0-9a-f]{8,}|_*(undefined|unknown|missing|empty|invalid|none|null|n/?a)_*")
+PLACEHOLDER = re.compile(r"(?i)\W*|_*(undefined|unknown|missing|empty|invalid|none|null|n/?a)_*")
+_NO_ROLE = re.compile(rf"{PLACEHOLDER.pattern}|\w-[0-9a-f]{{8,}}")  # or a hash, under pseudonyms already
 
 
 class RoleName(Value):

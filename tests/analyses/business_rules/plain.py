@@ -93,7 +93,8 @@ def random_rule(template, draw):
     sentence = TEMPLATES[template].sentence
     spelt_as = {"among": ["any", "all", "people", "known"], "number": ["times", "period", "factor"]}
     used = (name for name in slots if any(f"{{{slot}}}" in sentence for slot in spelt_as.get(name, [name])))
-    return BusinessRule(template, **{name: slots[name] for name in used})
+    calendar = "{period}" in sentence and slots["number"] == 86_400 and draw.random() < 0.5
+    return BusinessRule(template, calendar=calendar, **{name: slots[name] for name in used})
 
 
 def verdicts(rule, case):
@@ -173,7 +174,7 @@ def _keeps(rule, before, event, after):
 
 
 def _in_time(rule, start, end):
-    are_dates = start.time() == end.time() == datetime.time()
+    are_dates = rule.calendar or start.time() == end.time() == datetime.time()
     wait = (end.date() - start.date() if are_dates else end - start).total_seconds()
     period = int(rule.number)
     is_near = abs(wait - period) <= min(period / 20, 43_200)

@@ -120,6 +120,52 @@ def test_a_cliff_is(draw, expected):
     assert [*learned(waiting(draw(np.random.default_rng(0))), ["time"])] == [f"“b” comes {expected} “a”."]
 
 
+def test_a_few_late_cases_are_exceptions_and_do_not_move_the_limit():
+    for seed in range(6):
+        days = np.append(np.random.default_rng(seed).integers(1, 11, 990), range(11, 21))
+        [(rule, entry)] = learned(waiting(days * DAY), ["time"]).items()
+        assert (rule, entry.holds) == ("“b” comes within 10 days of “a”.", 990)
+
+
+def test_a_timer_that_fires_at_any_hour_of_its_day_counts_calendar_days():
+    log, random = waiting([30 * DAY] * 100), np.random.default_rng(0)
+    log["timestamp"] = log["timestamp"].dt.floor("D") + pd.to_timedelta(
+        random.uniform(6, 22, 200), "h"
+    ).round("s")
+    assert [*learned(log, ["time"])] == ["“b” comes exactly 30 calendar days after “a”."]
+
+
+@pytest.mark.parametrize(("zone", "days"), [("Europe/Rome", "10 days"), ("UTC", "10 calendar days")])
+def test_a_clock_change_does_not_blur_a_log_of_dates(zone, days):
+    log = waiting(np.random.default_rng(0).integers(0, 11, 1_500) * DAY)
+    dates = log["timestamp"].dt.floor("D").dt.tz_localize("Europe/Rome").dt.tz_convert(zone)
+    [(rule, entry)] = learned(log.assign(timestamp=dates), ["time"]).items()
+    assert (rule, entry.holds) == (f"“b” comes within {days} of “a”.", 1_500)
+
+
+def test_an_optional_step_does_not_stand_in_for_the_rule_about_every_case():
+    random, traces = np.random.default_rng(0), ["oawc"] * 60 + ["owc"] * 540
+    log = frame(*traces)
+    opener = random.integers(0, 8, 600)[log["case"].str[1:].astype(int)]
+    other = (opener + random.integers(1, 8, len(log))) % 8
+    log["originator"] = np.where(log["activity"] == "w", other, opener)
+    assert {(e.rule.template, e.applies) for e in learned(log, ["people"]).values()} == {
+        ("same-person", 600),
+        ("same-person", 60),
+        ("four-eyes", 600),
+    }
+
+
+def test_an_export_that_cuts_parallel_branches_off_hides_neither():
+    random = np.random.default_rng(0)
+    log = frame(*("o" + "".join(random.permutation([*"sb"])) for _ in range(1_500)))
+    days = np.cumsum(random.integers(1, [365, 30, 30], (1_500, 3)), axis=1).ravel()
+    found = learned(log.assign(timestamp=np.datetime64("2024-01-01") + days)[days < 300])
+    assert {e.rule.second for e in found.values() if e.rule.template == "followed-by" and e.unfinished} == {
+        *"sb"
+    }
+
+
 def test_cases_that_the_export_cut_off_hide_no_obligation_and_stay_in_its_counts():
     log = purchases(1_500, seed=2, faulty=0)[0]
     cut = learned(log[log["timestamp"] < datetime.datetime(2024, 7, 1)])

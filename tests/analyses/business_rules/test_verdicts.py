@@ -62,6 +62,18 @@ def test_a_rejected_rule_does_not_come_back_with_other_numbers_unless_it_is_writ
     assert deadlines(written=[new := old.replace("28", "20")]) == {new: "written"}
 
 
+def test_a_verdict_on_a_list_is_one_on_each_thing_in_it(curation):
+    log = frame(*["sabe"] * 60, originator=["Cy", "Ann", "Ann", "Di"] * 60, x=[1, None, None, None] * 60)
+    path = curation(rejected=["Nobody but 'Ann' does 'a'"], written=["'s' always records 'x'"])
+    found = book(kg.build(log.assign(y=log["x"]), curation=path))["status"]
+    assert found[found.index.str.contains("Ann|records")].to_dict() == {
+        "“s” always records “x”.": "written",
+        "“s” always records “y”.": "proposed",
+        "Nobody but “Ann” does “b”.": "proposed",
+        "Nobody but “Ann” does “a”.": "rejected",
+    }
+
+
 def test_an_accepted_team_is_found_again_in_each_build(curation):
     path = curation(accepted=["Nobody but one team of 11 people does “Request”."])
     found = book(kg.build(purchases(400, seed=3, faulty=0)[0], curation=path))
@@ -104,7 +116,7 @@ def test_under_pseudonyms_the_same_is_learned_and_found_and_nobody_is_named(cura
 
 
 def test_a_norm_that_is_often_broken_can_be_written(curation):
-    path = curation(written=["'IV Antibiotics' comes within 1 hour of 'ER Sepsis Triage'"])
+    path = curation(written=["'IV Antibiotics' comes within an hour of 'ER Sepsis Triage'"])
     assert rows(book(kg.build(public("logs/sepsis.xes.gz"), curation=path))[:1], "holds", "applies") == [
         (342, 823)
     ]
