@@ -23,9 +23,11 @@ from kg.analyses.business_rules.book import Book
 from kg.analyses.registry import ANALYSES
 from kg.analyses.study import Study
 from kg.execution.sites import SLICE, InMemory
+from kg.folder.folder import Folder
 from kg.ingest.options import ReadOptions
 from kg.ingest.read import read_whole
-from kg.jobs.options import BuildOptions
+from kg.jobs.inspector import Inspector
+from kg.jobs.options import BuildOptions, VerdictOptions
 
 CONTEST = LOGS.parent / "contest"
 FOR_PYSHACL = 10  # cases, which take it a minute
@@ -79,15 +81,18 @@ def speed() -> None:
     printed = subprocess.run([*peer("declare", "pm4py"), log], check=True, capture_output=True).stdout
     read, discovered, checked = json.loads(printed.splitlines()[-1])
     afresh()
-    graph, cases = kg.build(log, OUT), len(read_whole(OUT, ReadOptions())[0].case_ids)
+    graph, (whole, _) = kg.build(log, OUT), read_whole(log, ReadOptions())
+    cases = len(whole.case_ids)
     row("Learning on BPI 2012, once read", learning(log), "pm4py's Declare", discovered, "10x")
+    inspector = Inspector.of(Folder.open(OUT), VerdictOptions())
     row(
-        "Checking it, from the stored log",
-        quickest(lambda: graph.check(OUT)),
+        "Checking it, once read",
+        quickest(lambda: inspector.inspect(whole)),
         "pm4py's Declare",
         checked,
         "10x",
     )
+    row("`graph.check`, reading the stored log", quickest(lambda: graph.check(OUT)), "the same", checked)
     began = time.perf_counter()
     subprocess.run([*KG, "check", OUT, log], capture_output=True)
     command = time.perf_counter() - began

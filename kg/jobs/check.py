@@ -1,6 +1,5 @@
 """`kg check`: a further log, held against a build's business rules."""
 
-import dataclasses
 import logging
 import shlex
 import tempfile
@@ -10,26 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kg import arrays
-from kg.analyses.business_rules.histories import Histories
-from kg.analyses.business_rules.mine import IMPLIED, RULES, rules_in
-from kg.analyses.business_rules.reasons import reasons
 from kg.analyses.business_rules.rule import BusinessRule
-from kg.analyses.business_rules.score import RARE_STEP, scores
-from kg.analyses.business_rules.sentences import parse, statement
-from kg.analyses.business_rules.templates import TEMPLATES, judge
-from kg.analyses.counts.mine import TOTALS
-from kg.analyses.dependency.mine import FOLLOWS
-from kg.analyses.tally import Tally
-from kg.arrays import Ints
+from kg.analyses.business_rules.sentences import statement
+from kg.analyses.business_rules.templates import TEMPLATES
 from kg.errors import InputError
 from kg.execution.placement import placed
-from kg.execution.sites import SLICE
 from kg.folder.folder import Folder
-from kg.folder.manifest import result_file
 from kg.ingest.options import WITHOUT
+from kg.jobs.inspector import Inspector
 from kg.jobs.intake import further_log
 from kg.jobs.options import CheckOptions
 from kg.jobs.tables import answer_of
@@ -54,7 +43,7 @@ class Checked(NamedTuple):
 
 
 def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Client | None" = None) -> Checked:
-    inspector = _Inspector.of(folder, options)
+    inspector = Inspector.of(folder, options)
     with (
         tempfile.TemporaryDirectory(prefix="log2kg-") as scratch,
         placed(options, client, Path(scratch), sealed=False) as site,
@@ -92,82 +81,6 @@ def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Clien
         f"{np.count_nonzero(broken):,} of {counted(len(ids), 'rule')}."
     )
     return Checked(answer_of(table), not failing, summary)
-
-
-class _Found(NamedTuple):
-    counts: Ints  # for each rule the cases that it applies to, and then those that break it
-    cases: pa.Table
-    breaches: pa.Table  # events, of which the first in a case for a rule says why
-
-
-@dataclasses.dataclass(frozen=True)
-class _Inspector:
-    rules: list[BusinessRule]
-    implied: list[BusinessRule]  # for the score
-    usual_steps: pa.Table | None  # likewise
-    options: CheckOptions
-
-    @classmethod
-    def of(cls, folder: Folder, options: CheckOptions) -> "_Inspector":
-        if result_file(RULES.name) not in folder.manifest.files:
-            raise InputError(
-                f"{folder.path} was built before log2kg learned rules. "
-                f"Learn them with: kg build {folder.path} -o {folder.path}"
-            )
-        wanted = {"accepted", "written"} | (set() if options.accepted else {"proposed"})
-        rules = [rule for rule, row in rules_in(folder.result(RULES.name)) if row["status"] in wanted]
-        if not rules:
-            raise InputError(
-                "No rule of this build is accepted or written. Give verdicts in a --curation file."
-            )
-        if options.per != "case" or options.accepted:
-            return cls(rules, [], None, options)
-        implied = [*map(parse, folder.result(IMPLIED.name)["statement"].to_pylist())]
-        steps, [cases] = folder.result(FOLLOWS.name), folder.result(TOTALS.name)["mined_cases"].to_pylist()
-        return cls(rules, implied, steps.filter(pc.field("count") > RARE_STEP * cases), options)
-
-    def inspect(self, log: EventLog) -> list[_Found]:
-        return [self._inspect(Histories(some)) for some in log.split(4 * SLICE)]
-
-    def _inspect(self, cases: Histories) -> _Found:
-        log, applies, broken, whys = cases.log, [], [], []
-        for rule in self.rules:
-            rows, is_broken = judge(rule, cases)
-            applies.append(cases.cases(rows))
-            rows = rows[is_broken & self._binds(rule)]
-            broken.append(rows if self.options.report else cases.first_of_each_case(rows))
-            whys += [] if self.options.per else reasons(rule, cases, cases.first_of_each_case(rows))
-        number, rows = np.repeat(np.arange(len(broken)), [*map(len, broken)]), np.concatenate(broken)
-        case = cases.case[rows]
-        is_first = arrays.changes(number, case)
-        breaches = {
-            "case": log.case_ids.take(case),
-            "copy": log.case_copies[case],
-            "rule": number,
-            "position": cases.position(rows),
-            "activity": log.activity.names.take(cases.activity[rows]),
-            "why": arrays.strings(whys).take(arrays.masked(np.cumsum(is_first) - 1, is_first & bool(whys))),
-        }
-        violations = np.bincount(case[is_first], minlength=len(log.case_ids))
-        of_cases = {"case": log.case_ids, "copy": log.case_copies, "violations": violations}
-        if self.options.per == "case":
-            rules = filter(self._binds, self.rules + self.implied)
-            of_cases["score"] = scores(rules, cases, self._rare_steps(cases))
-        counts = np.array([applies, np.bincount(number[is_first], minlength=len(broken))])
-        return _Found(counts, pa.table(of_cases), pa.table(breaches))
-
-    def _binds(self, rule: BusinessRule) -> bool:
-        return not (self.options.running and TEMPLATES[rule.template].may_mend)
-
-    def _rare_steps(self, cases: Histories) -> Ints:
-        """By case."""
-        is_rare, names = np.zeros(len(cases), np.bool_), cases.log.activity.names
-        if self.usual_steps is not None:
-            ends = (
-                arrays.numpy(pc.index_in(self.usual_steps[end], names), -1) for end in ("source", "target")
-            )
-            is_rare = ~cases.opens & (Tally.of(*ends).at(cases.previous(cases.activity), cases.activity) == 0)
-        return np.bincount(cases.case[is_rare], minlength=len(cases.log.case_ids))
 
 
 def _require_columns(rules: Sequence[BusinessRule], log: EventLog, options: CheckOptions) -> None:

@@ -86,12 +86,9 @@ class Choice:
             self._columns.append(_Column.of(name, values, codes, is_quantity=name in features.quantities))
         for name, *others in features.compared:
             gap = difference(numbers[name], np.sum([numbers[other] for other in others], axis=0))
-            is_balance = (
-                np.mean((gap == 0) & np.all([numbers[other] for other in others], axis=0)) >= BALANCED
-            )
-            self._columns.append(
-                _Column.of_gap(name, tuple(others), gap, 2 if is_balance else 0.9 ** len(others))
-            )
+            is_equal = (gap == 0) & np.all([numbers[other] for other in others], axis=0)
+            weight = 2 if is_equal.mean() >= BALANCED else 0.9 ** len(others)
+            self._columns.append(_Column.of_gap(name, tuple(others), gap, weight))
         self._columns = [column for column in self._columns if column.size > 1]
 
     def cuts(self, among: Mask) -> list[Cut]:
@@ -140,9 +137,8 @@ class _Column:
         return cls(ranks, 3, lambda rank: Comparison(name, ("<", "=", ">")[rank], others), None, weight)
 
     def cut(self, came: Mask, among: Mask) -> Iterator[Cut]:
-        table = np.bincount(self.ranks[among] * 2 + came[among], minlength=2 * self.size + 2).reshape(-1, 2)[
-            :-1
-        ]
+        cells = np.bincount(self.ranks[among] * 2 + came[among], minlength=2 * self.size + 2)
+        table = cells.reshape(-1, 2)[:-1]  # by known value: where the activity did not come, and did
         total, none = table.sum(axis=0), np.zeros(1)
         if total.min() < 3 or total.sum() == table.sum(axis=1).max():
             return
@@ -182,7 +178,12 @@ def _threshold(low: float, high: float) -> tuple[Relation, Decimal]:
 
     >>> _threshold(4987.5, 5012), _threshold(17, 18), _threshold(99, 100)
     (('<=', Decimal('5E+3')), ('<=', Decimal('17')), ('<', Decimal('1E+2')))
+    >>> _threshold(7, math.inf)
+    ('<=', Decimal('7'))
     """
+    if math.isinf(low) or math.isinf(high):
+        finite = [Decimal(str(bound)) for bound in (low, high, 0) if math.isfinite(bound)]
+        return "<" if math.isinf(low) else "<=", finite[0]
     least, most = Decimal(str(low)), Decimal(str(high))
     for exponent in itertools.count(max(least.adjusted(), most.adjusted()) + 1, -1):
         for step in (Decimal(10) ** exponent, Decimal(10) ** exponent / 2):

@@ -18,12 +18,13 @@ from kg.arrays import Ints, Mask, changes, ratio
 from kg.log.traces import NONE
 
 MOST_DECIDED = 40  # activities, the commonest
-MOST_WORK = (
-    1_200  # activities times features, so that a log with many attributes has fewer activities studied
-)
+MOST_WORK = 1_200  # activities times features: with many attributes, fewer activities are studied
 LEAST_SHARE = 0.1  # of the other moments that a term must rule out, or of the activity's that it must bring
 USUAL = 0.02  # of an activity's events, that follow one of its usual predecessors
-ERAS = 20
+FURTHER_SHARE = 0.3  # of the moments still left, that a second or third term must rule out
+ERAS = 20  # into which the log's time is cut
+OF_ITS_TIME = 0.7  # a condition that keeps less of its edge within eras only dates a case
+SCARCE = 1 / 20  # of its share, below which a condition is absent from a stretch of time
 SECOND_FLUKE = 1e-3  # for the one condition that is put to the cases held out
 
 
@@ -32,26 +33,24 @@ def of_decisions(sample: Sample, order: Order, unfinished: Mask) -> Iterator[Pro
     size = len(features.attributes) + len(features.compared)
     for label in sample.common[: min(MOST_DECIDED, MOST_WORK // size) if size else 0]:
         required, usual = order.requirements(label), order.usual_predecessors(label, USUAL)
-        # Where the activity could have come next: the last such moment of each case, if it never did.
-        starts = sample.firsts if sample.opens[sample.of(label)].mean() >= USUAL else sample.firsts[:0]
-        rows = np.union1d(starts, sample.of(*usual) if usual else starts)
-        rows = rows[np.roll(changes(sample.case[rows]), -1)]
-        for earlier in required:
-            rows = rows[_has(sample, earlier, rows)]
-        is_passed = (sample.soonest(sample.of(label), rows) == NONE) & ~np.isin(
-            rows, np.intersect1d(starts, sample.of(label))
-        )
-        passed = rows[is_passed & sample.drawn[rows] & ~unfinished[sample.case[rows]]]
-        yield from _only_when(features, label, sample.own(label), passed)
+        passed = _passed_over(sample, label, required, usual)
+        yield from _only_when(features, label, sample.own(label), passed[~unfinished[sample.case[passed]]])
         for context in dict.fromkeys([*required[:2], *usual[:2]]):
             if context != label and (found := list(_whenever(features, context, label, unfinished))):
                 yield from found
                 break
 
 
-def _has(sample: Sample, label: str, rows: Ints) -> Mask:
-    """Whether the activity has happened by the end of each row."""
-    return np.isin(rows, own := sample.of(label)) | np.not_equal(sample.latest(own, rows), NONE)
+def _passed_over(sample: Sample, label: str, required: list[str], usual: list[str]) -> Ints:
+    """The last moment of each case at which the activity could have come next, if it never did."""
+    own = sample.of(label)
+    starts = sample.firsts if sample.opens[own].mean() >= USUAL else sample.firsts[:0]
+    rows = np.union1d(starts, sample.of(*usual) if usual else starts)
+    rows = rows[np.roll(changes(sample.case[rows]), -1)]
+    for earlier in map(sample.of, required):
+        rows = rows[np.isin(rows, earlier) | (sample.latest(earlier, rows) != NONE)]
+    came = (sample.soonest(own, rows) != NONE) | np.isin(rows, np.intersect1d(starts, own))
+    return np.extract(~came & sample.drawn[rows], rows)
 
 
 def _only_when(features: Features, label: str, rows: Ints, passed: Ints) -> Iterator[Proposal]:
@@ -61,42 +60,48 @@ def _only_when(features: Features, label: str, rows: Ints, passed: Ints) -> Iter
     came = np.arange(len(rows) + len(passed)) < len(rows)
     choice = Choice(features, lambda values: np.append(values.before[rows], values.after[passed]), came)
     trial = _Trial(sample, np.append(rows, passed))
-
-    # All of some terms, each of which the activity nearly always has.
-    cuts: list[Cut] = []
-    is_true, is_false = np.ones(len(came), np.bool_), np.zeros(len(came), np.bool_)
-    while len(cuts) < MOST_TERMS:
-        left = trial.is_learned & is_true
-        keeping = (cut for cut in choice.cuts(left) if trial.may_keep(came, ~(is_true & cut.is_true)))
-        cut = next(
-            (cut for cut in keeping if cut.is_false[left & ~came].mean() >= LEAST_SHARE * (3 if cuts else 1)),
-            None,
-        )
-        if cut is None:
-            break
-        cuts.append(cut)
-        is_true, is_false = is_true & cut.is_true, is_false | cut.is_false
-    condition = _all_of(cuts)
-
-    # Or else any of some terms, which together account for it.
-    if not cuts:
-        is_true, is_false = is_false, is_true
-        while len(cuts) < MOST_TERMS and not trial.may_keep(came, ~is_true):
-            if not (
-                found := [
-                    cut for cut in choice.cuts(trial.is_learned & ~is_true) if cut.term.relation != "!="
-                ]
-            ):
-                return
-            cuts.append(found[0])
-            is_true, is_false = is_true | found[0].is_true, is_false & found[0].is_false
+    if cuts := _each_needed(choice, trial):
+        condition = _all_of(cuts)
+    elif cuts := _together_enough(choice, trial):
         condition = Condition(_in_order(cut.term for cut in cuts), "or")
+    else:
+        return
+    joins = (np.all, np.any) if condition.joint == "and" else (np.any, np.all)
+    is_true = np.asarray(joins[0]([cut.is_true for cut in cuts], axis=0))
+    is_false = np.asarray(joins[1]([cut.is_false for cut in cuts], axis=0))
     if (
         is_false[~came].mean() >= LEAST_SHARE
         and trial.lasts(is_false)
         and trial.proves(came, ~is_true, others=is_true | is_false, would_break=is_false)
     ):
         yield Proposal(BusinessRule("only-when", label, condition=condition), float(is_false.mean()))
+
+
+def _each_needed(choice: Choice, trial: "_Trial") -> list[Cut]:
+    """Terms that are all true nearly whenever the activity comes."""
+    cuts: list[Cut] = []
+    came, is_true = choice.came, np.ones(len(choice.came), np.bool_)
+    while len(cuts) < MOST_TERMS:
+        left, least = trial.is_learned & is_true, FURTHER_SHARE if cuts else LEAST_SHARE
+        keeping = (cut for cut in choice.cuts(left) if trial.may_keep(came, ~(is_true & cut.is_true)))
+        if not (best := next((cut for cut in keeping if cut.is_false[left & ~came].mean() >= least), None)):
+            break
+        cuts.append(best)
+        is_true &= best.is_true
+    return cuts
+
+
+def _together_enough(choice: Choice, trial: "_Trial") -> list[Cut]:
+    """Terms of which some one is true nearly whenever the activity comes."""
+    cuts: list[Cut] = []
+    is_true = np.zeros(len(choice.came), np.bool_)
+    while len(cuts) < MOST_TERMS and not trial.may_keep(choice.came, ~is_true):
+        positive = (cut for cut in choice.cuts(trial.is_learned & ~is_true) if cut.term.relation != "!=")
+        if not (best := next(positive, None)):
+            return []
+        cuts.append(best)
+        is_true |= best.is_true
+    return cuts
 
 
 def _whenever(features: Features, context: str, label: str, unfinished: Mask) -> Iterator[Proposal]:
@@ -120,11 +125,12 @@ def _whenever(features: Features, context: str, label: str, unfinished: Mask) ->
             cuts.append(found[0])
             is_true &= found[0].is_true
         chance = float(1 - came[is_open].mean())
-        if (is_true & is_open)[came].mean() < LEAST_SHARE or not trial.proves(
-            is_true & is_open, ~came, others=is_open, would_break=~came
+        applies = is_true & is_open
+        if not (
+            applies[came].mean() >= LEAST_SHARE
+            and trial.proves(applies, ~came, others=is_open, would_break=~came)
+            and trial.lasts(is_true)
         ):
-            return
-        if not trial.lasts(is_true):
             return
         yield Proposal(BusinessRule("whenever", context, label, condition=_all_of(cuts)), chance)
         is_open &= ~is_true
@@ -173,13 +179,13 @@ class _Trial:
         one year only dates a case."""
         fifth = self._era * 5 // ERAS
         expected = np.bincount(fifth) * telling.mean()
-        return not ((np.bincount(fifth, telling) < expected / 20) & (expected >= LEAST_CASES)).any()
+        return not ((np.bincount(fifth, telling) < SCARCE * expected) & (expected >= LEAST_CASES)).any()
 
     def proves(self, applies: Mask, is_broken: Mask, *, others: Mask, would_break: Mask) -> bool:
         """Chance is how often the `others` of the same era would break it."""
         eras = [np.bincount(self._era[some], minlength=ERAS) for some in (others & would_break, others)]
         chance = ratio(*eras)[self._era[applies]].mean()
-        if chance < 0.7 * would_break[others].mean():
+        if chance < OF_ITS_TIME * would_break[others].mean():
             return False
         counts = self._counts(applies & ~self.is_learned, is_broken)
         return bool(may_be_kept(*counts, self._tolerance, is_part=True)) and bool(
