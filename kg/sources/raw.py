@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from kg import arrays, limits
 from kg.arrays import Column, Ints
+from kg.sources.raw_objects import RawObjects
 
 EMPTY_ROWS = "empty rows"
 ABOVE_HEADER = "rows above the header"
@@ -56,6 +57,7 @@ class Raw:
     separator: str | None = None
     traces: Ints | None = None  # the number of each row's trace, in a format that has traces
     classifiers: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
+    objects: RawObjects | None = None  # then the rows have the column `EVENT_ID`
 
     def __post_init__(self) -> None:
         limits.check_columns(self.file, len(self.columns))
