@@ -126,6 +126,15 @@ def lists(rows: Ints, values: pa.Array, length: int) -> pa.ListArray:
     return pa.ListArray.from_arrays(bounds, values, mask=pa.array(counts == 0))
 
 
+def ranges(firsts: Ints, sizes: Ints) -> Ints:
+    """
+    >>> ranges(np.array([7, 2]), np.array([2, 3])).tolist()
+    [7, 8, 2, 3, 4]
+    """
+    shifts: Ints = np.repeat(firsts - np.cumsum(sizes) + sizes, sizes)
+    return shifts + np.arange(len(shifts))
+
+
 def groups(codes: Ints, count: int) -> list[Ints]:
     """The positions of each code from 0 to `count` - 1, in ascending order."""
     order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")  # narrow keys sort by radix

@@ -15,6 +15,7 @@ NAMES = (
     "cluster_models",
     "suggestions",
     "unusual",
+    "objects",
     "business_rules",
     "prediction",
 )

@@ -1,7 +1,9 @@
 """Runs the analyses on a log, and gives each the traces and the tables of those before it."""
 
+import dataclasses
+import functools
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
@@ -10,9 +12,10 @@ from kg.analyses.business_rules.verdicts import Verdicts
 from kg.analyses.protocol import Analysis, Method
 from kg.analyses.tables import Result, Rows, Table
 from kg.analyses.tally import Tally
-from kg.execution.sites import Parts
+from kg.execution.sites import InMemory, Parts
 from kg.execution.totals import total
 from kg.log.eventlog import EventLog
+from kg.log.lives import Lives
 from kg.log.traces import Traces
 
 Gathered = TypeVar("Gathered")
@@ -27,15 +30,43 @@ class Study:
         verdicts: Verdicts | None = None,
     ) -> None:
         self._log = log
+        self.recorded = self  # that of the log itself, if this one is of its objects' traces
         self.published = published  # for a result that quotes the log in its own text: under any pseudonyms
         self.verdicts = verdicts or Verdicts()
         self.sample = log.first  # some cases, with the names and columns that all share
         self.activities = self.sample.activity.names
         self.originators = self.sample.originator.names
         self.results: dict[str, Result] = {}
+        self._of_types: dict[str, Study] = {}
+
+    @classmethod
+    def of_log(cls, log: Parts[EventLog], **given: Any) -> "Study":
+        """In a log without cases, the traces of its objects stand for them."""
+        recorded = cls(log, **given)
+        if recorded.sample.unit != "event":
+            return recorded
+        lives = (recorded.of_type(name).sample for name in recorded.lives.mined)
+        study = recorded._on(EventLog.joined([dataclasses.replace(one, case_attributes=()) for one in lives]))
+        study.recorded = recorded
+        return study
+
+    @functools.cached_property
+    def lives(self) -> Lives:
+        """Of a log with objects, which is always in this process."""
+        return Lives(EventLog.joined([*self._log.map(lambda log: log, "Joining the events")]))
+
+    def of_type(self, name: str) -> "Study":
+        """That of the traces of one type of object, which must have events."""
+        if name not in self._of_types:
+            self._of_types[name] = self._on(self.lives.of(name))
+        return self._of_types[name]
+
+    def _on(self, traces: EventLog) -> "Study":
+        """They stay one part, so that what several of them share can be counted once."""
+        return Study(InMemory([traces]), published=self.published, verdicts=self.verdicts)
 
     def run(self, analyses: Iterable[Analysis], options: Method) -> "Study":
-        for analysis in analyses:
+        for analysis in (analysis for analysis in analyses if analysis.name not in self.results):
             with progress.step(f"Mining: {analysis.name.replace('_', ' ')}"):
                 self.results[analysis.name] = analysis.miner.mine(self, options)
         return self

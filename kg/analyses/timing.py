@@ -29,7 +29,7 @@ class Spans:
     def durations(cls, traces: Traces) -> Self:
         if traces.start is None or traces.end is None:
             return cls((traces.activity[:0],), np.zeros(0, np.uint64))
-        known = traces.start != UNKNOWN
+        known = (traces.start != UNKNOWN) & traces.distinct
         return cls((traces.activity[known],), (traces.end[known] - traces.start[known]).view(np.uint64))
 
     @classmethod
@@ -37,7 +37,7 @@ class Spans:
         """From each event's end to the next one's start. Work that overlaps has not waited."""
         if traces.start is None or traces.end is None:
             return cls((traces.activity[:0],) * 2, np.zeros(0, np.uint64))
-        later = np.flatnonzero(~traces.opens)
+        later = np.flatnonzero(traces.steps)
         ended = traces.end[later - 1]
         began = np.maximum(np.where(traces.start == UNKNOWN, traces.end, traces.start)[later], ended)
         return cls((traces.activity[later - 1], traces.activity[later]), (began - ended).view(np.uint64))

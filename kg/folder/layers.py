@@ -94,9 +94,9 @@ class Layers:
             name = path.relative_to(folder.path).as_posix()
             if digests[path] == folder.built_digest(path) and not restated:
                 sections = folder.sections(name)
-                names = folder.text(name, (section for section in sections if KG.Event not in section.terms))
+                names = folder.text(name, itertools.filterfalse(_is_long, sections))
                 events |= dict.fromkeys(quad.triple for quad in ox.parse(names, ox.RdfFormat.TURTLE))
-                for section in (section for section in sections if KG.Event in section.terms):
+                for section in filter(_is_long, sections):
                     streams.append(functools.partial(_as_written, path, folder.text(name, ()), section))
                     streamed += section.triples
             else:
@@ -109,6 +109,10 @@ class Layers:
         rest = {"model": model, "ontology": ontology}
         others = (Layer(name, [t for t in own if t not in events], []) for name, own in rest.items())
         return cls([Layer("events", list(events), streams, streamed), *others], whole)
+
+
+def _is_long(section: Section) -> bool:
+    return KG.Event in section.terms or KG.Object in section.terms
 
 
 def _as_written(path: Path, prefixes: bytes, section: Section, size: int) -> Iterator[Batch]:

@@ -45,6 +45,7 @@ def assemble(cases: Cases, mapping: Mapping, names: dict[str, pa.StringArray], *
         start_utc_offset=start_utc_offset,
         event_attributes=tuple(of_events),
         case_attributes=tuple(of_cases),
+        unit="event" if mapping.roles["case"] == [[]] else "case",
     )
 
 

@@ -26,6 +26,7 @@ from kg.ingest.usual_names import Role
 from kg.log.lifecycle import mined
 from kg.options import suggestion
 from kg.sources.raw import ROUNDED, SETTLED
+from kg.sources.raw_objects import EVENT_ID
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,7 @@ class CaseSurvey:
             ),
             null_like=frozenset(
                 (role, name)
-                for role, found in {"case": cases.ids, **names}.items()
+                for role, found in {"case": cases.ids[: None if columns.has("case") else 0], **names}.items()
                 for name in found.filter(arrays.matches(found, NO_VALUE)).to_pylist()
             ),
             rounding=Rounding.of(cases.ids),
@@ -88,6 +89,8 @@ class CaseSurvey:
         readings = self._readings(columns, order, earlier)
 
         def is_of_cases(name: str) -> bool:
+            if not columns.has("case") or name == EVENT_ID:
+                return False
             if name in earlier.readings:
                 return name in earlier.of_cases
             # Where every case is one event, being constant within cases says nothing.
@@ -135,7 +138,7 @@ class CaseSurvey:
             if name in asked
             else one.reading(marks[one.separators])
             for name, one in lifted.items()
-        }
+        } | {name: Reading() for name in lifted if name == EVENT_ID}
 
     def _check(self, columns: Columns) -> None:
         counts, activities, options = self.counts, self.names["activity"], columns.options
@@ -199,6 +202,8 @@ def _asked(columns: Columns) -> dict[str, str]:
     with_role = [name for roles in columns.roles.values() for names in roles.values() for name in names]
     for name, datatype in columns.options.datatypes().items():
         column = spelling(name, dict.fromkeys(further + with_role))
+        if column is None and name in columns.of_objects:
+            continue
         if column is None or (column not in further and datatype != "string"):
             raise InputError(
                 f"--type names {name!r}, which is not an attribute of the log.{suggestion(name, further)} "

@@ -12,7 +12,7 @@ from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
 from kg.ingest import times, zones
 from kg.ingest.columns import Columns
-from kg.ingest.options import ReadOptions
+from kg.ingest.options import FilterOptions, ReadOptions
 from kg.ingest.rows import ATTRIBUTE, CONDITION, FILE, SORTING_KEY, TIMED
 from kg.log.lifecycle import Stage, mined, stages
 
@@ -169,6 +169,10 @@ def _filters(events: pa.Table, starts: Ints, columns: Columns, *, zoned: bool) -
     options, passes = columns.options, {}
     if not len(starts):
         return {}
+    if not columns.has("case") and any(getattr(options, one.name) for one in FilterOptions.declared()):
+        raise InputError(
+            "Filters keep whole cases, and this log has none. Pass --case TYPE to mine one type."
+        )
     if options.since or options.until:
         if not columns.has("timestamp"):
             raise InputError("--since and --until need times, and the log has none. Pass --timestamp.")

@@ -20,6 +20,7 @@ from kg.ingest.roles import Roles, find_roles, flag, row_numbers, sorting_column
 from kg.ingest.usual_names import USUAL_NAMES, VAGUE_LIFECYCLES, Role
 from kg.options import suggestion
 from kg.sources.raw import TRACE_PREFIX, Raw, plain
+from kg.sources.raw_objects import EVENT_ID
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,7 @@ class Columns:
     samples: dict[str, tuple[str, ...]]  # a few values of each further column
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
+    of_objects: frozenset[str] = frozenset()  # the names of the objects' attributes
     clock_digits: frozenset[tuple[str, str, int]] = frozenset()  # what `digits_in` finds in the whole log
 
     @classmethod
@@ -54,7 +56,7 @@ class Columns:
         of_files = {survey.file: _without_a_role(survey, roles[survey.file]) for survey in files}
         further = sorted(total(of_files.values()))
         lifted_before = [name for name in further if name not in earlier.unlifted]
-        chosen = _chosen(options.attributes, lifted_before, known)
+        chosen = _chosen(options.attributes, lifted_before, known) | {EVENT_ID}
         conditions: dict[str, list[str]] = {}
         for name, _, value in (condition.partition("=") for condition in options.where):
             conditions.setdefault(_column("--where", name.strip(), known), []).append(value.strip())
@@ -113,7 +115,7 @@ class Columns:
         return {
             role: list(map(list, choices)) or [[]]
             for role, choices in found.items()
-            if choices or getattr(self.options, role)
+            if choices or getattr(self.options, role) or role == "case"
         }
 
     def in_words(self) -> dict[str, str]:

@@ -19,7 +19,11 @@ _DATATYPES = ("string", "integer", "decimal", "double", "boolean", "dateTime")
 class ColumnOptions(OptionGroup):
     """Columns that are not given are found by their names."""
 
-    case: str | None = option(None, "The column of case ids.", metavar="COLUMN")
+    case: str | None = option(
+        None,
+        "The column of case ids, or 'none'; in a log without cases, the type of object to mine.",
+        metavar="COLUMN",
+    )
     activity: tuple[str, ...] = option(
         (), "The column of activities, or an XES classifier. Repeat it to join columns.", metavar="COLUMN"
     )
@@ -29,7 +33,9 @@ class ColumnOptions(OptionGroup):
         metavar="COLUMN",
     )
     start_timestamp: tuple[str, ...] = option((), "The column of start times, or 'none'.", metavar="COLUMN")
-    originator: str | None = option(None, "The column of who did each event, or 'none'.", metavar="COLUMN")
+    originator: str | None = option(
+        None, "The column, or type of object, of who did each event; or 'none'.", metavar="COLUMN"
+    )
     lifecycle: str | None = option(None, "The column of lifecycle transitions, or 'none'.", metavar="COLUMN")
     attributes: tuple[str, ...] = option(
         (), "A further column to lift, or 'none'. Repeatable; all by default.", metavar="COLUMN"

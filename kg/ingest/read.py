@@ -8,6 +8,7 @@ and surveys add up. The decisions made from them are the `Mapping`; the `Account
                            Raw    RowSurvey      bad rows, zones, directions; the events are regrouped by case
     partition -> Cases            CaseSurvey     names, datatypes, levels
                  Cases -> EventLog
+    whole log -> its objects, if it has any
 """
 
 import collections
@@ -18,6 +19,7 @@ from functools import partial
 import pyarrow as pa
 
 from kg import arrays
+from kg.errors import InputError
 from kg.execution.sites import InProcess, Parts, Site
 from kg.execution.totals import total
 from kg.files import joint_digest
@@ -31,6 +33,8 @@ from kg.ingest.date_order import IN_WORDS, DateSurvey
 from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, of_a_format
+from kg.ingest.object_roles import focused, with_people
+from kg.ingest.objects import joined, with_objects
 from kg.ingest.options import WITHOUT, DateOrder, ReadOptions
 from kg.ingest.overlap import without_copies
 from kg.ingest.roles import header_of
@@ -39,6 +43,7 @@ from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import Raw
+from kg.sources.raw_objects import RawObjects
 from kg.sources.registry import Given, classify
 from kg.text import counted
 
@@ -66,6 +71,11 @@ def read(
     again, so that no other pays for a survey of them.
     """
     earlier = earlier or Mapping()
+    if site.scratch and any(source.has_objects for source in sources):
+        raise InputError(
+            "A log with objects cannot be built in partitions, since an object's events may be in any of "
+            "them. Leave out --workers, --scheduler and --partitions."
+        )
     if site.scratch and not all(source.on_workers for source in sources):
         whole = read(sources, options, InProcess(slice=None), earlier)
         share = site.part_size(len(whole.log.first))
@@ -75,13 +85,23 @@ def read(
     request = partial(Request, options, header_of(options, earlier), size, site.unpacking)
     requests = [(source, request(earlier.formats.get(source.format, {}))) for source in sources]
     pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
-    raws, of_columns = pieces.replace(_parse, "Parsing the log")
+    people = options.originator or next(iter(earlier.roles.get("originator", [[]])[0]), None)
+    raws, parsed_pieces = pieces.replace(partial(_parse, people=people), "Parsing the log")
+    of_columns, of_objects = [one for one, _ in parsed_pieces], [one for _, one in parsed_pieces if one]
+    del parsed_pieces
+    if 0 < len(of_objects) < len(of_columns):
+        raise InputError("Logs with objects and logs without cannot be read as one. Give files of one kind.")
+    is_caseless = any(survey.roles.get("case") == () for survey in of_columns)
     for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
         unpacked.unlink()
-    columns = Columns.decide(of_columns, earlier.completing(options), earlier)
+    completed = dataclasses.replace(earlier.completing(options), case=None if is_caseless else options.case)
+    columns = Columns.decide(of_columns, completed, earlier)
+    their_attributes = (
+        name for one in of_objects for name in arrays.distinct(one.values["attribute"]).to_pylist()
+    )
 
     dates, clock_digits = _survey_dates(raws, columns)
-    columns = dataclasses.replace(columns, clock_digits=clock_digits)
+    columns = dataclasses.replace(columns, clock_digits=clock_digits, of_objects=frozenset(their_attributes))
     order = columns.options.date_order or dates.decide()
 
     parsed = sum(survey.size for survey in of_columns)  # a compressed file's own size says little
@@ -107,12 +127,26 @@ def read(
     mapping, notes = survey.decide(columns, order, earlier)
     names = {role: found.sort() for role, found in survey.names.items()}
     share = None if site.scratch else site.part_size(survey.counts["events"])  # workers keep their parts
-    log, _ = cases.replace(
-        lambda part: (assemble(part, mapping, names, zoned=zoned).split(share), None), "Typing the attributes"
-    )
+
+    def typed(part: Cases) -> tuple[Iterable[EventLog], list[str]]:
+        log, notes = assemble(part, mapping, names, zoned=zoned), list[str]()
+        if of_objects:
+            log, notes = with_objects(log, joined(of_objects), columns.options)
+        if log.unit == "event":
+            log = focused(log, None if options.case == WITHOUT else options.case)
+        return log.split(share), notes
+
+    log, [on_objects, *_] = cases.replace(typed, "Typing the attributes")
+    of_objects.clear()
     pa.default_memory_pool().release_unused()
 
-    notes = [*dict.fromkeys(rows.notes), *columns.notes, *notes, *_notes(rows, len(turned), seen)]
+    notes = [
+        *dict.fromkeys(rows.notes),
+        *columns.notes,
+        *notes,
+        *on_objects,
+        *_notes(rows, len(turned), seen),
+    ]
     if order:
         notes.append(f"Dates were read {IN_WORDS[order]}.")
     if not columns.has("timestamp"):
@@ -151,9 +185,9 @@ def _divide(asked: tuple[Source, Request]) -> tuple[Iterable[Piece], tuple[str, 
     return contents.pieces, (contents.digest, contents.home)
 
 
-def _parse(piece: Piece) -> tuple[list[Raw], ColumnSurvey]:
-    raw = piece()
-    return [raw], ColumnSurvey.of(raw)
+def _parse(piece: Piece, *, people: str | None) -> tuple[list[Raw], tuple[ColumnSurvey, RawObjects | None]]:
+    raw = with_people(piece(), people)
+    return [raw], (ColumnSurvey.of(raw), raw.objects)
 
 
 def _survey_dates(raws: Parts[Raw], columns: Columns) -> tuple[DateSurvey, frozenset[tuple[str, str, int]]]:

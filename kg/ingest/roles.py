@@ -53,11 +53,6 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
 
     A column that an option names must be `known` from some file of the log.
     """
-    if any(name.startswith("ocel:") for name in survey.samples) and not options.case:
-        raise InputError(
-            f"{survey.file} is an object-centric log (OCEL), which is not supported. "
-            "Flatten it on one object type, and name that type's column with --case."
-        )
     asked: Roles = {
         role: _asked_for(role, survey, options, known) for role in USUAL_NAMES if _given(role, options)
     }
@@ -74,11 +69,11 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
             columns = _with_clock(role, columns[0], free, survey, _given(role, options))
         if columns:
             roles[role] = columns
-        elif role in ("case", "activity"):
+        elif role in ("case", "activity") and role not in given:
             raise _refusal(survey, f"no column with values has a usual name for the {role}", role)
         if role == "timestamp" and role not in given:
             _check_no_better_times(survey, columns, [name for name in free if name not in columns])
-    if roles["case"] == roles["activity"]:
+    if roles.get("case") == roles["activity"]:
         raise _refusal(survey, f"{roles['case'][0]!r} cannot be both the case and the activity", "case")
     return roles
 
@@ -158,7 +153,7 @@ def _asked_for(
     role: Role, survey: ColumnSurvey, options: ReadOptions, known: Collection[str]
 ) -> tuple[str, ...]:
     names = _given(role, options)
-    if names == (WITHOUT,) and role not in ("case", "activity"):
+    if names == (WITHOUT,) and role != "activity":
         return ()
     if role == "activity" and len(names) == 1 and names[0] not in survey.samples:
         names = survey.classifiers.get(spelling(names[0], survey.classifiers) or names[0], names)

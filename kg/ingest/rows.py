@@ -93,7 +93,10 @@ def interpret(raw: Raw, number: int, columns: Columns, calendar: Calendar) -> tu
     verdicts = _Verdicts(raw, columns, named["case"], named["activity"])
     for role in NAMED + TIMED:
         verdicts.reject(columns.crowded(raw, role), f"it has several values for the {role}")
-    verdicts.reject(~arrays.present(named["case"]), "it has no case id")
+    if columns.has("case"):
+        verdicts.reject(~arrays.present(named["case"]), "it has no case id")
+    else:  # all is put in order as one case
+        named["case"] = pa.DictionaryArray.from_arrays(np.zeros(len(raw), np.int32), [""])
     verdicts.reject(~arrays.present(named["activity"]), "it has no activity")
 
     table: dict[str, Column] = {str(role): column for role, column in named.items()}
@@ -185,7 +188,8 @@ class _Verdicts:
         header = np.zeros(len(raw), np.bool_)
         if roles := columns.roles.get(raw.file):  # as in files joined with `cat`
             header = _holds(activity, ["+".join(roles["activity"])], len(raw))
-            header = header & _holds(case, list(roles["case"]), len(raw)) if header.any() else header
+            if header.any():
+                header &= _holds(case, list(roles.get("case", [""])), len(raw))
         self.kept = ~(empty | header)
         self.left_out = collections.Counter(
             {EMPTY_ROWS: int(empty.sum()), "repeated headers": int(header.sum())}

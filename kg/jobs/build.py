@@ -52,7 +52,7 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
         stage.claim(names.ALWAYS_WRITTEN)
         with placed(options, client, stage.scratch, sealed=options.pseudonymize) as site:
             intake = Intake.of(sources, options, site)
-            rules.refuse_events(learner.own_rules, intake.lifting.attribute_terms)
+            rules.refuse_events(learner.own_rules, intake.lifting.own_terms)
             findings, written = write_events(intake, stage, in_parts=in_parts)
             study = _study(intake, learner.curation.verdicts).run(ANALYSES, options)
 
@@ -75,9 +75,9 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
 
 def _study(intake: Intake, verdicts: Verdicts) -> Study:
     if not (pseudonyms := intake.pseudonyms):
-        return Study(intake.log, verdicts=verdicts)
+        return Study.of_log(intake.log, verdicts=verdicts)
     verdicts = verdicts.under(pseudonyms, set(intake.lifting.activity_names.to_pylist()))
-    return Study(intake.log, published=pseudonyms.in_events, verdicts=verdicts)
+    return Study.of_log(intake.log, published=pseudonyms.in_events, verdicts=verdicts)
 
 
 def _graph(

@@ -32,6 +32,7 @@ def lift(given: Given, output: Path, options: LiftOptions) -> Account:
 
     with replacing(output, inputs=(file.path for source in sources for file in source.files)) as file:
         file.writelines([syntax.header, *syntax.write(*lifting.head)])
+        file.writelines(syntax.write(*lifting.objects.tables()) if lifting.objects else ())
         for text in intake.log.map(spelt, "Lifting the events"):
             file.writelines(text)
         if account.bad_rows.num_rows:

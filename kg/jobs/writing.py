@@ -27,16 +27,20 @@ def write_events(intake: Intake, stage: Staging, *, in_parts: bool) -> tuple[set
     def lift(cases: EventLog) -> _Lifted:
         cases = pseudonyms.in_log(cases) if pseudonyms else cases
         tables = lifting.lift(cases)
-        found = Shapes.packaged("events").check([*lifting.names, *tables])
+        found = Shapes.packaged("events").check([*lifting.context(cases), *tables])
         return cases, lifting.turtle.passage(*tables), found, census(tables)
 
-    header, head = lifting.turtle.header, lifting.turtle.passage(*lifting.head)
+    header, head = lifting.turtle.header, [lifting.turtle.passage(*lifting.head)]
+    findings, written = set[Finding](), Census()
+    if lifting.objects:
+        objects = [*lifting.objects.tables()]
+        findings |= Shapes.packaged("events").check([*lifting.names, *objects])
+        head.append(lifting.turtle.passage(*objects))
     if in_parts:
-        stage.write_turtle(EVENTS, header, [head])
+        stage.write_turtle(EVENTS, header, head)
         parts = intake.log.map(lambda part: _write(scratch, header, map(lift, part.split(SLICE))), _TITLE)
     else:
-        parts = iter([_write(scratch, header, intake.log.map(lift, _TITLE), head)])
-    findings, written = set[Finding](), Census()
+        parts = iter([_write(scratch, header, intake.log.map(lift, _TITLE), *head)])
     for number, (drafts, found, counted) in enumerate(parts):
         names = [f"{EVENT_PARTS}part-{number:05}.ttl" if in_parts else EVENTS, *stored_part(number)]
         for name, draft in zip(names, drafts, strict=True):

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kg import arrays
+
+if TYPE_CHECKING:
+    from kg.log.objects import Objects
 
 Datatype = Literal["string", "integer", "decimal", "double", "boolean", "dateTime"]
 _Selection = slice | arrays.Ints
@@ -49,6 +52,9 @@ class EventLog:
 
     It is a whole log or a partition of one. Partitions share their names, their attributes
     and the presence of each optional column.
+
+    A log that has no cases holds each event as one, under the event's id. The traces of a type of object hold
+    each object as one, and so an event may be in several.
     """
 
     case_ids: pa.StringArray
@@ -65,6 +71,9 @@ class EventLog:
     start_utc_offset: NDArray[np.int16] | None = None  # 0 where the event has no start
     event_attributes: tuple[Attribute, ...] = ()
     case_attributes: tuple[Attribute, ...] = ()
+    unit: Literal["case", "event", "object"] = "case"  # what it holds as a case
+    objects: "Objects | None" = None  # those of the whole log
+    sequence: NDArray[np.int32] | None = None  # the number by which the objects know each event
 
     def __len__(self) -> int:
         return int(self.offsets[-1])
@@ -93,9 +102,16 @@ class EventLog:
 
     def rows_of(self, cases: arrays.Ints) -> arrays.Ints:
         """The events of some cases."""
-        sizes = np.diff(self.offsets)[cases]
-        shifts: arrays.Ints = np.repeat(self.offsets[cases] - np.cumsum(sizes) + sizes, sizes)
-        return shifts + np.arange(len(shifts))
+        return arrays.ranges(self.offsets[cases], np.diff(self.offsets)[cases])
+
+    def at(self, rows: arrays.Ints) -> "EventLog":
+        """Some events, in the order given, and as yet in no case."""
+        return self._select(slice(0), rows, self.offsets[:1])
+
+    def keys(self, cases: arrays.Ints, positions: arrays.Ints) -> pa.StructArray:
+        """What identifies the events at these places, in any partitioning."""
+        columns = self.case_ids.take(cases), self.case_copies[cases], positions
+        return pa.StructArray.from_arrays(columns, ["case_id", "case_copy", "position"])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -104,17 +120,18 @@ class EventLog:
             name: _joined([getattr(part, name) for part in parts]) for name in (*_OF_CASES, *_OF_EVENTS)
         }
         sizes = np.concatenate([np.diff(part.offsets) for part in parts])
-        return cls(offsets=np.append(0, np.cumsum(sizes)), **columns)
+        return dataclasses.replace(parts[0], offsets=np.append(0, np.cumsum(sizes)), **columns)
 
     def _select(self, cases: _Selection, rows: _Selection, offsets: NDArray[np.int64]) -> "EventLog":
         columns = {name: _selected(getattr(self, name), cases) for name in _OF_CASES}
         columns |= {name: _selected(getattr(self, name), rows) for name in _OF_EVENTS}
-        return EventLog(offsets=offsets, **columns)
+        return dataclasses.replace(self, offsets=offsets, **columns)
 
 
 _OF_CASES = ("case_ids", "case_copies", "case_attributes")
+_OF_ALL = ("offsets", "unit", "objects")
 _OF_EVENTS = [
-    field.name for field in dataclasses.fields(EventLog) if field.name not in (*_OF_CASES, "offsets")
+    field.name for field in dataclasses.fields(EventLog) if field.name not in (*_OF_CASES, *_OF_ALL)
 ]
 
 

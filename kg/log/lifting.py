@@ -1,9 +1,6 @@
 """Lifting: cases, events and the names that they refer to, as tables of triples."""
 
-import collections
 import hashlib
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,9 +11,20 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Ints
 from kg.log.eventlog import Attribute, EventLog
+from kg.log.object_lifting import ObjectLifting
 from kg.log.traces import instants
 from kg.rdf.nodes import Nodes, Turtle
-from kg.rdf.terms import TEXT, Terms, concatenate, date_times, iris, lexical, literals, seconds
+from kg.rdf.terms import (
+    TEXT,
+    Terms,
+    concatenate,
+    date_times,
+    iris,
+    lexical,
+    literals,
+    property_names,
+    seconds,
+)
 from kg.rdf.vocabulary import KG, OWL, RDFS, XSD, Home
 
 _ARROW = " → "
@@ -32,24 +40,34 @@ class Lifting:
         self.activities = iris(home.namespace("activity"), sample.activity.names)
         self.originators = iris(home.namespace("originator"), sample.originator.names)
         self.attributes = home.namespace("attribute")
-        columns = sorted({attribute.name for attribute in sample.event_attributes + sample.case_attributes})
-        self._properties = _property_names(columns)
+        self._has_cases, objects = sample.unit == "case", sample.objects
+        of_objects = tuple(history.attribute for history in objects.histories) if objects else ()
+        columns = sorted({one.name for one in sample.event_attributes + sample.case_attributes + of_objects})
+        local = property_names(columns)
+        self._properties = {column: self.attributes.iri + name for column, name in local.items()}
+        self.objects = objects and ObjectLifting(home, objects, self._properties)
         self._steps = _steps(sample.activity.names)
         self.names = [
             Nodes(self.activities, KG.Activity, {RDFS.label: literals(sample.activity.names)}),
             Nodes(self.originators, KG.Originator, {RDFS.label: literals(sample.originator.names)}),
         ]
         declarations = Nodes(
-            iris(self.attributes, [self._properties[column] for column in columns]),
+            iris(self.attributes, list(local.values())),
             OWL.DatatypeProperty,
             {KG.columnName: lexical(columns)},
         )
+        spaces = [home.namespace("case"), home.namespace("event"), self.attributes]
         self.head = [*self.names, declarations]  # what events refer to
-        self.turtle = Turtle(self.names, home.namespace("case"), home.namespace("event"), self.attributes)
+        if self.objects:
+            self.names.append(self.objects.names)
+            self.head += [self.objects.names, *self.objects.declarations]
+            spaces += self.objects.namespaces
+        self.turtle = Turtle(self.names, *spaces)
 
     @property
-    def attribute_terms(self) -> list[str]:
-        return [self.attributes.iri + name for name in self._properties.values()]
+    def own_terms(self) -> list[str]:
+        """The properties that the log's attributes and qualifiers become."""
+        return [*self._properties.values(), *(self.objects.terms if self.objects else ())]
 
     @property
     def run(self) -> Terms:
@@ -58,16 +76,15 @@ class Lifting:
     def lift(self, log: EventLog) -> list[Nodes]:
         cases = self.cases(log.case_ids, log.case_copies)
         events = self.events(cases.at(log.case), log.position)
-        mined = np.flatnonzero(log.mined)
-        linked = log.case[mined[:-1]] == log.case[mined[1:]]
-        following = np.full(len(log), -1)
-        following[mined[:-1][linked]] = mined[1:][linked]
-
-        about_events = {
-            KG.case: cases.at(log.case),
-            KG.position: literals(np.arange(log.position.max() + 1)).at(log.position),
-            KG.activity: self.activities.at(log.activity.codes),
-        }
+        about_events = (
+            {
+                KG.case: cases.at(log.case),
+                KG.position: literals(np.arange(log.position.max() + 1)).at(log.position),
+            }
+            if self._has_cases
+            else {KG.eventId: literals(log.case_ids)}
+        )
+        about_events[KG.activity] = self.activities.at(log.activity.codes)
         if len(self.originators):
             about_events[KG.originator] = self.originators.at(log.originator.codes)
         if log.start is not None:
@@ -77,22 +94,31 @@ class Lifting:
         if len(log.lifecycle.names):
             about_events[KG.lifecycle] = literals(log.lifecycle.names).at(log.lifecycle.codes)
             about_events[KG.leftOut] = literals([True]).at(np.where(log.mined, -1, 0))
-        about_events[KG.next] = events.at(following)
-
-        about_cases = {
-            KG.caseId: literals(log.case_ids),
-            KG.length: literals(np.diff(log.offsets)),
-            KG.variant: self._variants(log),
-        }
+        tables: list[Nodes] = []
+        if self._has_cases:
+            about_events[KG.next] = events.at(_following(log))
+            about_cases = {
+                KG.caseId: literals(log.case_ids),
+                KG.length: literals(np.diff(log.offsets)),
+                KG.variant: self._variants(log),
+            }
+            if log.time is not None:
+                about_cases |= _period(log, about_events[KG.time], about_events.get(KG.startTime))
+                about_events[KG.elapsed] = _seconds_since(_opened(log)[1][log.case], log)
+            tables += self._tables(cases, KG.Case, about_cases, log.case_attributes)
+        if not (self.objects and log.objects) or log.sequence is None:
+            return [*tables, *self._tables(events, KG.Event, about_events, log.event_attributes)]
+        about_events[KG.sequence] = literals(log.sequence + 1)
         if log.time is not None:
-            about_cases |= _period(log, about_events[KG.time], about_events.get(KG.startTime))
-            about_events[KG.elapsed] = seconds(
-                (instants(log.time) - _opened(log)[1][log.case]).view(np.uint64)
-            )
-        return [
-            *self._tables(cases, KG.Case, about_cases, log.case_attributes),
-            *self._tables(events, KG.Event, about_events, log.event_attributes),
-        ]
+            about_events[KG.sinceStart] = _seconds_since(log.objects.first_instant, log)
+        tables += self._tables(events, KG.Event, about_events, log.event_attributes)
+        return [*tables, *self.objects.of_events(log.sequence, events)]
+
+    def context(self, log: EventLog) -> list[Nodes]:
+        """What the triples of a partition refer to, so that they can be validated by themselves."""
+        if self.objects and log.sequence is not None:
+            return [*self.names, self.objects.named_by(log.sequence)]
+        return self.names
 
     def cases(self, ids: Any, copies: Any) -> Terms:
         """A further XES trace with an id that is taken has its ordinal appended."""
@@ -103,14 +129,15 @@ class Lifting:
         return Terms(first.kind, pc.if_else(repeated, further.texts, first.texts))
 
     def events(self, cases: Terms, positions: Any) -> Terms:
-        return iris(self.home.namespace("event"), cases, positions)
+        """In a log without cases, each event is held as one and has its name."""
+        return iris(self.home.namespace("event"), cases, *[positions] * self._has_cases)
 
     def _tables(
         self, subjects: Terms, of_class: str, properties: dict[str, Terms], attributes: Sequence[Attribute]
     ) -> Iterator[Nodes]:
         lists = []
         for attribute in attributes:
-            predicate = self.attributes.iri + self._properties[attribute.name]
+            predicate = self._properties[attribute.name]
             values, datatype = attribute.values, XSD.iri + attribute.datatype
             if pa.types.is_list(values.type):
                 many = {predicate: lexical(values.flatten(), datatype)}
@@ -129,6 +156,19 @@ class Lifting:
             shortened = pa.array(map(_shortened, variants.filter(long).to_pylist()), TEXT)
             variants = pc.replace_with_mask(variants, long, shortened)
         return lexical(pc.if_else(sizes > 0, variants, None))
+
+
+def _following(log: EventLog) -> Ints:
+    """The row of the next mined event in the case, or -1."""
+    mined = np.flatnonzero(log.mined)
+    linked = log.case[mined[:-1]] == log.case[mined[1:]]
+    following = np.full(len(log), -1)
+    following[mined[:-1][linked]] = mined[1:][linked]
+    return following
+
+
+def _seconds_since(beginning: Ints | int, log: EventLog) -> Terms:
+    return seconds((instants(log.time) - beginning).view(np.uint64))
 
 
 def _period(log: EventLog, times: Terms, starts: Terms | None) -> dict[str, Terms]:
@@ -162,25 +202,3 @@ def _steps(labels: pa.Array) -> pa.Array:
 
 def _shortened(variant: str) -> str:
     return f"{variant[:1000]} … sha256:{hashlib.sha256(variant.encode()).hexdigest()}"
-
-
-def _property_names(columns: Sequence[str]) -> dict[str, str]:
-    """A name for each column that is easy to type in SPARQL and is an XML name, as RDF/XML demands.
-
-    >>> _property_names(["Service Type", "Service_Type", "org:group", "2nd coût"])
-    {'Service Type': 'Service_Type_ce3e00b3', 'Service_Type': 'Service_Type', 'org:group': 'org_group', \
-'2nd coût': '_2nd_cout'}
-    """
-    plain = {}
-    for column in columns:
-        unaccented = "".join(c for c in unicodedata.normalize("NFKD", column) if not unicodedata.combining(c))
-        is_plain = column.isascii() and column.isidentifier()
-        name = column if is_plain else "_".join(re.findall("[A-Za-z0-9]+", unaccented))
-        plain[column] = name if name.isidentifier() else "_" + name
-    uses = collections.Counter(plain.values())
-    return {
-        column: name
-        if name == column or (uses[name] == 1 and name != "_")
-        else f"{name.rstrip('_')}_{hashlib.sha256(column.encode()).hexdigest()[:8]}"
-        for column, name in plain.items()
-    }

@@ -44,6 +44,35 @@ class Traces:
         """The column's value at the event before, and NONE at a case's first."""
         return np.where(self.opens, NONE, np.roll(column, 1))
 
+    @functools.cached_property
+    def distinct(self) -> Mask:
+        """False where an earlier trace has the same event, as the traces of objects may."""
+        return self.once(np.ones(len(self), np.bool_), back=0)
+
+    @functools.cached_property
+    def steps(self) -> Mask:
+        """The rows that follow another in their trace, once for each pair of events."""
+        return self.once(~self.opens, back=1)
+
+    def once(self, rows: Mask, *, back: int) -> Mask:
+        """Of the rows that have the same event, and the same event so many rows back, only the first."""
+        if self.log.unit != "object" or self.log.sequence is None:
+            return rows
+        event, chosen = self._mined(self.log.sequence).astype(np.int64), np.flatnonzero(rows)
+        firsts = np.zeros(len(self), np.bool_)
+        firsts[chosen[np.unique(event[chosen - back] << 32 | event[chosen], return_index=True)[1]]] = True
+        return firsts
+
+    def position(self, rows: Ints) -> Ints:
+        """In the case, from 1, among all its events."""
+        return self.rows[rows] - self.log.offsets[self.case[rows]] + 1
+
+    def keys(self, rows: Ints) -> pa.StructArray:
+        """What identifies these events in the log, whichever trace they are seen in."""
+        if self.log.objects and self.log.sequence is not None:
+            return self.log.objects.events.take(self.log.sequence[self.rows[rows]])
+        return self.log.keys(self.case[rows], self.position(rows))
+
     def _mined(self, column: Ints) -> Ints:
         return column if len(self.rows) == len(column) else column[self.rows]
 

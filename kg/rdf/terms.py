@@ -1,10 +1,14 @@
 """Columns of RDF terms. Every IRI is minted, and every literal spelt, here."""
 
+import collections
 import dataclasses
 import functools
+import hashlib
+import re
 import string
+import unicodedata
 import zoneinfo
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -75,8 +79,30 @@ def iris(namespace: Namespace, *parts: Any) -> Terms:
     >>> iris(Namespace("x", "urn:x:"), ["Pay 50%", "-a.b"], np.array([1, 2])).texts.to_pylist()
     ['Pay%2050%25.1', '%2Da%2Eb.2']
     """
-    names = [part.spread() if isinstance(part, Terms) else _local_names(_array(part)) for part in parts]
+    names = [*map(_local_names, parts)]
     return Terms(namespace, names[0] if len(names) == 1 else concatenate(names, separator="."))
+
+
+def property_names(columns: Sequence[str]) -> dict[str, str]:
+    """A name for each column that is easy to type in SPARQL and is an XML name, as RDF/XML demands.
+
+    >>> property_names(["Service Type", "Service_Type", "org:group", "2nd coût"])
+    {'Service Type': 'Service_Type_ce3e00b3', 'Service_Type': 'Service_Type', 'org:group': 'org_group', \
+'2nd coût': '_2nd_cout'}
+    """
+    plain = {}
+    for column in columns:
+        unaccented = "".join(c for c in unicodedata.normalize("NFKD", column) if not unicodedata.combining(c))
+        is_plain = column.isascii() and column.isidentifier()
+        name = column if is_plain else "_".join(re.findall("[A-Za-z0-9]+", unaccented))
+        plain[column] = name if name.isidentifier() else "_" + name
+    uses = collections.Counter(plain.values())
+    return {
+        column: name
+        if name == column or (uses[name] == 1 and name != "_")
+        else f"{name.rstrip('_')}_{hashlib.sha256(column.encode()).hexdigest()[:8]}"
+        for column, name in plain.items()
+    }
 
 
 def absolute(values: Iterable[str | None]) -> Terms:
@@ -210,7 +236,10 @@ _LITERAL_ESCAPES = _Escapes(
 )
 
 
-def _local_names(values: pa.Array) -> pa.Array:
+def _local_names(part: Any) -> pa.Array:
+    if isinstance(part, Terms) and isinstance(part.kind, Namespace):
+        return part.spread()
+    values = part.spread() if isinstance(part, Terms) else _array(part)
     if pa.types.is_integer(values.type):
         return values.cast(TEXT)
     names = _IRI_ESCAPES.apply(values.cast(TEXT))

@@ -73,8 +73,9 @@ def _declared() -> frozenset[str]:
 
 @functools.cache
 def event_terms() -> frozenset[str]:
-    """The classes and properties of the vocabulary that only cases and events have."""
-    return frozenset([KG.Event, KG.Case, *(term.value for term in subjects(RDFS.domain, KG.Event, KG.Case))])
+    """The classes and properties of the vocabulary that only cases, events and objects have."""
+    classes = KG.Event, KG.Case, KG.Object, KG.MissingObject, KG.ObjectValue, KG.BusinessObject
+    return frozenset([*classes[:-1], *(term.value for term in subjects(RDFS.domain, *classes))])
 
 
 def is_common(term: str) -> bool:

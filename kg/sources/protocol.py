@@ -64,6 +64,7 @@ class Source(abc.ABC):
 
     format: ClassVar[str]
     on_workers = False  # whether other processes can read it, from its files
+    has_objects = False
     files: Sequence[File] = ()
     stem = "log"  # the log's name, unless it has another
 

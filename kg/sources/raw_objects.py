@@ -18,7 +18,7 @@ COLUMNS = {
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class RawObjects:
-    """Columns hold strings, which may be dictionary-encoded. A row may repeat, and may name what is not there.
+    """Columns hold strings, plain or dictionary-encoded. A row may repeat, and may name what is not there.
 
     An object whose type is null is known only by its id.
     """

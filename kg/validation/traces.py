@@ -35,6 +35,12 @@ def census(tables: Iterable[Nodes]) -> Census:
     return counts
 
 
+def _event_has_a_place(graph: ColumnGraph, elsewhere: Census) -> Solutions:
+    placed = np.concatenate([graph.pairs(predicate)[0] for predicate in (KG.case, KG.position, KG.eventId)])
+    events = _typed(graph, KG.Event)
+    return _offenders(graph, events[~_marked(graph, placed)[events]])
+
+
 def _positions_fill_the_case(graph: ColumnGraph, elsewhere: Census) -> Solutions:
     (events, cases), (placed, positions) = graph.pairs(KG.case), graph.pairs(KG.position)
     place = np.zeros(graph.size)
@@ -82,6 +88,8 @@ def _run_counts_the_log(graph: ColumnGraph, elsewhere: Census) -> Solutions:
         if not found.total():
             continue
         for of_class, (predicate, kind) in _COUNTED.items():
+            if of_class == KG.Case and run in graph.pairs(KG.minedTypes)[0]:
+                continue
             counted, counts = graph.pairs(predicate)
             numbers, value = _naturals(graph, counts), rdflib.Literal(found[of_class])
             for stated in counts[(counted == run) & (numbers > 0) & (numbers != found[of_class])].tolist():
@@ -90,6 +98,7 @@ def _run_counts_the_log(graph: ColumnGraph, elsewhere: Census) -> Solutions:
 
 # Each takes the graph, and the census of the parts of the log that were checked apart from it.
 IN_COLUMNS: dict[Any, Callable[[ColumnGraph, Census], Solutions]] = {
+    _SHAPE.EventHasAPlace: _event_has_a_place,
     _SHAPE.PositionsFillTheCase: _positions_fill_the_case,
     _SHAPE.NextStaysInTheCase: _next_stays_in_the_case,
     _SHAPE.NextRunsForward: _next_runs_forward,

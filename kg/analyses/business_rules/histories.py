@@ -69,10 +69,6 @@ class Histories(Traces):
     def first_of_each_case(self, rows: Ints) -> Ints:
         return rows[arrays.changes(self.case[rows])]
 
-    def position(self, rows: Ints) -> Ints:
-        """In the case, from 1, among all its events."""
-        return self.rows[rows] - self.log.offsets[self.case[rows]] + 1
-
     def latest(self, among: Ints, rows: Ints) -> Ints:
         """For each row, the last of some others that is before it in its case, or NONE."""
         return self._in_case(np.append(among, NONE)[np.searchsorted(among, rows) - 1], rows)

@@ -46,5 +46,6 @@ def mine(study: Study, options: Method) -> Result:
 def _steps(clusters: Ints, traces: Traces) -> Tally:
     """Two events in a row that both have an originator, by their clusters and their activities."""
     cluster = clusters[traces.originator]
-    steps = Tally.of(traces.previous(cluster), cluster, traces.previous(traces.activity), traces.activity)
+    keys = traces.previous(cluster), cluster, traces.previous(traces.activity), traces.activity
+    steps = Tally.of(*(key[traces.steps] for key in keys))
     return steps[(steps.keys[0] != NONE) & (steps.keys[1] != NONE)]

@@ -102,7 +102,7 @@ def cluster_of(study: Study) -> Ints:
 
 
 def _profiles(traces: Traces) -> Tally:
-    known = traces.originator != NONE
+    known = (traces.originator != NONE) & traces.distinct
     return Tally.of(traces.originator[known], traces.activity[known])
 
 

@@ -60,35 +60,36 @@ ORIGINATORS = Table("originator", key={"originator": PersonCode()}, about={"even
 
 def mine(study: Study, options: Method) -> Result:
     counts = study.gather(_Counts.of)
+    recorded = counts if study.recorded is study else study.recorded.gather(_Counts.of)
     every, mined = np.arange(len(study.activities)), np.flatnonzero(counts.mined_events)
     zoned = study.sample.utc_offset is not None
     totals = TOTALS.of(
-        events=[counts.events.sum()],
+        events=[recorded.events.sum()],
         cases=[counts.cases],
         activities=[len(study.activities)],
         originators=[len(study.originators)],
         mined_events=[counts.mined_events.sum()],
-        mined_cases=[counts.starts.sum()],
-        first_time=_on_its_clock(*min(counts.bounds, default=(None, 0)), zoned=zoned),
-        last_time=_on_its_clock(*max(counts.bounds, default=(None, 0)), zoned=zoned),
+        mined_cases=[counts.mined_cases],
+        first_time=_on_its_clock(*min(recorded.bounds, default=(None, 0)), zoned=zoned),
+        last_time=_on_its_clock(*max(recorded.bounds, default=(None, 0)), zoned=zoned),
         # Without starts, a wait is only the time that has elapsed between two events.
         time_measure=["waiting time" if len(counts.durations.totals) else "elapsed time"],
     )
     activities = ACTIVITIES.of(
-        activity=every, order=every, events=counts.events, mined_events=counts.mined_events
+        activity=every, order=every, events=recorded.events, mined_events=counts.mined_events
     )
     mined_activities = MINED_ACTIVITIES.of(
         activity=mined,
         cases=counts.containing_cases[mined],
         starts=counts.starts[mined],
         ends=counts.ends[mined],
-        repeats=(counts.mined_events - counts.containing_cases)[mined],
+        repeats=counts.repeats[mined],
         repeating_cases=counts.repeating_cases[mined],
         mean_duration=counts.durations.means(mined),
         median_duration=counts.durations.medians(study, Spans.durations, mined),
     )
     originators = ORIGINATORS.of(
-        originator=np.arange(len(study.originators)), events=counts.originator_events
+        originator=np.arange(len(study.originators)), events=recorded.originator_events
     )
     return Result([totals, activities, mined_activities, originators])
 
@@ -98,10 +99,12 @@ class _Counts:
     """What a set of cases adds. Arrays have an entry per activity, unless noted."""
 
     cases: int
+    mined_cases: int
     bounds: frozenset[tuple[int, int]]  # the first and last instants of each column of times, with offsets
     events: Ints
     mined_events: Ints
     containing_cases: Ints
+    repeats: Ints
     repeating_cases: Ints
     starts: Ints
     ends: Ints
@@ -115,13 +118,15 @@ class _Counts:
         performers = log.originator.codes[log.originator.codes != NONE]
         return cls(
             cases=len(log.case_ids),
+            mined_cases=int(traces.opens.sum()),
             bounds=frozenset([*_bounds(log.time, log.utc_offset), *_bounds(log.start, log.start_utc_offset)]),
             events=per_activity(log.activity.codes),
-            mined_events=per_activity(traces.activity),
+            mined_events=per_activity(traces.activity[traces.distinct]),
             containing_cases=per_activity(occurrences.keys[0]),
+            repeats=per_activity(traces.activity) - per_activity(occurrences.keys[0]),
             repeating_cases=per_activity(occurrences.keys[0][occurrences.counts > 1]),
-            starts=per_activity(traces.activity[traces.opens]),
-            ends=per_activity(traces.activity[traces.closes]),
+            starts=per_activity(traces.activity[traces.once(traces.opens, back=0)]),
+            ends=per_activity(traces.activity[traces.once(traces.closes, back=0)]),
             durations=Histogram.of(Spans.durations(traces)),
             originator_events=np.bincount(performers, minlength=len(log.originator.names)),
         )

@@ -78,9 +78,9 @@ class _Steps:
     @classmethod
     def of(cls, traces: Traces) -> Self:
         activity, before = traces.activity, traces.previous(traces.activity)
-        returns = (traces.previous(before) == activity) & (before != activity)
+        returns = traces.once((traces.previous(before) == activity) & (before != activity), back=2)
         return cls(
-            Tally.of(before[~traces.opens], activity[~traces.opens]),
+            Tally.of(before[traces.steps], activity[traces.steps]),
             Tally.of(activity[returns], before[returns]),
             Histogram.of(Spans.waits(traces)),
         )

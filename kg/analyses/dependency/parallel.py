@@ -68,6 +68,6 @@ def _orders(traces: Traces, leads: Mask) -> Tally:
     c = traces.activity
     b = traces.previous(c)
     a = traces.previous(b)
-    rows = (a != NONE) & (b != c) & leads[a, b] & leads[a, c]
+    rows = traces.once((a != NONE) & (b != c) & leads[a, b] & leads[a, c], back=2)
     in_case = Tally.of(a[rows], b[rows], c[rows], traces.case[rows])
     return Tally.of(*in_case.keys[:3])

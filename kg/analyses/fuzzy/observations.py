@@ -44,7 +44,9 @@ class Observer:
         milliseconds = None if traces.end is None else traces.end // _MILLISECOND
         parts = []
         for distance in range(1, self.max_distance + 1):
-            earlier = np.flatnonzero(traces.case[:-distance] == traces.case[distance:])
+            in_one_case = np.roll(traces.case, distance) == traces.case
+            in_one_case[:distance] = False
+            earlier = np.flatnonzero(traces.once(in_one_case, back=distance)) - distance
             later = earlier + distance
             measured: dict[Metric, Floats] = {}
             if "proximity" in self.metrics and milliseconds is not None:

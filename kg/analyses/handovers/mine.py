@@ -21,5 +21,5 @@ def mine(study: Study, options: Method) -> Result:
 
 def _handovers(traces: Traces) -> Tally:
     giver, taker = traces.previous(traces.originator), traces.originator
-    passes = (giver != taker) & (giver != NONE) & (taker != NONE)
+    passes = traces.steps & (giver != taker) & (giver != NONE) & (taker != NONE)
     return Tally.of(giver[passes], taker[passes])

@@ -49,7 +49,7 @@ def mine(study: Study, options: Method) -> Result:
     norms = Norms.of(study.gather(lambda traces: steps_by_cluster(clusters, traces)), clusters)
     events = study.gather(norms.flag).events
     unusual = UNUSUAL.of(
-        event=arrays.whole(events.select(["case_id", "case_copy", "position"]).to_struct_array()),
+        event=events["event"],
         reason=norms.reasons(arrays.numpy(events["step"]), study.activities),
         **{name: events[name] for name in ("case_id", "position", "activity", "originator", "score")},
     )
@@ -60,7 +60,8 @@ def mine(study: Study, options: Method) -> Result:
 
 def steps_by_cluster(clusters: Ints, traces: Traces) -> Tally:
     """The events that have an originator, by cluster, activity before (or NONE) and activity."""
-    steps = Tally.of(clusters[traces.originator], traces.previous(traces.activity), traces.activity)
+    keys = clusters[traces.originator], traces.previous(traces.activity), traces.activity
+    steps = Tally.of(*(key[traces.distinct] for key in keys))
     return steps[steps.keys[0] != NONE]
 
 
@@ -107,13 +108,14 @@ class Norms:
     def flag(self, traces: Traces) -> Flagged:
         cluster = self.clusters[traces.originator]
         step = self.notable.find(cluster, traces.previous(traces.activity), traces.activity)
-        found = np.flatnonzero(step >= 0)
+        found = np.flatnonzero((step >= 0) & traces.distinct)
         log, case = traces.log, traces.case[found]
         events = pa.table(
             {
                 "case_id": log.case_ids.take(case),
                 "case_copy": log.case_copies[case],
-                "position": traces.rows[found] - log.offsets[case] + 1,
+                "position": traces.position(found),
+                "event": traces.keys(found),
                 "activity": arrays.codes(traces.activity[found]),
                 "originator": arrays.codes(traces.originator[found]),
                 "score": self.scores[step[found]],

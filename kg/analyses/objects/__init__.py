@@ -1,0 +1,5 @@
+"""The types of object: their attributes, their relations and their life cycles."""
+
+from kg.analyses.protocol import Analysis
+
+ANALYSIS = Analysis(__name__)

@@ -1,0 +1,49 @@
+"""In a log with objects, `--case` and `--originator` may name a type of object in place of a column."""
+
+import dataclasses
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.errors import InputError
+from kg.ingest.roles import spelling
+from kg.log.eventlog import EventLog
+from kg.options import suggestion
+from kg.sources.raw import Raw
+from kg.sources.raw_objects import EVENT_ID
+
+_TYPE_PREFIX = "ocel:type:"  # of a type's column in OCEL 1.0's table
+
+
+def with_people(raw: Raw, name: str | None) -> Raw:
+    """With a column for the type of this name. Of an event's several objects, the first link's is taken."""
+    if not (name and raw.objects) or spelling(name, raw.columns):
+        return raw
+    known, links = raw.objects.objects, raw.objects.of_events
+    if not (of_type := _spelt(name, arrays.distinct(known["type"]).to_pylist())):
+        return raw
+    people = known.filter(pc.field("type").cast(pa.string()) == of_type)
+    person = pc.index_in(links["object"].cast(pa.string()), people["object"].cast(pa.string()))
+    events = links["event"].filter(person.is_valid()).cast(pa.string())
+    first = pc.index_in(raw.columns[EVENT_ID].cast(pa.string()), events)
+    column = people["id"].take(person.drop_null().take(first))
+    return dataclasses.replace(raw, columns={**raw.columns, name: arrays.whole(column)})
+
+
+def focused(log: EventLog, name: str | None) -> EventLog:
+    """A log without cases, in which this type is to stand for them; or all that can, if none is named."""
+    objects = log.objects
+    types = [own for own in objects.types if objects.involved(own).any()] if objects else []
+    if not objects or not types:
+        raise InputError("The log has no cases, and no event has an object of a known type. Check its links.")
+    if name and not (focus := _spelt(name, types)):
+        raise InputError(
+            f"--case names {name!r}, which is no type of object that has events.{suggestion(name, types)} "
+            f"The types are {', '.join(map(repr, types)):.2000}."
+        )
+    return dataclasses.replace(log, objects=dataclasses.replace(objects, focus=focus)) if name else log
+
+
+def _spelt(name: str, types: list[str]) -> str | None:
+    return spelling(name.removeprefix(_TYPE_PREFIX), types)

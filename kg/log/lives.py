@@ -1,0 +1,76 @@
+"""A log as one type of object sees it: a trace for each object, of the events that it takes part in."""
+
+import dataclasses
+import functools
+
+import numpy as np
+
+from kg import arrays
+from kg.arrays import Ints
+from kg.log.eventlog import Attribute, EventLog
+from kg.log.objects import History
+
+MILESTONE = 0.9  # of the objects that have an activity, so many have it only once
+BRIEF = 0.25  # of the log's events, so many at most pass while an object is around
+
+
+class Lives:
+    def __init__(self, log: EventLog) -> None:
+        """`log` is whole, and has objects."""
+        assert log.objects
+        assert log.sequence is not None
+        self._log, self._objects, self._rows = log, log.objects, np.argsort(log.sequence)
+
+    def of(self, name: str) -> EventLog:
+        """Its cases are the type's objects that have events, with their latest values as attributes."""
+        objects, events = self._taking_part(name)
+        own = objects[firsts := arrays.run_starts(objects)]
+        histories = (history for history in self._objects.histories if history.type == name)
+        return dataclasses.replace(
+            self._log.at(self._rows[events]),
+            unit="object",
+            case_ids=self._objects.ids.take(own),
+            case_copies=np.zeros(len(own), np.int32),
+            offsets=np.append(firsts, len(objects)),
+            case_attributes=tuple(_latest(history, own) for history in histories),
+        )
+
+    @functools.cached_property
+    def living(self) -> list[str]:
+        """The types that have a life of their own. Others only take part, as products and employees do."""
+        return [name for name in self._objects.types if self._has_life(name)]
+
+    @property
+    def mined(self) -> list[str]:
+        """The types whose traces stand for the cases of a log that has none."""
+        if self._objects.focus:
+            return [self._objects.focus]
+        return self.living or [name for name in self._objects.types if self._objects.involved(name).any()]
+
+    def _has_life(self, name: str) -> bool:
+        """Most objects pass some milestone, once each; or else they come and go within the log."""
+        objects, events = self._taking_part(name)
+        if not (is_mined := self._log.mined[self._rows[events]]).any():
+            return False
+        objects, events = objects[is_mined], events[is_mined]
+        firsts, size = arrays.run_starts(objects), len(self._log.activity.names)
+        activities = self._log.activity.codes[self._rows[events]]
+        pairs, times = np.unique(objects.astype(np.int64) * size + activities, return_counts=True)
+        having, once = (np.bincount(some % size, minlength=size) for some in (pairs, pairs[times == 1]))
+        if ((once >= MILESTONE * having) & (2 * once >= len(firsts))).any():
+            return True
+        lengths = np.diff(firsts, append=len(objects))
+        is_brief = events[firsts + lengths - 1] - events[firsts] <= BRIEF * len(self._log)
+        return bool(2 * lengths[is_brief].sum() > len(objects))
+
+    def _taking_part(self, name: str) -> tuple[Ints, Ints]:
+        """The objects of a type and their events, by object and then by time."""
+        links = self._objects.taking_part(name)
+        order = np.argsort(links.target, stable=True)
+        return links.target[order], links.source[order]
+
+
+def _latest(history: History, objects: Ints) -> Attribute:
+    rows = np.searchsorted(history.objects, objects, "right") - 1
+    values = history.attribute.values.take(arrays.masked(rows, history.objects[rows] == objects))
+    return dataclasses.replace(history.attribute, values=values)
