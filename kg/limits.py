@@ -37,9 +37,12 @@ def check_inflation(file: str, packed: int, unpacked: int) -> None:
 
 
 def field_too_long(file: str, line: int) -> InputError:
+    return too_long(f"{file}, line {line}")
+
+
+def too_long(where: str) -> InputError:
     return InputError(
-        f"{file}, line {line}: a value is longer than the limit of {FIELD_BYTES >> 20} MB. "
-        "Shorten or remove it."
+        f"{where}: a value is longer than the limit of {FIELD_BYTES >> 20} MB. Shorten or remove it."
     )
 
 

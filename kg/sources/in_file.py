@@ -9,20 +9,13 @@ from kg.errors import InputError
 from kg.files import File, digest, readable, writing
 from kg.sources.protocol import UNPACKED, Contents, Match, Piece, Request, Source
 
-_SUPPORTED = "CSV, TSV, XES, JSON Lines, xlsx or Parquet"
+_SUPPORTED = "CSV, TSV, XES, JSON Lines, xlsx, Parquet or OCEL"
 _OTHER_FORMATS = {
     "a zip archive or an office document": rb"PK\x03\x04",
     "an old or encrypted Excel workbook": rb"\xd0\xcf\x11\xe0",
     "compressed with something other than gzip": rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|\x1f\x8b",
-    "an SQLite database (OCEL is not supported)": rb"SQLite format 3",
     "a PDF document": rb"%PDF-",
 }
-_OCEL = re.compile(
-    rb'\s*(\{.*?"(ocel:(global-log|global-event|events|objects)"\s*:|(object|event)Types"\s*:\s*\[\s*[]{]'
-    rb'|relationships"\s*:\s*\[\s*\{\s*"(objectId|qualifier)")'
-    rb"|<.*?<(object-types|event-types|objects|events)[\s/>])",
-    re.DOTALL,
-)
 
 
 class InFile(Source):
@@ -60,13 +53,13 @@ class InFile(Source):
             text.writelines(self.file.blocks())
         return File(path, self.file.name)
 
+    def told_encoding(self, request: Request) -> str | None:
+        """For a format that has its own way to show the encoding: what overrides that."""
+        is_told = request.options.encoding or "encoding" in request.earlier
+        return request.encoding(self.file) if is_told else None
+
     def _refuse_other_formats(self) -> None:
         name, head = self.file.name, self.file.head
-        if self.file.suffix.endswith("ocel") or _OCEL.match(head[:65536]):
-            raise InputError(
-                f"{name} is an object-centric log (OCEL), which is not supported. "
-                "Flatten it on one object type and export that as XES or CSV."
-            )
         if not head.strip():
             raise InputError(f"{name} is empty. Export the log again.")
         for kind, signature in _OTHER_FORMATS.items():

@@ -18,6 +18,7 @@ from kg.sources.built import Built
 from kg.sources.delimited import Delimited
 from kg.sources.excel import Workbook
 from kg.sources.jsonl import JsonLines
+from kg.sources.ocel.in_json import OcelJson
 from kg.sources.options import SourceOptions
 from kg.sources.parquet import Parquet
 from kg.sources.protocol import Source
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 # Of two that match equally well, the earlier wins.
 SOURCES: tuple[type[Source], ...] = (
+    OcelJson,
     InTable,
     AtEndpoint,
     Built,

@@ -1,4 +1,7 @@
-"""What must hold of each kind of source in the registry. A new one adds a way to save the log to `SAVED`."""
+"""What must hold of each kind of source in the registry. A new one adds a way to save the log to `SAVED`.
+
+Logs of objects have no cases, and `ocel/test_every_encoding.py` does the same for them.
+"""
 
 import pickle
 from xml.sax.saxutils import quoteattr
@@ -76,7 +79,7 @@ SAVED = {
 }
 
 
-@pytest.fixture(params=SOURCES, ids=lambda kind: kind.__name__)
+@pytest.fixture(params=[kind for kind in SOURCES if not kind.has_objects], ids=lambda kind: kind.__name__)
 def kind(request):
     return request.param
 

@@ -55,22 +55,6 @@ def test_a_frame_is_called_log():
     assert default_name(classify(pd.DataFrame(), ReadOptions())) == "log"
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("log.jsonocel", "{}"),
-        ("log.json", '{\n"ocel:global-log": {}}'),
-        ("log.json", '{"objectTypes": [{"name": "order"}], "events": []}'),
-        ("log.xml", '<?xml version="1.0"?>\n<log><object-types/></log>'),
-        ("log.sqlite", "SQLite format 3\0"),
-        ("log.csv", "ocel:eid,ocel:activity,ocel:type:order\ne1,Pay,['o1']\n"),
-    ],
-)
-def test_ocel_is_named_as_not_supported(write, name, content):
-    message = refusal(write(content, name))
-    assert "OCEL" in message and "not supported" in message
-
-
 def test_a_parquet_folder_is_answered_with_the_glob_for_its_files(write):
     assert "log.parquet/**/*.parquet" in refusal(write("", "log.parquet/part-0.parquet").parent)
 
