@@ -66,7 +66,7 @@ def quickest(work: Callable[[], object]) -> float:
 def learning(path: Path) -> float:
     log, _ = read_whole(path, ReadOptions())
     study = Study(InMemory(log.split(SLICE))).run(ANALYSES[:1], BuildOptions())
-    return quickest(lambda: Book.of(study, BuildOptions().tolerance))
+    return quickest(lambda: Book.of(study, BuildOptions()))
 
 
 def speed() -> None:

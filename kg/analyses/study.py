@@ -1,6 +1,5 @@
 """Runs the analyses on a log, and gives each the traces and the tables of those before it."""
 
-import dataclasses
 import functools
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -45,15 +44,13 @@ class Study:
         recorded = cls(log, **given)
         if recorded.sample.unit != "event":
             return recorded
-        lives = (recorded.of_type(name).sample for name in recorded.lives.mined)
-        study = recorded._on(EventLog.joined([dataclasses.replace(one, case_attributes=()) for one in lives]))
+        study = recorded._on(recorded.lives.as_cases())
         study.recorded = recorded
         return study
 
     @functools.cached_property
     def lives(self) -> Lives:
-        """Of a log with objects, which is always in this process."""
-        return Lives(EventLog.joined([*self._log.map(lambda log: log, "Joining the events")]))
+        return Lives(self._log)
 
     def of_type(self, name: str) -> "Study":
         """That of the traces of one type of object, which must have events."""

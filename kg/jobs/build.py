@@ -63,7 +63,8 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
             findings |= Shapes.packaged("model", "ontology").check(tables, elsewhere=written)
         validation = Validation(findings)
         _write(stage, intake, results, model, ontology)
-        stage.write(names.BUSINESS_RULES, [shapes_of(rules_in(study[RULES]), intake.lifting.home)])
+        book = shapes_of(rules_in(study[RULES]), intake.lifting.home, has_cases=study.recorded is study)
+        stage.write(names.BUSINESS_RULES, [book])
         stage.write(names.VALIDATION, [validation.turtle()])
 
         home, conforms = intake.lifting.home, validation.conforms

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kg import arrays
 from kg.analyses.business_rules.rule import BusinessRule
 from kg.analyses.business_rules.sentences import statement
-from kg.analyses.business_rules.templates import TEMPLATES
+from kg.analyses.business_rules.templates import OF_EVENTS, TEMPLATES
 from kg.errors import InputError
 from kg.execution.placement import placed
 from kg.folder.folder import Folder
@@ -24,7 +25,9 @@ from kg.jobs.options import CheckOptions
 from kg.jobs.tables import answer_of
 from kg.log.eventlog import EventLog
 from kg.log.lifting import Lifting
-from kg.rdf.vocabulary import Home
+from kg.log.lives import Lives
+from kg.rdf.terms import Terms, iris
+from kg.rdf.vocabulary import Home, Namespace
 from kg.sources.registry import Given
 from kg.sparql.answer import Answer
 from kg.text import counted
@@ -33,7 +36,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 _LOG = logging.getLogger("kg")
-_BY_CASE = [("case", "ascending"), ("copy", "ascending")]
+_BY_CASE = [(key, "ascending") for key in ("type", "case", "copy")]
 
 
 class Checked(NamedTuple):
@@ -50,7 +53,11 @@ def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Clien
     ):
         log = further_log(folder, given, options, site)
         _require_columns(inspector.rules, sample := log.first, options)
+        _require_objects(inspector.rules, sample)
         parts = [found for part in log.map(inspector.inspect, "Checking the rules") for found in part]
+        if inspector.types:
+            lives = Lives(log)
+            parts += (found for name in inspector.types for found in inspector.inspect(lives.of(name), name))
     breaches = pa.concat_tables(part.breaches for part in parts)
     breaches = breaches.sort_by([*_BY_CASE, ("position", "ascending"), ("rule", "ascending")])
     cases = pa.concat_tables(part.cases for part in parts).sort_by(_BY_CASE)
@@ -63,8 +70,13 @@ def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Clien
             options.report, breaches, inspector.rules, folder.manifest.home, Lifting(home, sample), given
         )
 
+    is_failing, is_typed = (
+        arrays.numpy(cases["violations"]) > 0,
+        arrays.numpy(pc.not_equal(cases["type"], "")),
+    )
     if options.per == "case":
-        table = cases.drop_columns("copy")
+        listed = cases if sample.unit == "case" else cases.filter(is_typed | is_failing)
+        table = listed.drop_columns(["copy", *["type"] * (not inspector.types)])
     elif options.per == "rule":
         table = pa.table(
             {"rule": ids, "statement": statements, "applies": applies, "holds": applies - broken}
@@ -75,12 +87,14 @@ def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Clien
         table = pa.table(
             {"case": firsts["case"], **named, **{n: firsts[n] for n in ("position", "activity", "why")}}
         )
-    failing = int(np.count_nonzero(arrays.numpy(cases["violations"])))
-    summary = (
-        f"{failing:,} of {counted(len(cases), 'case')} {'breaks' if failing == 1 else 'break'} "
-        f"{np.count_nonzero(broken):,} of {counted(len(ids), 'rule')}."
-    )
-    return Checked(answer_of(table), not failing, summary)
+    verdicts = [
+        (is_failing[~is_typed], sample.unit),
+        *[(is_failing[is_typed], "object")] * bool(inspector.types),
+    ]
+    who = " and ".join(f"{own.sum():,} of {counted(len(own), unit)}" for own, unit in verdicts)
+    verb = "breaks" if is_failing.sum() == 1 else "break"
+    summary = f"{who} {verb} {np.count_nonzero(broken):,} of {counted(len(ids), 'rule')}."
+    return Checked(answer_of(table), not is_failing.any(), summary)
 
 
 def _require_columns(rules: Sequence[BusinessRule], log: EventLog, options: CheckOptions) -> None:
@@ -95,7 +109,8 @@ def _require_columns(rules: Sequence[BusinessRule], log: EventLog, options: Chec
                 f"This log has no {role}s, so the rules of {kind} cannot be checked. Name their column with "
                 f"--{role}, or pass --{role} {WITHOUT} to check the other rules."
             )
-    present = {one.name: one.datatype for one in log.event_attributes + log.case_attributes}
+    of_objects = tuple(one.attribute for one in log.objects.histories) if log.objects else ()
+    present = {one.name: one.datatype for one in of_objects + log.event_attributes + log.case_attributes}
     for name in (name for rule in rules for name in rule.quantities if present.get(name) == "string"):
         raise InputError(
             f"Rules compare {name!r} as a number, and this log has text there. Correct it, or pass --type "
@@ -103,6 +118,20 @@ def _require_columns(rules: Sequence[BusinessRule], log: EventLog, options: Chec
         )
     if absent := sorted({name for rule in rules for name in rule.named_attributes} - present.keys()):
         _LOG.warning("This log has no value of %s. Rules take it as unknown.", ", ".join(map(repr, absent)))
+
+
+def _require_objects(rules: Sequence[BusinessRule], log: EventLog) -> None:
+    named = {name for rule in rules for name in (rule.of_type, rule.involved) if name}
+    if named and not log.objects:
+        raise InputError(
+            f"The rules are about objects of the types {', '.join(map(repr, sorted(named)))}, and this log "
+            "has none. Give a log of the build's kind, or name their columns with --object."
+        )
+    for rule in (rule for rule in rules if log.unit == "event" and not rule.of_type):
+        if rule.template not in OF_EVENTS:
+            raise InputError(f"This log has no cases, which rules such as this need: {statement(rule)}")
+    for name in (name for name in sorted(named) if log.objects and not log.objects.involved(name).any()):
+        _LOG.warning("No event of this log has an object of the type %r.", name)
 
 
 def _write_report(
@@ -114,12 +143,17 @@ def _write_report(
     from kg.folder.output import replacing
     from kg.validation.findings import Finding, Validation
 
-    cases = lifting.cases(breaches["case"], arrays.numpy(breaches["copy"]))
-    events = lifting.events(cases, breaches["position"])
-    focuses, values = (
-        [rdflib.URIRef(space.iri + name) for name in terms.spread().to_pylist()]
-        for space, terms in zip(map(lifting.home.namespace, ("case", "event")), (cases, events), strict=True)
-    )
+    def nodes(terms: Terms) -> list[rdflib.URIRef]:
+        assert isinstance(terms.kind, Namespace)
+        return [rdflib.URIRef(terms.kind.iri + name) for name in terms.spread().to_pylist()]
+
+    ids, copies, positions = arrays.whole(breaches["event"]).flatten()
+    cases = lifting.cases(ids, copies)
+    values = nodes(lifting.events(cases, positions))
+    objects = nodes(iris(lifting.home.namespace("entity"), breaches["type"], breaches["case"]))
+    untyped = nodes(cases) if lifting.has_cases else values
+    types = breaches["type"].to_pylist()
+    focuses = [own if name else other for name, own, other in zip(types, objects, untyped, strict=True)]
     about = [
         Finding(
             focus=None,

@@ -26,6 +26,8 @@ from kg.folder.manifest import result_file
 from kg.jobs.options import VerdictOptions
 from kg.log.eventlog import EventLog
 
+_NOWHERE = np.zeros(0, np.int64), np.zeros(0, np.bool_)
+
 
 class Inspection(NamedTuple):
     counts: Ints  # for each rule the cases that it applies to, and then those that break it
@@ -59,23 +61,32 @@ class Inspector:
         steps, [cases] = folder.result(FOLLOWS.name), folder.result(TOTALS.name)["mined_cases"].to_pylist()
         return cls(rules, implied, steps.filter(pc.field("count") > RARE_STEP * cases), options)
 
-    def inspect(self, log: EventLog) -> list[Inspection]:
-        return [self._inspect(Histories(some)) for some in log.split(4 * SLICE)]
+    @property
+    def types(self) -> list[str]:
+        """Those whose objects are judged in place of cases."""
+        return sorted({rule.of_type for rule in self.rules if rule.of_type})
 
-    def _inspect(self, cases: Histories) -> Inspection:
+    def inspect(self, log: EventLog, of_type: str = "") -> list[Inspection]:
+        """`log` has cases, or the traces of this type."""
+        return [self._inspect(Histories(some), of_type) for some in log.split(4 * SLICE)]
+
+    def _inspect(self, cases: Histories, of_type: str) -> Inspection:
         log, applies, broken, whys = cases.log, [], [], []
         for rule in self.rules:
-            rows, is_broken = judge(rule, cases)
+            rows, is_broken = judge(rule, cases) if rule.of_type == of_type else _NOWHERE
             applies.append(cases.cases(rows))
             rows = rows[is_broken & self._binds(rule)]
             broken.append(rows if self.options.report else cases.first_of_each_case(rows))
-            whys += [] if self.options.per else reasons(rule, cases, cases.first_of_each_case(rows))
+            if len(rows) and not self.options.per:
+                whys += reasons(rule, cases, cases.first_of_each_case(rows))
         number, rows = np.repeat(np.arange(len(broken)), [*map(len, broken)]), np.concatenate(broken)
         case = cases.case[rows]
         is_first = arrays.changes(number, case)
         breaches = {
             "case": log.case_ids.take(case),
             "copy": log.case_copies[case],
+            "type": pa.repeat(of_type, len(rows)),
+            "event": cases.keys(rows),
             "rule": number,
             "position": cases.position(rows),
             "activity": log.activity.names.take(cases.activity[rows]),
@@ -84,8 +95,11 @@ class Inspector:
         violations = np.bincount(case[is_first], minlength=len(log.case_ids))
         of_cases = {"case": log.case_ids, "copy": log.case_copies, "violations": violations}
         if self.options.per == "case":
-            rules = filter(self._binds, self.rules + self.implied)
+            rules = (
+                rule for rule in self.rules + self.implied if rule.of_type == of_type and self._binds(rule)
+            )
             of_cases["score"] = scores(rules, cases, self._rare_steps(cases))
+        of_cases["type"] = pa.repeat(of_type, len(violations))
         counts = np.array([applies, np.bincount(number[is_first], minlength=len(broken))])
         return Inspection(counts, pa.table(of_cases), pa.table(breaches))
 
@@ -95,7 +109,7 @@ class Inspector:
     def _rare_steps(self, cases: Histories) -> Ints:
         """By case."""
         is_rare, names = np.zeros(len(cases), np.bool_), cases.log.activity.names
-        if self.usual_steps is not None:
+        if self.usual_steps is not None and cases.log.unit == "case":
             ends = (
                 arrays.numpy(pc.index_in(self.usual_steps[end], names), -1) for end in ("source", "target")
             )

@@ -13,6 +13,7 @@ from kg.folder.folder import Folder
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.jobs.intake import further_log
 from kg.jobs.tables import answer_of
+from kg.log.lives import Lives
 from kg.sources.registry import Given
 from kg.sparql.answer import Answer
 
@@ -23,7 +24,8 @@ def predict(folder: Folder, running: Given, options: ReadOptions, *, top: int) -
     """case, rank, activity and probability. The activity "(end)" means that the case is over."""
     precedents, memberships = folder.result(PRECEDENTS.name), folder.result(MEMBERSHIPS.name)
     options = dataclasses.replace(options, attributes=(WITHOUT,))  # no prediction rests on them
-    log = further_log(folder, running, options, InProcess(slice=None)).first
+    parts = further_log(folder, running, options, InProcess(slice=None))
+    log = parts.first if parts.first.unit == "case" else Lives(parts).as_cases()
     if not pc.any(pc.is_in(log.activity.names, prediction.activities_of(precedents))).as_py():
         raise InputError(
             "None of these cases' activities is in the build. Name their column with --activity."

@@ -40,7 +40,7 @@ class Lifting:
         self.activities = iris(home.namespace("activity"), sample.activity.names)
         self.originators = iris(home.namespace("originator"), sample.originator.names)
         self.attributes = home.namespace("attribute")
-        self._has_cases, objects = sample.unit == "case", sample.objects
+        self.has_cases, objects = sample.unit == "case", sample.objects
         of_objects = tuple(history.attribute for history in objects.histories) if objects else ()
         columns = sorted({one.name for one in sample.event_attributes + sample.case_attributes + of_objects})
         local = property_names(columns)
@@ -81,7 +81,7 @@ class Lifting:
                 KG.case: cases.at(log.case),
                 KG.position: literals(np.arange(log.position.max() + 1)).at(log.position),
             }
-            if self._has_cases
+            if self.has_cases
             else {KG.eventId: literals(log.case_ids)}
         )
         about_events[KG.activity] = self.activities.at(log.activity.codes)
@@ -95,7 +95,7 @@ class Lifting:
             about_events[KG.lifecycle] = literals(log.lifecycle.names).at(log.lifecycle.codes)
             about_events[KG.leftOut] = literals([True]).at(np.where(log.mined, -1, 0))
         tables: list[Nodes] = []
-        if self._has_cases:
+        if self.has_cases:
             about_events[KG.next] = events.at(_following(log))
             about_cases = {
                 KG.caseId: literals(log.case_ids),
@@ -130,7 +130,7 @@ class Lifting:
 
     def events(self, cases: Terms, positions: Any) -> Terms:
         """In a log without cases, each event is held as one and has its name."""
-        return iris(self.home.namespace("event"), cases, *[positions] * self._has_cases)
+        return iris(self.home.namespace("event"), cases, *[positions] * self.has_cases)
 
     def _tables(
         self, subjects: Terms, of_class: str, properties: dict[str, Terms], attributes: Sequence[Attribute]

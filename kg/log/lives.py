@@ -7,6 +7,7 @@ import numpy as np
 
 from kg import arrays
 from kg.arrays import Ints
+from kg.execution.sites import Parts
 from kg.log.eventlog import Attribute, EventLog
 from kg.log.objects import History
 
@@ -15,11 +16,12 @@ BRIEF = 0.25  # of the log's events, so many at most pass while an object is aro
 
 
 class Lives:
-    def __init__(self, log: EventLog) -> None:
-        """`log` is whole, and has objects."""
+    def __init__(self, parts: Parts[EventLog]) -> None:
+        """Of a log with objects, which is always in this process."""
+        log = EventLog.joined([*parts.map(lambda part: part, "Joining the events")])
         assert log.objects
         assert log.sequence is not None
-        self._log, self._objects, self._rows = log, log.objects, np.argsort(log.sequence)
+        self.log, self._objects, self._rows = log, log.objects, np.argsort(log.sequence)
 
     def of(self, name: str) -> EventLog:
         """Its cases are the type's objects that have events, with their latest values as attributes."""
@@ -27,7 +29,7 @@ class Lives:
         own = objects[firsts := arrays.run_starts(objects)]
         histories = (history for history in self._objects.histories if history.type == name)
         return dataclasses.replace(
-            self._log.at(self._rows[events]),
+            self.log.at(self._rows[events]),
             unit="object",
             case_ids=self._objects.ids.take(own),
             case_copies=np.zeros(len(own), np.int32),
@@ -47,20 +49,26 @@ class Lives:
             return [self._objects.focus]
         return self.living or [name for name in self._objects.types if self._objects.involved(name).any()]
 
+    def as_cases(self) -> EventLog:
+        """The traces of all the types that are mined."""
+        return EventLog.joined(
+            [dataclasses.replace(self.of(name), case_attributes=()) for name in self.mined]
+        )
+
     def _has_life(self, name: str) -> bool:
         """Most objects pass some milestone, once each; or else they come and go within the log."""
         objects, events = self._taking_part(name)
-        if not (is_mined := self._log.mined[self._rows[events]]).any():
+        if not (is_mined := self.log.mined[self._rows[events]]).any():
             return False
         objects, events = objects[is_mined], events[is_mined]
-        firsts, size = arrays.run_starts(objects), len(self._log.activity.names)
-        activities = self._log.activity.codes[self._rows[events]]
+        firsts, size = arrays.run_starts(objects), len(self.log.activity.names)
+        activities = self.log.activity.codes[self._rows[events]]
         pairs, times = np.unique(objects.astype(np.int64) * size + activities, return_counts=True)
         having, once = (np.bincount(some % size, minlength=size) for some in (pairs, pairs[times == 1]))
         if ((once >= MILESTONE * having) & (2 * once >= len(firsts))).any():
             return True
         lengths = np.diff(firsts, append=len(objects))
-        is_brief = events[firsts + lengths - 1] - events[firsts] <= BRIEF * len(self._log)
+        is_brief = events[firsts + lengths - 1] - events[firsts] <= BRIEF * len(self.log)
         return bool(2 * lengths[is_brief].sum() > len(objects))
 
     def _taking_part(self, name: str) -> tuple[Ints, Ints]:

@@ -1,36 +1,22 @@
-"""The rule book: what the sample suggests and the expert demands, counted on the whole log, and ranked."""
+"""The rule book: the rules of the cases and of each type of object, with none said twice, and ranked."""
 
 import collections
 import dataclasses
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
-from kg import arrays
-from kg.analyses.business_rules.data import of_data
-from kg.analyses.business_rules.decisions import of_decisions
-from kg.analyses.business_rules.evidence import Proposal, is_kept
-from kg.analyses.business_rules.histories import Histories
-from kg.analyses.business_rules.order import Order
-from kg.analyses.business_rules.pairs import Pairs
-from kg.analyses.business_rules.people import Teams, of_pairs, work_of
+from kg.analyses import counts
+from kg.analyses.business_rules import RuleOptions
 from kg.analyses.business_rules.rule import BusinessRule
-from kg.analyses.business_rules.sample import Sample
-from kg.analyses.business_rules.templates import TEMPLATES, judge
-from kg.analyses.business_rules.unfinished import Horizon
-from kg.analyses.business_rules.verdicts import Status
-from kg.analyses.business_rules.waits import of_time
+from kg.analyses.business_rules.rule_set import MOST_EXCEPTIONS, CountedRule, RuleSet
+from kg.analyses.business_rules.sentences import statement
+from kg.analyses.business_rules.templates import OF_EVENTS
 from kg.analyses.study import Study
-from kg.analyses.tally import Tally
-from kg.arrays import Ints
-from kg.execution.sites import SLICE
-from kg.execution.totals import total
-from kg.log.traces import Traces
-
-MOST_EXCEPTIONS = 100_000  # that are listed for one rule
+from kg.arrays import Mask
+from kg.errors import InputError
 
 # How much an expert wants to hear of a template, where that is not 1. A map of the process shows the others.
 _INTEREST = {
@@ -39,17 +25,7 @@ _INTEREST = {
     **dict.fromkeys(("only-after", "followed-by", "excludes", "done-by", "role", "same-person"), 3),
     "known": 0,
 }
-_BY_CASE = [(name, "ascending") for name in ("rule", "case_id", "case_copy")]
-
-
-@dataclasses.dataclass(frozen=True)
-class CountedRule:
-    rule: BusinessRule
-    status: Status
-    applies: int
-    holds: int
-    unfinished: int  # cases that break it so far, and that the export cut off
-    exceptions: pa.Table
+_OF_ITS_TYPE = ("starts-with", "ends-with")  # these tell of a type's life, even if another's is alike
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,78 +35,105 @@ class Book:
     notes: list[str]
 
     @classmethod
-    def of(cls, study: Study, tolerance: float) -> Self:
-        published, verdicts = study.published, study.verdicts
-        sample = Sample.of_study(study, tolerance)
-        horizon = Horizon.of(sample)
-        common = np.array([sample.activity[sample.of(label)[0]] for label in sample.common], np.int64)
-
-        def survey(traces: Traces) -> _Survey:
-            slices = map(Traces, traces.log.split(SLICE)) if len(traces) > 2 * SLICE else [traces]
-            pairs = total(Pairs.of(some, common, horizon.unfinished(some)) for some in slices)
-            return _Survey(pairs, work_of(Traces(published(traces.log))))
-
-        pairs, work = study.gather(survey)
-        teams, known = Teams(work, sample), tuple(sample.labels)
-        order = Order(pairs, sample.labels, common, tolerance=tolerance, rejected=sample.rejected)
-        of_attributes = list(of_data(sample))
-        with_role = {
-            label for rule, _ in of_attributes if rule.template == "role" for label in rule.activities
+    def of(cls, study: Study, options: RuleOptions) -> Self:
+        log, verdicts = study.recorded, study.verdicts
+        _require_types(log)
+        sets = {
+            name: RuleSet.of(scope.run([counts.ANALYSIS], options), verdicts.on(name), options.tolerance)
+            for name, scope in _scopes(log)
         }
-        proposals = [
-            Proposal(BusinessRule("known", among=known), 0),
-            *order.proposals,
-            *of_time(sample, pairs),
-            *teams.proposals([label for label in sample.common if label not in with_role]),
-            *of_pairs(sample),
-            *of_attributes,
-            *of_decisions(sample, order, horizon.unfinished(sample)),
+        entries = [
+            dataclasses.replace(entry, rule=entry.rule.about(name))
+            for name, own in sets.items()
+            for entry in own.entries
+            if (entry.status != "proposed" or not name or name in log.lives.living)
         ]
-
-        candidates: dict[str, tuple[BusinessRule, Status]] = {}
-        for rule, status in verdicts.by_id.values():
-            if rule.template in ("known", "done-by") and not rule.among:
-                rule = dataclasses.replace(
-                    rule, among=teams.names(rule.activities) if rule.activities else known
-                )
-            candidates[rule.id] = rule, status
-        judged = verdicts.parts("accepted", "rejected", "written")
-        proposals = [Proposal(left, chance) for rule, chance in proposals if (left := rule.without(judged))]
-        for rule, _ in proposals:
-            candidates.setdefault(rule.id, (rule, "proposed"))
-        rules = [rule for rule, _ in candidates.values()]
-        found = study.gather(
-            lambda traces: _Findings.of(rules, traces, Histories(published(traces.log)), horizon)
-        )
-        entries = [found.entry(number, *verdict) for number, verdict in enumerate(candidates.values())]
-        entries = [entry for entry in entries if _stands(entry, tolerance)]
-        notes = [*verdicts.unmatched(sample.labels, [*sample.attributes])]
+        entries = _without_echoes(entries, log) if len(sets) > 1 else entries
+        some = study.published(next(log.sample.split(1)))
+        attributes = [one.name for one in some.event_attributes + some.case_attributes]
+        attributes += [one.attribute.name for one in some.objects.histories] if some.objects else []
+        types = some.objects.types if some.objects else []
+        notes = [*verdicts.unmatched(some.activity.names.to_pylist(), attributes, types)]
         if any(entry.applies - entry.holds > MOST_EXCEPTIONS for entry in entries):
             notes.append(
                 f"Only {MOST_EXCEPTIONS:,} exceptions to a rule are listed. kg check gives them all."
             )
-        chances = {rule.id: chance for rule, chance in reversed(proposals)}
-        return cls(_ranked(entries, chances, pairs.cases), order.implied, notes)
+        implied = [rule.about(name) for name, own in sets.items() for rule in own.implied]
+        return cls(_ranked(entries, {name: own.cases for name, own in sets.items()}), implied, notes)
 
 
-def _stands(entry: CountedRule, tolerance: float) -> bool:
-    if entry.status != "proposed" or entry.rule.template == "known":
-        return True
-    finished = entry.applies - entry.unfinished
-    return bool(is_kept(finished, finished - entry.holds, tolerance))
+def _require_types(log: Study) -> None:
+    """An expert's rule that could not be judged would pass for one that is kept."""
+    objects = log.sample.objects
+    types = [name for name in objects.types if objects.involved(name).any()] if objects else []
+    for rule, status in log.verdicts.by_id.values():
+        lacks_cases = log.sample.unit == "event" and not rule.of_type and rule.template not in OF_EVENTS
+        if status != "rejected" and (lacks_cases or rule.of_type not in ("", *types)):
+            raise InputError(
+                f"{statement(rule)!r} is about {repr(rule.of_type) if rule.of_type else 'cases'}, which have "
+                f"no events in this log. Its types of object are {', '.join(map(repr, types)) or 'none'}, "
+                "and a rule about one begins: For each “T” object, ..."
+            )
 
 
-def _ranked(entries: list[CountedRule], chances: dict[str, float], cases: float) -> list[CountedRule]:
+def _scopes(log: Study) -> Iterator[tuple[str, Study]]:
+    """The log itself, and the traces of each type that has a life, or that an expert speaks of."""
+    yield "", log
+    if objects := log.sample.objects:
+        for name in objects.types:
+            is_wanted = name in log.verdicts.types or (name in log.lives.living and name != objects.case_type)
+            yield from [(name, log.of_type(name))] if is_wanted and objects.involved(name).any() else []
+
+
+def _without_echoes(entries: list[CountedRule], log: Study) -> list[CountedRule]:
+    """Items are confirmed and paid along with their order, so that is the order's rule and not theirs.
+
+    Nor does a type repeat what the case or a coarser type says, unless it has those events to itself.
+    """
+    shared, single = _ownership(log, {entry.rule.of_type for entry in entries})
+    kept: list[CountedRule] = []
+    applies: dict[str, int] = {}  # by what a rule says
+    for entry in sorted(entries, key=lambda one: (bool(one.rule.of_type), one.applies, one.rule.of_type)):
+        rule, said = entry.rule, [part.about("").id for part in entry.rule.parts]
+        named = {rule.first} if rule.template == "next-step" else {*rule.named_activities}
+        is_own = named.isdisjoint(shared[rule.of_type])
+        is_anothers = not is_own and named <= shared[rule.of_type] and any(named <= own for own in single)
+        is_said = all(one in applies and not (is_own and entry.applies > applies[one]) for one in said)
+        if entry.status != "proposed" or rule.template in _OF_ITS_TYPE or not (is_anothers or is_said):
+            kept.append(entry)
+            applies |= dict.fromkeys(said, entry.applies)
+    return kept
+
+
+def _ownership(log: Study, types: set[str]) -> tuple[dict[str, set[str]], list[set[str]]]:
+    """For each type, the activities that several objects share, and those that always have just one."""
+    whole = log.lives.log
+    assert whole.objects
+    assert whole.sequence is not None
+    labels = log.published(next(whole.split(1))).activity.names
+
+    def having(rows: Mask) -> set[str]:
+        return {*labels.take(np.unique(whole.activity.codes[rows])).to_pylist()}
+
+    counts = {name: whole.objects.involved(name)[whole.sequence] for name in types}
+    single = [having(counts[name] == 1) - having(counts[name] != 1) for name in types]
+    return {name: having(counts[name] > 1) for name in types}, single
+
+
+def _ranked(entries: list[CountedRule], cases: dict[str, float]) -> list[CountedRule]:
     """A rule tells much if it governs many cases, chance would often break it, and a few cases do.
 
     The second of a template tells half as much as it would alone, and the third a third.
     """
 
     def telling(entry: CountedRule) -> float:
-        bits = -math.log2(1 - min(chances.get(entry.rule.id, 0.5), 0.75))
+        bits = -math.log2(1 - min(entry.chance, 0.75))
         bits *= 1.5 if entry.holds < entry.applies else 1
         return round(
-            _INTEREST.get(entry.rule.template, 1) * bits * math.pow(entry.holds / max(cases, 1), 0.25), 9
+            _INTEREST.get(entry.rule.template, 1)
+            * bits
+            * math.pow(entry.holds / max(cases[entry.rule.of_type], 1), 0.25),
+            9,
         )
 
     turns: collections.Counter[str] = collections.Counter()
@@ -140,49 +143,3 @@ def _ranked(entries: list[CountedRule], chances: dict[str, float], cases: float)
         worth[entry.rule.id] = telling(entry) / turns[entry.rule.template]
     place = {"written": 0, "accepted": 0, "proposed": 1, "rejected": 2}
     return sorted(entries, key=lambda entry: (place[entry.status], -worth[entry.rule.id], entry.rule.id))
-
-
-class _Survey(NamedTuple):
-    pairs: Pairs
-    work: Tally
-
-
-@dataclasses.dataclass(frozen=True)
-class _Findings:
-    counts: Ints  # for each rule: the cases that it applies to, that break it, and that break it unfinished
-    exceptions: pa.Table  # the first event in each case that breaks each rule
-
-    @classmethod
-    def of(cls, rules: Sequence[BusinessRule], traces: Traces, cases: Histories, horizon: Horizon) -> Self:
-        """`cases` is the published form of `traces`."""
-        applies, broken = [], []
-        for rule in rules:
-            rows, is_broken = judge(rule, cases)
-            applies.append(cases.cases(rows))
-            broken.append(cases.first_of_each_case(rows[is_broken]))
-        number, rows = np.repeat(np.arange(len(rules)), [*map(len, broken)]), np.concatenate(broken)
-        log, case = traces.log, traces.case[rows]
-        may_mend = np.array([TEMPLATES[one.template].may_mend for one in rules])
-        unfinished = may_mend[number] & horizon.unfinished(traces)[case]
-        exceptions = {
-            "rule": number,
-            "case_id": log.case_ids.take(case),
-            "case_copy": log.case_copies[case],
-            "position": cases.position(rows),
-            "activity": traces.activity[rows],
-            "unfinished": unfinished,
-        }
-        counts = [applies, [*map(len, broken)], np.bincount(number[unfinished], minlength=len(rules))]
-        return cls(np.array(counts).T, pa.table(exceptions))
-
-    @classmethod
-    def merged(cls, parts: Sequence[Self]) -> Self:
-        exceptions = pa.concat_tables([part.exceptions for part in parts]).sort_by(_BY_CASE)
-        is_listed = arrays.places(arrays.numpy(exceptions["rule"])) < MOST_EXCEPTIONS
-        return cls(np.sum([part.counts for part in parts], axis=0), exceptions.filter(is_listed))
-
-    def entry(self, number: int, rule: BusinessRule, status: Status) -> CountedRule:
-        applies, broken, unfinished = self.counts[number].tolist()
-        first = np.minimum(self.counts[:number, 1], MOST_EXCEPTIONS).sum()
-        exceptions = self.exceptions.slice(first, min(broken, MOST_EXCEPTIONS))
-        return CountedRule(rule, status, applies, applies - broken, unfinished, exceptions)

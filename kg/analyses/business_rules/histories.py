@@ -81,6 +81,12 @@ class Histories(Traces):
         """For each row, how many of some others are in its case."""
         return np.bincount(self.case[among], minlength=len(self.log.case_ids))[self.case[rows]]
 
+    def involved(self, of_type: str, rows: Ints) -> Ints:
+        """For each row, how many objects of a type its event has."""
+        if not self.log.objects or self.log.sequence is None:
+            return np.zeros(len(rows), np.int32)
+        return self.log.objects.involved(of_type)[self.log.sequence[self.rows[rows]]]
+
     def spans(self, first: str, second: str) -> tuple[Ints, Ints]:
         """The rows of each `first` and of the `second` after it, with neither in between, if timed."""
         rows = _NO_ROWS if self.end is None else self.of(second)

@@ -28,6 +28,7 @@ RULES = Table(
         "template": Value(KG.template),
         "first": ActivityCode(KG.firstActivity),
         "second": ActivityCode(KG.secondActivity),
+        "type": Value(KG.ruleType),
         "statement": Value(KG.statement),
         "applies": Value(KG.appliesCount),
         "holds": Value(KG.holdsCount),
@@ -42,9 +43,12 @@ TEAMS = Table("rule-team", key=_OF_RULE, about={"originator": Value(KG.allowsOri
 EXCEPTIONS = Table(
     "exception",
     KG.RuleException,
-    key={"rule": Value(KG.exceptionTo, node=RULES.name), "event": EventKey(KG.breakingEvent)},
+    key={
+        "rule": Value(KG.exceptionTo, node=RULES.name),
+        "event": EventKey(KG.breakingEvent),
+        "case_id": CaseId(KG.breakingCase),  # objects may share the event
+    },
     about={
-        "case_id": CaseId(KG.breakingCase),
         "position": Value(KG.breakingPosition),
         "activity": ActivityCode(KG.breakingActivity),
         "unfinished": Value(KG.unfinished),
@@ -54,7 +58,7 @@ IMPLIED = Table("implied-rule", about={"statement": Value()})  # for the score o
 
 
 def mine(study: Study, options: RuleOptions) -> Result:
-    book = Book.of(study, options.tolerance)
+    book = Book.of(study, options)
     entries, rules = book.entries, [entry.rule for entry in book.entries]
     ids = arrays.strings(rule.id for rule in rules)
 
@@ -77,6 +81,7 @@ def mine(study: Study, options: RuleOptions) -> Result:
             template=[rule.template for rule in rules],
             first=codes([rule.activities[0] if len(rule.activities) == 1 else rule.first for rule in rules]),
             second=codes([rule.second for rule in rules]),
+            type=arrays.strings(rule.of_type or None for rule in rules),
             statement=[*map(statement, rules)],
             among=pa.array([rule.among for rule in rules], pa.list_(pa.string())),
             **{
@@ -88,8 +93,8 @@ def mine(study: Study, options: RuleOptions) -> Result:
         TEAMS.of(rule=allowing, originator=arrays.strings(people)),
         EXCEPTIONS.of(
             rule=ids.take(np.repeat(np.arange(len(ids)), [len(entry.exceptions) for entry in entries])),
-            event=arrays.whole(exceptions.select(["case_id", "case_copy", "position"]).to_struct_array()),
-            **{name: exceptions[name] for name in EXCEPTIONS.about},
+            event=exceptions["event"],
+            **{name: exceptions[name] for name in ("case_id", *EXCEPTIONS.about)},
         ),
         IMPLIED.of(statement=arrays.strings(map(statement, book.implied))),
     ]

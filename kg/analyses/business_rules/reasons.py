@@ -17,6 +17,7 @@ from kg.log.traces import NONE
 
 def reasons(rule: BusinessRule, cases: Histories, rows: Ints) -> list[str]:
     why, facts = TEMPLATES[rule.template].why, _Facts(rule, cases, rows)
+    why = why.replace("The case", "The object") if rule.of_type else why
     columns = {slot: getattr(facts, slot)() for slot in slots_of(why) if hasattr(facts, slot)}
     pattern = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return [filled(why, rule, **own) for own in pattern] if columns else [filled(why, rule)] * len(rows)
@@ -44,6 +45,9 @@ class _Facts:
 
     def second_count(self) -> Iterable[str]:
         return map(times, self.cases.count(self.cases.of(self.rule.second), self.rows).tolist())
+
+    def present(self) -> Iterable[str]:
+        return (str(count or "none") for count in self.cases.involved(self.rule.involved, self.rows).tolist())
 
     def wait(self) -> Iterable[str]:
         since = self.cases.latest(self.cases.of(self.rule.first), self.rows)

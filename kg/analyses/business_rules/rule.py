@@ -60,9 +60,11 @@ class BusinessRule:
     activities: tuple[str, ...] = ()  # in place of `first`, where a rule is about several
     attribute: str = ""
     among: tuple[str, ...] = ()  # the activities, people, attributes or values that it lists
-    number: Decimal = Decimal(0)  # of times, of seconds, or a factor
+    number: Decimal = Decimal(0)  # of times, of seconds or of objects, or a factor
     calendar: bool = False  # whether those seconds are days of the calendar
     condition: Condition = Condition()
+    involved: str = ""  # the type of object that it counts
+    of_type: str = ""  # the type whose objects it is about, in place of cases
 
     @property
     def lists(self) -> str:
@@ -85,25 +87,30 @@ class BusinessRule:
         compared = (term.attributes for term in self.condition.terms if not isinstance(term.value, str))
         return (self.attribute,) if self.template == "scales" else tuple(itertools.chain(*compared))
 
+    def about(self, of_type: str) -> "BusinessRule":
+        return dataclasses.replace(self, of_type=of_type)
+
     @property
     def parts(self) -> list["BusinessRule"]:
         """One for each activity or attribute, if it says the same of several."""
         if self.template == "none-after":
-            return [BusinessRule("never-after", self.first, second) for second in self.among]
-        return [self._about((one,)) for one in self._several] or [self]
+            return [
+                BusinessRule("never-after", self.first, second, of_type=self.of_type) for second in self.among
+            ]
+        return [self._of((one,)) for one in self._several] or [self]
 
     def without(self, ids: Container[str]) -> "BusinessRule | None":
         """What is left of it without the parts that have these ids."""
         is_left = [part.id not in ids for part in self.parts]
         if all(is_left) or not any(is_left):
             return self if all(is_left) else None
-        return self._about(tuple(itertools.compress(self._several, is_left)))
+        return self._of(tuple(itertools.compress(self._several, is_left)))
 
     @property
     def _several(self) -> tuple[str, ...]:
         return self.among if self.template in _OF_EACH else self.activities
 
-    def _about(self, several: tuple[str, ...]) -> "BusinessRule":
+    def _of(self, several: tuple[str, ...]) -> "BusinessRule":
         if self.template in _OF_EACH:
             return dataclasses.replace(self, among=several)
         return dataclasses.replace(self, activities=several)
@@ -121,4 +128,5 @@ class BusinessRule:
             for term in self.condition.terms
         ]
         things = [pair([self.first, self.second]), sorted(self._several), self.attribute, sorted(terms)]
+        things += [[self.involved, self.of_type]] if self.involved or self.of_type else []
         return f"{self.template}-{hashlib.sha256(json.dumps(things).encode()).hexdigest()[:10]}"

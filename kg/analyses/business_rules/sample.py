@@ -42,16 +42,11 @@ class Sample(Histories):
         self.drawn = drawn[self.rows]  # whether the event's case was drawn for the event's activity
 
     @classmethod
-    def of_study(cls, study: Study, tolerance: float) -> Self:
+    def of_study(cls, study: Study, tolerance: float, rejected: Container[str]) -> Self:
         draw = study.gather(functools.partial(_Draw.of, odds=_odds(study)))
         order = np.lexsort((np.concatenate([log.case_copies for log in draw.logs]), draw.lots))
         log = EventLog.joined(draw.logs)
-        return cls(
-            study.published(log.take(order)),
-            draw.drawn[log.rows_of(order)],
-            tolerance,
-            study.verdicts.parts("rejected"),
-        )
+        return cls(study.published(log.take(order)), draw.drawn[log.rows_of(order)], tolerance, rejected)
 
     @functools.cached_property
     def common(self) -> list[str]:
@@ -63,10 +58,11 @@ class Sample(Histories):
     @functools.cached_property
     def columns(self) -> list[str]:
         """The attributes to study, those with most values first."""
+        late = self.log.objects.unsettled if self.log.objects and self.log.unit == "object" else ()
         useful = (
             one
             for one in self.attributes.values()
-            if one.datatype != "dateTime" and not _VARIANT.fullmatch(one.name)
+            if one.datatype != "dateTime" and not _VARIANT.fullmatch(one.name) and one.name not in late
         )
         gaps = {one.name: one.values.null_count / max(len(one.values), 1) for one in useful}
         of_cases = {one.name for one in self.log.case_attributes}

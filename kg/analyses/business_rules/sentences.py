@@ -48,7 +48,12 @@ def statement(rule: BusinessRule) -> str:
     >>> statement(BusinessRule("timer", "Notify", "Add penalty", number=Decimal(60 * DAY)))
     '“Add penalty” comes exactly 60 days after “Notify”.'
     """
-    return filled(TEMPLATES[rule.template].sentence, rule)
+    return filled(_form(rule.template, of_type=bool(rule.of_type)), rule)
+
+
+def _form(template: str, *, of_type: bool) -> str:
+    own = TEMPLATES[template]
+    return f"For each {{type}} object, {own.of_object}" if of_type else own.sentence
 
 
 def filled(pattern: str, rule: BusinessRule, **more: str) -> str:
@@ -75,14 +80,15 @@ def parse(sentence: str) -> BusinessRule:
         return f"#{len(names) - 1}"
 
     bare = " ".join(_QUOTED.sub(numbered, sentence).lower().split()).removesuffix(".")
+    of_type = bare.startswith("for each")
     for template in TEMPLATES if bare.count("#") == len(names) else ():
-        if found := _pattern(template).fullmatch(bare):
+        if found := _pattern(_form(template, of_type=of_type)).fullmatch(bare):
             slots = (_SLOTS[name].read(text, names) for name, text in found.groupdict().items())
             rule = BusinessRule(template, **collections.ChainMap(*slots))
             if rule.first and rule.first == rule.second:
                 raise InputError(f"{sentence!r} names one activity twice.")
             return rule
-    forms = {_example(template.sentence): None for template in TEMPLATES.values()}
+    forms = [_example(_form(template, of_type=of_type)) for template in TEMPLATES]
     [nearest] = difflib.get_close_matches(_QUOTED.sub("“A”", sentence)[:200], forms, n=1, cutoff=0)
     raise InputError(f"{sentence!r} is not the statement of a rule. The nearest form is: {nearest}")
 
@@ -161,6 +167,18 @@ def _read_period(text: str, names: list[str]) -> dict[str, Any]:
     return {"number": max(seconds.to_integral(), Decimal(1)), "calendar": "calendar" in text}
 
 
+def _objects(rule: BusinessRule) -> str:
+    return (
+        f"one {quoted(rule.involved)} object"
+        if rule.number == 1
+        else f"{rule.number} {quoted(rule.involved)} objects"
+    )
+
+
+def _read_objects(text: str, names: list[str]) -> dict[str, Any]:
+    return {"number": _read_number(text, names), "involved": _read_names(text, names)[0]}
+
+
 def _read_condition(text: str, names: list[str]) -> Condition:
     terms = []
     for attribute, words, operand in re.findall(_TERM, text):
@@ -210,6 +228,8 @@ _SLOTS = {
     "first": _name("first", "“A”"),
     "second": _name("second", "“B”"),
     "attribute": _name("attribute", "“x”"),
+    "type": _name("of_type", "“T”"),
+    "objects": _Slot(_objects, rf"(?:\d{{1,9}}|one) {_NAME} objects?", _read_objects, "one “T” object"),
     "activities": _field("activities", _listing("or"), _NAMES, _read_names, "“A” or “B”"),
     "any": _field("among", _listing("or"), _NAMES, _read_names, "“P” or “Q”"),
     "all": _field("among", _listing("and"), _NAMES, _read_names, "“x” and “y”"),
@@ -224,8 +244,8 @@ _SLOTS = {
 
 
 @functools.cache
-def _pattern(template: str) -> re.Pattern[str]:
-    pieces = string.Formatter().parse(TEMPLATES[template].sentence.lower().removesuffix("."))
+def _pattern(form: str) -> re.Pattern[str]:
+    pieces = string.Formatter().parse(form.lower().removesuffix("."))
     return re.compile(
         "".join(
             text.replace(",", ",?") + (f"(?P<{slot}>{_SLOTS[slot].pattern})" if slot else "")

@@ -33,6 +33,7 @@ class Template:
     judge: Judge
     may_mend: bool  # whether a case that breaks it may yet come to keep it
     wants: str  # the slot of the activity whose absence breaks it
+    of_object: str  # the sentence as it goes on after the name of a type
 
     @property
     def query(self) -> str:
@@ -41,6 +42,18 @@ class Template:
 
 
 TEMPLATES: dict[str, Template] = {}
+# These judge each event by itself, and so need no cases.
+OF_EVENTS = {
+    "known",
+    "done-by",
+    "role",
+    "values-at",
+    "values",
+    "records",
+    "involves",
+    "involves-at-least",
+    "involves-at-most",
+}
 
 
 def judge(rule: BusinessRule, cases: Histories) -> Judged:
@@ -48,10 +61,18 @@ def judge(rule: BusinessRule, cases: Histories) -> Judged:
 
 
 def _template(
-    name: str, kind: Kind, sentence: str, why: str, *, may_mend: bool = False, wants: str = ""
+    name: str,
+    kind: Kind,
+    sentence: str,
+    why: str,
+    *,
+    may_mend: bool = False,
+    wants: str = "",
+    of_object: str = "",
 ) -> Callable[[Judge], Judge]:
+    of_object = of_object or sentence[0].lower() + sentence[1:]
     return lambda judge: (
-        TEMPLATES.setdefault(name, Template(kind, sentence, why, judge, may_mend, wants)).judge
+        TEMPLATES.setdefault(name, Template(kind, sentence, why, judge, may_mend, wants, of_object)).judge
     )
 
 
@@ -76,7 +97,13 @@ def _followed_by(rule: BusinessRule, cases: Histories) -> Judged:
     return rows, cases.soonest(cases.of(rule.second), rows) == NONE
 
 
-@_template("excludes", "order", "A case with {first} has no {second}.", "The case has {second} too.")
+@_template(
+    "excludes",
+    "order",
+    "A case with {first} has no {second}.",
+    "The case has {second} too.",
+    of_object="{first} rules out {second}.",
+)
 def _excludes(rule: BusinessRule, cases: Histories) -> Judged:
     rows = cases.of(rule.first)
     return rows, cases.count(cases.of(rule.second), rows) > 0
@@ -89,6 +116,7 @@ def _excludes(rule: BusinessRule, cases: Histories) -> Judged:
     "The case has no {second}.",
     may_mend=True,
     wants="second",
+    of_object="{first} goes with {second}.",
 )
 def _needs(rule: BusinessRule, cases: Histories) -> Judged:
     rows = cases.of(rule.first)
@@ -123,13 +151,24 @@ def _alternates(rule: BusinessRule, cases: Histories) -> Judged:
     return rows[1:][again], cases.latest(cases.of(rule.first), rows[1:][again]) <= rows[:-1][again]
 
 
-@_template("starts-with", "order", "Every case starts with {any}.", "The case starts with {activity}.")
+@_template(
+    "starts-with",
+    "order",
+    "Every case starts with {any}.",
+    "The case starts with {activity}.",
+    of_object="the first step is {any}.",
+)
 def _starts_with(rule: BusinessRule, cases: Histories) -> Judged:
     return _unlisted(rule, cases, cases.firsts)
 
 
 @_template(
-    "ends-with", "order", "Every case ends with {any}.", "The case ends with {activity}.", may_mend=True
+    "ends-with",
+    "order",
+    "Every case ends with {any}.",
+    "The case ends with {activity}.",
+    may_mend=True,
+    of_object="the last step is {any}.",
 )
 def _ends_with(rule: BusinessRule, cases: Histories) -> Judged:
     return _unlisted(rule, cases, cases.lasts)
@@ -149,13 +188,25 @@ def _known(rule: BusinessRule, cases: Histories) -> Judged:
 
 
 @_template(
-    "always", "count", "Every case has {first}.", "The case has no {first}.", may_mend=True, wants="first"
+    "always",
+    "count",
+    "Every case has {first}.",
+    "The case has no {first}.",
+    may_mend=True,
+    wants="first",
+    of_object="{first} happens at least once.",
 )
 def _always(rule: BusinessRule, cases: Histories) -> Judged:
     return cases.lasts, cases.count(cases.of(rule.first), cases.lasts) == 0
 
 
-@_template("at-most", "count", "{first} happens at most {times} in a case.", "The case has it {count}.")
+@_template(
+    "at-most",
+    "count",
+    "{first} happens at most {times} in a case.",
+    "The case has it {count}.",
+    of_object="{first} happens at most {times}.",
+)
 def _at_most(rule: BusinessRule, cases: Histories) -> Judged:
     rows = cases.of(rule.first)
     case = cases.case[rows]
@@ -168,11 +219,25 @@ def _at_most(rule: BusinessRule, cases: Histories) -> Judged:
     "{first} happens as often as {second} in a case.",
     "The case has {first} {count}, and {second} {second_count}.",
     may_mend=True,
+    of_object="{first} happens as often as {second}.",
 )
 def _as_often(rule: BusinessRule, cases: Histories) -> Judged:
     firsts, seconds = (cases.count(cases.of(label), cases.lasts) for label in (rule.first, rule.second))
     has_either = firsts + seconds > 0
     return cases.lasts[has_either], (firsts != seconds)[has_either]
+
+
+@_template("involves", "count", "Every {activities} involves exactly {objects}.", "It involves {present}.")
+@_template(
+    "involves-at-least", "count", "Every {activities} involves at least {objects}.", "It involves {present}."
+)
+@_template(
+    "involves-at-most", "count", "Every {activities} involves at most {objects}.", "It involves {present}."
+)
+def _involves(rule: BusinessRule, cases: Histories) -> Judged:
+    rows, (least, most) = cases.of(*rule.activities), bounds(rule)
+    counts = cases.involved(rule.involved, rows)
+    return rows, (counts < int(least)) | (counts > int(most))
 
 
 @_template("timer", "time", "{second} comes exactly {period} after {first}.", "It came after {wait}.")
@@ -183,7 +248,7 @@ def _as_often(rule: BusinessRule, cases: Histories) -> Judged:
 def _in_time(rule: BusinessRule, cases: Histories) -> Judged:
     since, rows = cases.spans(rule.first, rule.second)
     waits = cases.waits(since, rows, calendar=rule.calendar)
-    least, most = (int(bound * SECOND) for bound in allowed_wait(rule))
+    least, most = (int(bound * SECOND) for bound in bounds(rule))
     return rows, (waits < least) | (waits > most)
 
 
@@ -235,8 +300,16 @@ def _records(rule: BusinessRule, cases: Histories) -> Judged:
     return rows, np.any([recorded(cases.values(name), rows) == NONE for name in rule.among], axis=0)
 
 
-@_template("constant", "data", "{attribute} never changes within a case.", "{change}.")
-@_template("fixed", "data", "A case keeps its {all} throughout.", "{change}.")
+@_template(
+    "constant",
+    "data",
+    "{attribute} never changes within a case.",
+    "{change}.",
+    of_object="{attribute} never changes.",
+)
+@_template(
+    "fixed", "data", "A case keeps its {all} throughout.", "{change}.", of_object="no value of {all} changes."
+)
 def _constant(rule: BusinessRule, cases: Histories) -> Judged:
     applies, is_broken = np.zeros((2, len(cases)), np.bool_)
     for values in map(cases.values, rule.named_attributes):
@@ -248,7 +321,7 @@ def _constant(rule: BusinessRule, cases: Histories) -> Judged:
 @_template("scales", "data", "{first} multiplies {attribute} by about {factor}.", "{change}.")
 def _scales(rule: BusinessRule, cases: Histories) -> Judged:
     rows, before, now = changes(cases, rule.first, rule.attribute)
-    least, most = (float(rule.number * share) * before for share in (1 - ABOUT, 1 + ABOUT))
+    least, most = (float(factor) * before for factor in bounds(rule))
     return rows, (difference(now, least) < 0) | (difference(now, most) > 0)
 
 
@@ -277,12 +350,15 @@ def timer_slack(period: int) -> float:
     return min(period / 20, DAY / 2)
 
 
-def allowed_wait(rule: BusinessRule) -> tuple[Decimal, Decimal]:
-    """The least and the most seconds."""
-    period, forever = rule.number, Decimal(290 * 365 * DAY)
-    slack = Decimal(str(timer_slack(int(period))))
-    bounds = {"deadline": (Decimal(0), period), "waiting-period": (period, forever)}
-    return bounds.get(rule.template, (period - slack, period + slack))
+def bounds(rule: BusinessRule) -> tuple[Decimal, Decimal]:
+    """The least and the most that it allows: seconds, objects, or a factor."""
+    number, endless = rule.number, Decimal(290 * 365 * DAY)
+    if rule.template in ("deadline", "involves-at-most"):
+        return Decimal(0), number
+    if rule.template in ("waiting-period", "involves-at-least"):
+        return number, endless
+    slack = {"timer": Decimal(str(timer_slack(int(number)))), "scales": number * ABOUT}.get(rule.template, 0)
+    return number - slack, number + slack
 
 
 def recorded(values: Values, rows: Ints) -> Ints:

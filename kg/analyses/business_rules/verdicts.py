@@ -26,6 +26,15 @@ class Verdicts:
         """The ids of all that has one of these statuses. A verdict on a list is one on each thing in it."""
         return {part.id for rule, status in self.by_id.values() if status in statuses for part in rule.parts}
 
+    @property
+    def types(self) -> set[str]:
+        """Those whose objects some rule is about."""
+        return {rule.of_type for rule, _ in self.by_id.values() if rule.of_type}
+
+    def on(self, of_type: str) -> Self:
+        """Those on one type of object, as if its objects were cases; or those on cases, for no type."""
+        return self._of((r.about(""), status) for r, status in self.by_id.values() if r.of_type == of_type)
+
     def under(self, pseudonyms: Pseudonyms, activities: Collection[str]) -> Self:
         """For the published log, which has these activities. What it lacks may name someone too."""
 
@@ -54,18 +63,21 @@ class Verdicts:
                 second=activity(rule.second),
                 activities=tuple(map(activity, rule.activities)),
                 attribute=attribute(rule.attribute),
+                involved=pseudonyms.in_heading(rule.involved),
+                of_type=pseudonyms.in_heading(rule.of_type),
                 among=tuple(map(each, rule.among)) if each else values(rule.attribute, rule.among),
                 condition=dataclasses.replace(rule.condition, terms=tuple(map(term, rule.condition.terms))),
             )
 
         return self._of((hidden(rule), status) for rule, status in self.by_id.values())
 
-    def unmatched(self, activities: list[str], attributes: list[str]) -> Iterator[str]:
+    def unmatched(self, activities: list[str], attributes: list[str], types: list[str]) -> Iterator[str]:
         """A note for each rule that names something which the log lacks: it may be misspelt."""
         for rule, _ in self.by_id.values():
             for kind, named, known in (
                 ("activity", rule.named_activities, activities),
                 ("attribute", rule.named_attributes, attributes),
+                ("type of object", tuple(filter(None, (rule.of_type, rule.involved))), types),
             ):
                 for name in (name for name in named if name not in known):
                     near = suggestion(name, known)
