@@ -16,13 +16,15 @@ def of_build(folder: Folder) -> str:
 
     facts = Facts(folder)
     totals, notes = facts.totals, [note for _, note in facts.provenance("note")]
+    is_caseless = bool(totals["mined_types"])
     if unmined := totals["events"] - totals["mined"]:
-        notes.insert(0, f"Lifted but not mined, for a lifecycle such as start: {counted(unmined, 'event')}.")
+        reason = "a lifecycle such as start" + " or for want of an object that is mined" * is_caseless
+        notes.insert(0, f"Lifted but not mined, for {reason}: {counted(unmined, 'event')}.")
     if BAD_ROWS in folder.manifest.files:
         notes.append(f"The bad rows are in {folder.path / BAD_ROWS}.")
     counts = [
         counted(totals["events"], "event"),
-        counted(totals["cases"], "case"),
+        counted(totals["cases"], "object") + " as cases" if is_caseless else counted(totals["cases"], "case"),
         counted(totals["activities"], "activity", "activities"),
         counted(totals["originators"], "originator"),
     ]

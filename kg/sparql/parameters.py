@@ -18,7 +18,7 @@ from kg.sparql.answer import Answer, as_text
 from kg.sparql.clauses import Clauses
 from kg.sparql.tokens import tokens
 
-_DECLARATION = re.compile(r"\s*# names an? (?P<kind>[\w -]+): (?P<pattern>\{.*\})")
+_DECLARATION = re.compile(r"\s*# (?P<verb>names|is) an? (?P<kind>.+?): (?P<pattern>\{.*\})")
 _MOST_COMPARED = 200_000  # names, of which the nearest is suggested
 
 
@@ -27,6 +27,7 @@ class Slot:
     name: str
     start: int
     end: int
+    verb: str | None = None  # "names" for a thing of the log, and "is" for a form
     kind: str | None = None  # of the thing that its value names, such as "case"
     pattern: str | None = None  # binds the slot's variable to the name of each such thing
 
@@ -46,6 +47,8 @@ class Slot:
         named = f"{{ {self.holding(value)} {self.pattern[1:]}"
         if list(ask(query.selecting(self.name, named, limit=1)).rows):
             return
+        if self.verb == "is":
+            raise InputError(f"The parameter {self.name} must be a {self.kind}, not {str(value)!r}.")
         names = [
             as_text(name) for (name,) in ask(query.selecting(self.name, self.pattern, _MOST_COMPARED)).rows
         ]
@@ -56,7 +59,7 @@ class Slot:
 def slots(sparql: str) -> list[Slot]:
     """
     >>> slots("ASK { VALUES ?id { UNDEF }  # names a case: { [] kg:caseId ?id }")
-    [Slot(name='id', start=6, end=26, kind='case', pattern='{ [] kg:caseId ?id }')]
+    [Slot(name='id', start=6, end=26, verb='names', kind='case', pattern='{ [] kg:caseId ?id }')]
     """
     words, found = tokens(sparql), []
     for at, first in enumerate(words):

@@ -53,8 +53,14 @@ class Excerpt:
     omitted: str
 
     @classmethod
-    def of(cls, facts: Facts, model: list[Succession], detail: Detail, latent: list[Succession]) -> Self:
-        chosen = dict(itertools.islice(facts.activities.items(), detail.nodes))
+    def of(
+        cls,
+        activities: dict[str, Activity],
+        model: list[Succession],
+        detail: Detail,
+        latent: list[Succession],
+    ) -> Self:
+        chosen = dict(itertools.islice(activities.items(), detail.nodes))
 
         def among(paths: list[Succession]) -> list[Succession]:
             return [path for path in paths if path.source in chosen and path.target in chosen]
@@ -65,7 +71,7 @@ class Excerpt:
         candidates = sorted([*among(model), *starts, *ends], key=lambda way: -way.times)
         ways = strongest(candidates, _ENDS, detail.most_edges(len(chosen) + 2))
         paths = [way for way in ways if not way.is_terminal]
-        parts = {"activities": (len(chosen), len(facts.activities)), "paths": (len(paths), len(model))}
+        parts = {"activities": (len(chosen), len(activities)), "paths": (len(paths), len(model))}
         steps = sum(path.times for path in paths), sum(path.times for path in model), "graph's steps"
         return cls(list(chosen.values()), ways, among(latent)[:_LATENT_EDGES], omitted(parts, steps))
 
@@ -73,7 +79,7 @@ class Excerpt:
     def of_dependencies(cls, facts: Facts, detail: Detail) -> Self:
         least, paths = facts.setting("min-count"), successions(facts)
         latent = [path for path in paths if not path.rule and path.dependency > 0 and path.times >= least]
-        return cls.of(facts, [path for path in paths if path.rule], detail, latent)
+        return cls.of(facts.activities, [path for path in paths if path.rule], detail, latent)
 
     def diagram(
         self,
@@ -109,7 +115,7 @@ def _terminal(way: Succession) -> Edge:
     return Edge(way.source, target, label=f"{way.times:,}", tooltip=tooltip, colour=FAINT, dashed=True)
 
 
-def _by_frequency(excerpt: Excerpt) -> Diagram:
+def by_frequency(excerpt: Excerpt) -> Diagram:
     def node(activity: Activity) -> Node:
         fill = shade(BLUE, activity.events / excerpt.activities[0].events)
         name, note = activity.activity, f"{activity.events:,}"
@@ -126,12 +132,12 @@ _FREQUENCY = (
 
 def dependency_graph(facts: Facts, detail: Detail = MAIN) -> Figure:
     excerpt = Excerpt.of_dependencies(facts, detail)
-    return Figure(ANALYSIS.figures["dependency-graph"], _by_frequency(excerpt), _FREQUENCY, excerpt.omitted)
+    return Figure(ANALYSIS.figures["dependency-graph"], by_frequency(excerpt), _FREQUENCY, excerpt.omitted)
 
 
 def directly_follows(facts: Facts) -> Figure:
-    excerpt = Excerpt.of(facts, successions(facts), MAIN, [])
-    return Figure(ANALYSIS.figures["directly-follows"], _by_frequency(excerpt), _FREQUENCY, excerpt.omitted)
+    excerpt = Excerpt.of(facts.activities, successions(facts), MAIN, [])
+    return Figure(ANALYSIS.figures["directly-follows"], by_frequency(excerpt), _FREQUENCY, excerpt.omitted)
 
 
 def waiting_times(facts: Facts, detail: Detail = MAIN) -> Figure:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from kg import arrays
 from kg.analyses import counts, dependency
-from kg.analyses.counts.mine import MINED_ACTIVITIES
+from kg.analyses.counts.mine import ACTIVITIES, MINED_ACTIVITIES
 from kg.analyses.dependency.mine import FOLLOWS
 from kg.analyses.protocol import Method
 from kg.analyses.study import Study
@@ -71,6 +71,7 @@ STAGES = Table(
     key={"type": Value(KG.ofType, node=_TYPE), "activity": ActivityCode(KG.stageActivity)},
     about={
         "objects": Value(KG.objectCount),
+        "events": Value(KG.stageEventCount),
         "starts": Value(KG.openingCount),
         "ends": Value(KG.closingCount),
     },
@@ -111,8 +112,10 @@ def mine(study: Study, options: Method) -> Result:
         rows[RELATIONS] += _relations(objects)
         for name in log.lives.living:
             life = log.of_type(name).run([counts.ANALYSIS, dependency.ANALYSIS], options)
+            events = life[ACTIVITIES]["mined_events"].to_pylist()
             rows[STAGES] += (
-                {"type": name, **row, "objects": row["cases"]} for row in life[MINED_ACTIVITIES].to_pylist()
+                {"type": name, **row, "objects": row["cases"], "events": events[row["activity"]]}
+                for row in life[MINED_ACTIVITIES].to_pylist()
             )
             steps = life[FOLLOWS].append_column("passages", pa.array(life.gather(_passages).counts))
             rows[STEPS] += ({"type": name, **row} for row in steps.to_pylist())
