@@ -1,7 +1,6 @@
 """A build folder: its manifest, and its files as they are now."""
 
 import contextlib
-import itertools
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -86,12 +85,25 @@ class Folder:
         return path.exists() and digest(path) != self.built_digest(path)
 
     def stored_log(self) -> list[tuple[Path, Path]]:
-        """Each part's events and objects; none if one is missing, or if they or their Turtle were edited."""
-        count = sum(file.startswith(names.STORED_LOG) for file in self.manifest.files) // 2
+        """Each part's events and cases; none if a file is missing, or if one or the Turtle was edited."""
+        stored = [self.path / file for file in self.manifest.files if file.startswith(names.STORED_LOG)]
+        count = (len(stored) - len(self.stored_objects)) // 2
         parts = [(self.path / a, self.path / b) for a, b in map(names.stored_part, range(count))]
-        stored = list(itertools.chain(*parts))
         is_whole = bool(stored) and all(map(Path.exists, stored))
         return parts if is_whole and not any(map(self.is_edited, stored + self._event_files)) else []
+
+    @property
+    def stored_objects(self) -> list[Path]:
+        """None for a log without objects."""
+        return [self.path / file for file in names.STORED_OBJECTS if file in self.manifest.files]
+
+    def columns(self) -> dict[str, str]:
+        """What the source called each role's column, unless the mapping is lost."""
+        try:
+            roles = self.mapping()["roles"]
+        except InputError:
+            return {}
+        return {role: ", ".join(map(" + ".join, choices)) for role, choices in roles.items() if choices[0]}
 
     def mapping(self) -> dict[str, Any]:
         """How the log was read."""

@@ -22,6 +22,9 @@ VALIDATION = "validation.ttl"
 REPORT = "report.html"
 MAPPING = "mapping.json"
 STORED_LOG = "log/"
+STORED_OBJECTS = tuple(
+    f"{STORED_LOG}{name}.parquet" for name in ("object-ids", "object-values", "object-links", "event-links")
+)
 RESULTS = "results/"
 BAD_ROWS = "bad-rows.csv"
 INDEX = ".index"
@@ -75,7 +78,7 @@ class Manifest:
 
 
 def stored_part(number: int) -> tuple[str, str]:
-    """The files of the events and of the objects in one part of the stored log."""
+    """The files of the events and of the cases in one part of the stored log."""
     return f"{STORED_LOG}events-{number:05}.parquet", f"{STORED_LOG}objects-{number:05}.parquet"
 
 

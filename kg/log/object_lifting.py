@@ -1,11 +1,15 @@
 """Objects, their values and their links, as tables of triples."""
 
+import dataclasses
+import itertools
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+import pyarrow.compute as pc
 
 from kg import arrays
 from kg.arrays import Ints
+from kg.execution.sites import SLICE
 from kg.log.objects import History, Links, Objects
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import Terms, absolute, iris, lexical, literals, property_names
@@ -15,7 +19,7 @@ from kg.rdf.vocabulary import KG, OWL, RDFS, XSD, Home, Namespace
 class ObjectLifting:
     def __init__(self, home: Home, objects: Objects, attributes: Mapping[str, str]) -> None:
         """`attributes` has the property of each."""
-        self._objects, self._attributes = objects, attributes
+        self.objects, self._attributes = objects, attributes
         self._entity, self._value = home.namespace("entity"), home.namespace("value")
         self._types = iris(home.namespace("type"), objects.type.names)
         self._of_events = _Qualifiers(home.namespace("concerns"), KG.concerns, objects.of_events)
@@ -25,31 +29,53 @@ class ObjectLifting:
         self.namespaces = [self._entity, self._value, self._of_events.namespace, self._between.namespace]
         self.terms = [*self._of_events.properties, *self._between.properties]
 
+    def slices(self) -> list[Ints]:
+        """The objects' numbers, as many at a time as it is best to lift."""
+        return np.split(np.arange(len(self.objects.ids)), np.arange(SLICE, len(self.objects.ids), SLICE))
+
     def tables(self) -> Iterator[Nodes]:
         """All but the links from events."""
-        objects, every = self._objects, self._iris(np.arange(len(self._objects.ids)))
-        known, missing = np.flatnonzero(objects.type.codes >= 0), np.flatnonzero(objects.type.codes < 0)
-        ids, types = literals(objects.ids), self._types.at(objects.type.codes[known])
-        yield Nodes(every.at(known), KG.Object, {KG.objectId: ids.at(known), KG.objectType: types})
-        yield Nodes(every.at(missing), KG.MissingObject, {KG.objectId: ids.at(missing)})
-        for history in objects.histories:
-            yield from self._values(history, every.at(history.objects))
-        links = objects.links
-        yield from self._between.tables(links, every.at(links.source), every.at(links.target))
+        return itertools.chain.from_iterable(map(self.lift, self.slices()))
+
+    def lift(self, numbers: Ints) -> Iterator[Nodes]:
+        """One of the slices, with its values and the links from it."""
+        own, ids = self._iris(numbers), literals(self.objects.ids.take(numbers))
+        codes = self.objects.type.codes[numbers]
+        known, missing = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+        about = {KG.objectId: ids.at(known), KG.objectType: self._types.at(codes[known])}
+        yield Nodes(own.at(known), KG.Object, about)
+        yield Nodes(own.at(missing), KG.MissingObject, {KG.objectId: ids.at(missing)})
+        for whole in self.objects.histories:
+            if len((history := _between(whole, numbers[0], numbers[-1])).objects):
+                yield from self._values(history, own.at(history.objects - numbers[0]))
+        rows, links = self.objects.links.of_sources(numbers)
+        yield from self._between.tables(links, own.at(rows), self._targets(links))
 
     def of_events(self, sequence: Ints, events: Terms) -> Iterator[Nodes]:
-        rows, links = self._objects.of_events.of_sources(sequence)
-        named, places = np.unique(links.target, return_inverse=True)
-        return self._of_events.tables(links, events.at(rows), self._iris(named).at(places))
+        rows, links = self.objects.of_events.of_sources(sequence)
+        return self._of_events.tables(links, events.at(rows), self._targets(links))
 
     def named_by(self, sequence: Ints) -> Nodes:
         """What it takes to validate the links of some events apart from the objects."""
-        named = np.unique(self._objects.of_events.of_sources(sequence)[1].target)
-        return Nodes(self._iris(named), None, {KG.objectId: literals(self._objects.ids.take(named))})
+        return self._named(self.objects.of_events.of_sources(sequence)[1])
+
+    def linked_from(self, numbers: Ints) -> Nodes:
+        """What it takes to validate the links of some objects apart from the others."""
+        return self._named(self.objects.links.of_sources(numbers)[1])
+
+    def _named(self, links: Links) -> Nodes:
+        named = np.unique(links.target)
+        return Nodes(self._iris(named), None, {KG.objectId: literals(self.objects.ids.take(named))})
+
+    def _targets(self, links: Links) -> Terms:
+        named, places = np.unique(links.target, return_inverse=True)
+        return self._iris(named).at(places)
 
     def _iris(self, numbers: Ints) -> Terms:
-        types = self._objects.type.text.take(numbers).dictionary_decode().fill_null("")
-        return iris(self._entity, types, self._objects.ids.take(numbers))
+        """The type and the id, or a missing object's id alone."""
+        ids = iris(self._entity, self.objects.ids.take(numbers))
+        typed = iris(self._entity, self._types.at(self.objects.type.codes[numbers]), ids)
+        return Terms(self._entity, pc.coalesce(typed.texts, ids.texts))
 
     def _values(self, history: History, owners: Terms) -> Iterator[Nodes]:
         """The latest is the object's own. Each has a node too, unless it is the only one and has no time."""
@@ -70,6 +96,13 @@ class ObjectLifting:
         }
         subjects = iris(self._value, owners.at(rows), names, arrays.places(history.objects)[rows] + 1)
         yield Nodes(subjects, KG.ObjectValue, about)
+
+
+def _between(history: History, first: int, last: int) -> History:
+    """That of some objects."""
+    rows = slice(*np.searchsorted(history.objects, np.array([first, last + 1], history.objects.dtype)))
+    attribute = dataclasses.replace(history.attribute, values=history.attribute.values[rows])
+    return History(history.type, attribute, history.objects[rows], history.since[rows])
 
 
 class _Qualifiers:

@@ -1,14 +1,13 @@
 import shutil
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 import kg
 from kg.log.storage import StoredPart
 from tests.analyses.logs import log_of, random_traces
-from tests.ingest.plain import CASES, everything, load, traces
+from tests.ingest.plain import CASES, everything, load
+from tests.log.shop import shop
 from tests.support import ROOT, frame, rows
 
 
@@ -41,15 +40,6 @@ def test_lists_and_the_attributes_of_cases_are_kept(part):
     assert everything(stored(part, log, 1)) == everything(log)
 
 
-def test_an_event_can_belong_to_objects_of_several_types(part):
-    stored(part, load(frame(["order", "pick", "pick", "ship"]))[0])
-    cases = pq.read_table(part.objects)
-    items = {"type": ["item"] * 2, "id": ["i1", "i2"], "copy": [0, 0], "events": [[0, 1, 3], [0, 2, 3]]}
-    pq.write_table(pa.concat_tables([cases, pa.table(items, cases.schema)]), part.objects)
-    assert traces(part.read("item")) == {"i1": ["order", "pick", "ship"], "i2": ["order", "pick", "ship"]}
-    assert traces(part.read()) == {"c0": ["order", "pick", "pick", "ship"]}
-
-
 def test_a_build_is_mined_again_from_its_stored_log_alone(example, tmp_path, monkeypatch):
     monkeypatch.setattr("kg.sources.built.RdfFiles", None)
     folder = shutil.copytree(example, tmp_path / "out")
@@ -78,3 +68,50 @@ def test_the_stored_log_and_the_results_open_in_pandas(table1):
     pairs = pd.read_parquet(table1 / "results" / "follows.parquet")
     columns = ("source", "target", "count")
     assert sorted(rows(pairs, *columns)) == sorted(rows(kg.open(table1).query("directly-follows"), *columns))
+
+
+def graph_of(folder):
+    model = (folder / "model.ttl").read_text("utf-8").splitlines()
+    mined = [line for line in model if not line.startswith(("log:run", "column:", "setting:", "omission:"))]
+    return (folder / "events.ttl").read_text("utf-8"), mined
+
+
+def test_objects_are_mined_again_from_the_stored_log_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr("kg.sources.built.RdfFiles", None)
+    assert kg.build(shop(tmp_path), tmp_path / "first").conforms
+    kg.build(tmp_path / "first", tmp_path / "again")
+    assert graph_of(tmp_path / "again") == graph_of(tmp_path / "first")
+    for stored in (tmp_path / "first" / "log").iterdir():
+        assert stored.read_bytes() == (tmp_path / "again" / "log" / stored.name).read_bytes()
+
+
+@pytest.mark.parametrize("options", [{"case": "item"}, {"originator": "clerk"}], ids=str)
+def test_a_type_of_object_can_take_a_role_afterwards(tmp_path, options):
+    kg.build(shop(tmp_path), tmp_path / "first")
+    kg.build(tmp_path / "first", tmp_path / "again", **options)
+    kg.build(shop(tmp_path), tmp_path / "direct", **options)
+    assert graph_of(tmp_path / "again") == graph_of(tmp_path / "direct") != graph_of(tmp_path / "first")
+
+
+def test_objects_are_lifted_and_validated_alike_in_any_slices(tmp_path, monkeypatch):
+    kg.build(shop(tmp_path), tmp_path / "whole")
+    monkeypatch.setattr("kg.log.object_lifting.SLICE", 2)
+    assert kg.build(shop(tmp_path), tmp_path / "sliced").conforms
+    whole, sliced = (graph_of(tmp_path / name)[0].splitlines() for name in ("whole", "sliced"))
+    assert (whole == sliced, sorted(whole)) == (False, sorted(sliced))
+
+
+def test_the_stored_objects_open_in_pandas(tmp_path):
+    kg.build(shop(tmp_path), tmp_path)
+    ids, links, events = (
+        pd.read_parquet(tmp_path / "log" / f"{name}.parquet")
+        for name in ("object-ids", "event-links", "events-00000")
+    )
+    joined = links.join(ids, on="object").merge(events, on="sequence")
+    assert rows(joined[joined["id"] == "o2"], "activity", "qualifier") == [("Place order", "order")]
+
+
+def test_a_folder_with_objects_is_refused_in_partitions(tmp_path):
+    kg.build(shop(tmp_path), tmp_path / "first")
+    with pytest.raises(kg.InputError, match="objects cannot be built in partitions"):
+        kg.build(tmp_path / "first", workers=1)
