@@ -52,6 +52,11 @@ def read(file: File, row_groups: range, first_line: int) -> Raw:
     return dataclasses.replace(raw, columns=partition | raw.columns)
 
 
+def column_names(file: File) -> list[str]:
+    with _opened(file) as parquet:
+        return list(parquet.schema_arrow.names)
+
+
 def _with_far_times(file: File, parquet: pq.ParquetFile, row_groups: range) -> pa.Table:
     """The rows. Arrow reads Spark's INT96 times as nanoseconds, in which the year 9999 wraps round to 1816.
 

@@ -18,7 +18,12 @@ from kg.sources.built import Built
 from kg.sources.delimited import Delimited
 from kg.sources.excel import Workbook
 from kg.sources.jsonl import JsonLines
+from kg.sources.ocel.in_bundle import OcelBundle
+from kg.sources.ocel.in_frames import OcelFrame, OcelObject
 from kg.sources.ocel.in_json import OcelJson
+from kg.sources.ocel.in_sqlite import OcelDatabase
+from kg.sources.ocel.in_table import OcelTable
+from kg.sources.ocel.in_xml import OcelXml
 from kg.sources.options import SourceOptions
 from kg.sources.parquet import Parquet
 from kg.sources.protocol import Source
@@ -33,11 +38,17 @@ if TYPE_CHECKING:
 
 # Of two that match equally well, the earlier wins.
 SOURCES: tuple[type[Source], ...] = (
-    OcelJson,
+    OcelObject,
+    OcelFrame,
     InTable,
     AtEndpoint,
     Built,
     RdfFiles,
+    OcelDatabase,
+    OcelBundle,
+    OcelJson,
+    OcelXml,
+    OcelTable,
     Parquet,
     Workbook,
     Xes,
@@ -84,7 +95,7 @@ def _source(given: object) -> Source:
 
 
 def _no_log(given: object) -> InputError:
-    return InputError(f"A log is a path, several paths or a DataFrame, not {given!r:.80}.")
+    return InputError(f"A log is a path, several paths, a DataFrame or pm4py's OCEL, not {given!r:.80}.")
 
 
 def _with_files(items: Sequence[Any]) -> Iterator[object]:

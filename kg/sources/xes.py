@@ -5,8 +5,6 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Iterator
-from xml.parsers import expat
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +13,11 @@ import pyarrow.compute as pc
 from kg import arrays, limits, progress
 from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
-from kg.files import BLOCK, File, Span
+from kg.files import File
 from kg.sources.in_file import InFile
 from kg.sources.protocol import Piece, Request
 from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Raw, column_names, spread
-from kg.sources.table import positional
+from kg.sources.xml_document import XmlDocument, plainly
 
 _NUMBER = r"-?(\d+\.?\d*|\.\d+)([eE][+-]?\d\d?\d?)?|-?(INF|inf|Infinity)"
 _NAMES = r"(case:)?(concept|org|lifecycle|identity|time):.*"  # the standard's keys that hold no quantities
@@ -32,8 +30,7 @@ class Xes(InFile):
     signature = rb"\s*<(\?xml|!|html|log\b)"
 
     def pieces(self, request: Request) -> list[Piece]:
-        is_told = request.options.encoding or "encoding" in request.earlier  # else the file declares its own
-        return [functools.partial(read, self.file, request.encoding(self.file) if is_told else None)]
+        return [functools.partial(read, self.file, self.told_encoding(request))]
 
 
 def read(file: File, encoding: str | None) -> Raw:
@@ -116,10 +113,8 @@ class _Elements:
 class _Parser:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.file = file
-        self.encoding = encoding
-        self.expat = expat.ParserCreate("utf-8" if encoding else None, intern=None)
-        self.expat.ordered_attributes = True
-        self.expat.StartDoctypeDeclHandler = self._check_doctype
+        self.document = XmlDocument(file, encoding, "XES")
+        self.document.expat.ordered_attributes = True
         self.classifiers: dict[str, str] = {}
 
     def parse(self, advance: progress.Advance) -> _Elements:
@@ -130,7 +125,7 @@ class _Parser:
         closed_before: list[int] = []
         landmarks: list[int] = []
         lines: list[int] = []
-        parser, batches, depths, seen, depth, fed = self.expat, [], [], 0, 0, 0
+        parser, batches, depths, seen, depth = self.document.expat, [], [], 0, 0
 
         def start(tag: str, attributes: list[str]) -> None:  # runs millions of times
             match attributes:
@@ -146,15 +141,12 @@ class _Parser:
             closed_before.append(len(closed))
 
         parser.StartElementHandler, parser.EndElementHandler = start, closed.append
-        for block in self._blocks(advance):
+        for block in self.document.blocks(advance):
             try:
-                self._feed(block)
+                self.document.feed(block)
             finally:  # that it is no XES at all is the better explanation of any fault
                 if not seen and tags and (tags[0].rpartition(":")[2] != "log" or landmarks[:1] != [0]):
-                    raise self._not_xes(f"<{tags[0]}>")
-            fed += len(block)
-            if fed - parser.CurrentByteIndex > 6 * limits.FIELD_BYTES:  # &quot; takes six bytes
-                raise limits.field_too_long(self.file.name, parser.CurrentLineNumber)
+                    raise self.document.no_log(f"<{tags[0]}>")
             count = len(tags)
             depths.append(depth + np.arange(count) - np.fromiter(closed_before, np.int64, count))
             for deep in np.flatnonzero(depths[-1] > limits.NESTING):
@@ -170,53 +162,12 @@ class _Parser:
         depth_of = np.concatenate(depths, dtype=np.int8, casting="unsafe")
         return _Elements(tag, key, value, depth_of, np.array(landmarks), np.array(lines), self.classifiers)
 
-    def _blocks(self, advance: progress.Advance) -> Iterator[bytes]:
-        """The document, and then an empty block to end it."""
-        if self.encoding:
-            data = Span(self.file, self.encoding).utf8()
-            yield from (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
-        else:
-            yield from self.file.blocks(advance)
-        yield b""
-
-    def _feed(self, block: bytes) -> None:
-        try:
-            self.expat.Parse(block, not block)
-        except InputError:
-            raise
-        except expat.ExpatError as error:
-            raise InputError(
-                f"{self.file.name}, line {error.lineno}: this is not well-formed XES "
-                f"({expat.ErrorString(error.code)}). Export the log again, or pass --encoding if the file "
-                "declares the wrong one."
-            ) from None
-        except (LookupError, ValueError):  # pyexpat reads only UTF-8, UTF-16 and single-byte encodings
-            raise InputError(
-                f"{self.file.name}, line 1: the XML parser lacks the declared encoding. "
-                "Name it with --encoding."
-            ) from None
-
     def _unusual(self, pairs: list[str], tag: str) -> tuple[str, str]:
         """The key and value of an element that has more, fewer or other XML attributes than those."""
         attributes = dict(zip(pairs[::2], pairs[1::2], strict=True))
         if tag.endswith("classifier") and attributes.get("scope", "event") == "event":
             self.classifiers[attributes.get("name", "")] = attributes.get("keys", "")
         return attributes.get("key", ""), attributes.get("value", "")
-
-    def _check_doctype(self, name: str, system: str | None, public: str | None, subset: bool) -> None:
-        if name.lower() == "html":
-            raise self._not_xes("a web page")
-        if system or subset:
-            raise InputError(
-                f"{self.file.name}, line {self.expat.CurrentLineNumber}: a DOCTYPE can define entities that "
-                "exhaust memory or read other files, and XES needs none. Remove it."
-            )
-
-    def _not_xes(self, found: str) -> InputError:
-        return InputError(
-            f"{self.file.name} is not an XES log: it holds {found} in place of <log>. "
-            "Download or export the log itself."
-        )
 
 
 def _text(values: list[str]) -> pa.StringArray:
@@ -242,7 +193,11 @@ def _attributes(
         path[level] = paths.extended(path[above], keys[level], key_names)  # a list's <values> has no key
 
     cells = np.flatnonzero((path > 0) & elements.has_value)
-    values = _plainly(elements, cells)
+    is_number, is_boolean = (
+        elements.named("int", "float", among=cells),
+        elements.named("boolean", among=cells),
+    )
+    values = plainly(elements.value.take(cells), is_number=is_number, is_boolean=is_boolean)
     if values.null_count:
         cells, values = cells[arrays.present(values)], values.drop_null()
     names, path = [prefix + name for name in paths.names], path[cells]
@@ -274,27 +229,6 @@ def _words_among_numbers(values: pa.StringArray, is_number: Mask, names: list[st
     is_code[is_word] = arrays.matches(values.filter(is_word), r"\w*\d\w*")
     is_word &= ~of_keys_with(is_code)[path]
     return is_word
-
-
-def _plainly(elements: _Elements, cells: Ints) -> pa.StringArray:
-    """These attributes' values, respelt where only the tag shows their type. NaN is pm4py's gap, so null."""
-
-    def numbers(text: pa.StringArray) -> pa.StringArray:
-        text = pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"^(?:\+|(-))?0*(\d|I)", r"\1\2")
-        text = pc.replace_substring_regex(text, r"^(-?\d+),(\d+)$", r"\1.\2")  # by the exporter's locale
-        text = pc.replace_substring_regex(positional(text), r"^(-?\d+[eE])(\d+)$", r"\1+\2")
-        return arrays.only(text, ~arrays.matches(text, "(?i)(nan)?"))
-
-    def booleans(text: pa.StringArray) -> pa.StringArray:
-        return pc.replace_substring_regex(pc.replace_substring_regex(text, "^1$", "true"), "^0$", "false")
-
-    values = elements.value.take(cells)
-    for tags, respell in ((("int", "float"), numbers), (("boolean",), booleans)):
-        if (typed := elements.named(*tags, among=cells)).any():
-            mask = pa.array(typed)
-            respelt = arrays.recoded(values.filter(mask), respell).dictionary_decode()
-            values = pc.replace_with_mask(values, mask, respelt)
-    return values
 
 
 def _trace_names(given: Column | None, count: int) -> tuple[Column, int]:

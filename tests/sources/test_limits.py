@@ -68,6 +68,16 @@ FILES = {
     "giant.xes": (lambda: xes([step("x" * 40 * MB)]), "line 3: a value is longer"),
     "keys.jsonl": (lambda: many_keys(50_000), "2,000 columns or keys"),
     "sparse.jsonl": (lambda: many_keys(1900) + "{}\n" * 300_000, "empty cells"),
+    "entities.xmlocel": (laughs, "DOCTYPE"),
+    "deep.xmlocel": (lambda: "<log><events>\n" + "<event>" * MB, "line 2: values are nested deeper"),
+    "deep.jsonocel": (lambda: '{"events":\n' + "[" * MB, "line 2: values are nested deeper"),
+    "bomb.jsonocel.gz": (lambda: bomb(b'{"events": [{"id": "', b"x"), "unpacks to more than"),
+    "bomb.sqlite.gz": (lambda: bomb(b"SQLite format 3\0", b" "), "unpacks to more than"),
+    "bomb.ocel.zip": (
+        lambda: zipped({"ocel-meta.json": "{}", "a.csv": b" " * 40 * MB}),
+        "unpacks to more than",
+    ),
+    "giant.jsonocel": (lambda: f'{{"objects": [{{"id": "{"x" * 3 * MB}"}}]}}', "a value is longer"),
     "blank.csv": (lambda: "case,activity" + ",x" * 1900 + "\n" * MB, "empty cells"),
 }
 

@@ -16,7 +16,7 @@ from kg.errors import InputError
 from kg.files import File
 from kg.sources.ocel.json_members import Members, members
 from kg.sources.ocel.json_values import as_names, attributes, decode, field, named_values, names, nested
-from kg.sources.ocel.parts import ACTIVITY, TIMESTAMP, OcelParts
+from kg.sources.ocel.parts import ACTIVITY, CHANGED, OBJECT_ID, OBJECT_TYPE, QUALIFIER, TIMESTAMP, OcelParts
 from kg.sources.ocel.source import OcelFile, ascii_head
 from kg.sources.protocol import Request
 from kg.sources.raw import BadRow
@@ -128,7 +128,7 @@ def _objects(parts: OcelParts, _: list[Any], objects: list[Any], lines: Ints) ->
     ids, types = _identified(names(objects, "id")), names(objects, "type")
     parts.add("objects", object=ids, type=types)
     owners, since, cells = _listed_attributes(parts.file, objects)
-    parts.add("values", object=ids.take(owners), type=types.take(owners), since=since, **cells)
+    parts.add("values", object=ids.take(owners), since=since, **cells)
     links, owners = nested(objects, "relationships")
     parts.add(
         "links", source=ids.take(owners), target=names(links, "objectId"), qualifier=names(links, "qualifier")
@@ -149,10 +149,8 @@ def _events_1(parts: OcelParts, keys: list[Any], events: list[Any], lines: Ints)
     owners, cells = attributes(parts.file, field(events, "ocel:vmap"))
     parts.add("cells", row=rows[owners], **cells)
     links, owners = nested(events, "ocel:typedOmap")
-    qualified = pa.table({"row": rows[owners], "object": names(links, "ocel:oid")})
-    parts.add(
-        "of_events", row=rows[owners], object=qualified["object"], qualifier=names(links, "ocel:qualifier")
-    )
+    qualified = pa.table({"row": rows[owners], "object": names(links, OBJECT_ID)})
+    parts.add("of_events", row=rows[owners], object=qualified["object"], qualifier=names(links, QUALIFIER))
     links, owners = nested(events, "ocel:omap")  # which repeats the qualified ones
     plain = pa.table({"row": rows[owners], "object": as_names(links)})
     plain = (
@@ -166,23 +164,23 @@ def _pairs(links: pa.Table) -> pa.Array:
 
 
 def _objects_1(parts: OcelParts, keys: list[Any], objects: list[Any], lines: Ints) -> None:
-    ids, types = _identified(_ids(keys, objects)), names(objects, "ocel:type")
+    ids, types = _identified(_ids(keys, objects)), names(objects, OBJECT_TYPE)
     parts.add("objects", object=ids, type=types)
     owners, cells = attributes(parts.file, field(objects, "ocel:ovmap"))
-    parts.add("values", object=ids.take(owners), type=types.take(owners), **cells)
+    parts.add("values", object=ids.take(owners), **cells)
     links, owners = nested(objects, "ocel:o2o")
     parts.add(
         "links",
         source=ids.take(owners),
-        target=names(links, "ocel:oid"),
-        qualifier=names(links, "ocel:qualifier"),
+        target=names(links, OBJECT_ID),
+        qualifier=names(links, QUALIFIER),
     )
 
 
 def _changes_1(parts: OcelParts, _: list[Any], changes: list[Any], lines: Ints) -> None:
-    changed = names(changes, "ocel:field")
+    changed = names(changes, CHANGED)
     at, cells = named_values(parts.file, changed, list(map(dict.get, changes, changed.to_pylist())))
-    about = {"object": "ocel:oid", "type": "ocel:type", "since": TIMESTAMP}
+    about = {"object": OBJECT_ID, "since": TIMESTAMP}
     parts.add("values", **{column: names(changes, key).take(at) for column, key in about.items()}, **cells)
 
 

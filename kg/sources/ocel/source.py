@@ -1,10 +1,12 @@
 """What the files of all OCEL encodings have in common."""
 
 import abc
+import contextlib
 import functools
 import re
 from typing import ClassVar
 
+from kg.errors import InputError
 from kg.files import File
 from kg.sources.in_file import InFile
 from kg.sources.ocel.parts import OcelParts
@@ -23,8 +25,10 @@ class OcelFile(InFile):
 
     @classmethod
     def match(cls, given: object) -> Match:
-        is_own = isinstance(given, File) and (given.suffix in cls.suffixes or cls.recognises(given))
-        return Match.CERTAIN if is_own else Match.NO
+        with contextlib.suppress(InputError):  # a damaged file is left to the source that its name suggests
+            if isinstance(given, File) and (given.suffix in cls.suffixes or cls.recognises(given)):
+                return Match.CERTAIN
+        return Match.NO
 
     @classmethod
     @abc.abstractmethod
