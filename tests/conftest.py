@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import kg
+from tests import shop
 from tests.public import LOGS, public
 from tests.support import DATA, ROOT, run
 
@@ -16,6 +17,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def box(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("box")
+    return kg.build(shop.boxes(folder / "log.json"), folder / "out")
 
 
 @pytest.fixture(scope="session")

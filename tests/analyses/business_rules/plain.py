@@ -88,10 +88,15 @@ def random_rule(template, draw):
         "attribute": {"scales": "paid", "constant": draw.choice(["fee", "risk"])}.get(template, text),
         "among": tuple(draw.sample(listed, min(len(listed), draw.randint(1, 2)))),
         "number": Decimal(draw.choice([3_600, 86_400] if TEMPLATES[template].kind == "time" else [1, 2])),
+        "involved": "item",
         "condition": Condition(tuple(terms), draw.choice(["and", "or"]) if len(terms) > 1 else "and"),
     }
     sentence = TEMPLATES[template].sentence
-    spelt_as = {"among": ["any", "all", "people", "known"], "number": ["times", "period", "factor"]}
+    spelt_as = {
+        "among": ["any", "all", "people", "known"],
+        "number": ["times", "period", "factor", "objects"],
+        "involved": ["objects"],
+    }
     used = (name for name in slots if any(f"{{{slot}}}" in sentence for slot in spelt_as.get(name, [name])))
     calendar = "{period}" in sentence and slots["number"] == 86_400 and draw.random() < 0.5
     return BusinessRule(template, calendar=calendar, **{name: slots[name] for name in used})
@@ -145,6 +150,9 @@ def _keeps(rule, before, event, after):
             return earlier.count(a) < rule.number
         case "as-often" if not after and {a, b} & {*everything}:
             return everything.count(a) == everything.count(b)
+        case "involves" | "involves-at-least" | "involves-at-most" if activity in rule.activities:
+            relation = {"involves": "=", "involves-at-least": ">=", "involves-at-most": "<="}[rule.template]
+            return RELATIONS[relation](event.get("items", 0), rule.number)
         case "timer" | "deadline" | "waiting-period" if activity == b:
             last = next((e for e in before[::-1] if e["activity"] in (a, b)), event)
             return _in_time(rule, last["timestamp"], event["timestamp"]) if last["activity"] == a else None

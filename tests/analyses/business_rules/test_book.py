@@ -13,7 +13,6 @@ from kg.analyses.business_rules import sample
 from kg.analyses.business_rules.book import Book
 from kg.analyses.business_rules.sentences import statement
 from kg.analyses.business_rules.templates import TEMPLATES
-from kg.analyses.registry import ANALYSES
 from kg.analyses.study import Study
 from kg.execution.sites import InMemory
 from kg.ingest.options import ReadOptions
@@ -27,7 +26,7 @@ DAY = 86_400
 
 
 def book_of(parts, tolerance=0.02):
-    return Book.of(Study(parts).run(ANALYSES[:1], BuildOptions()), tolerance)
+    return Book.of(Study(parts), BuildOptions(tolerance=tolerance))
 
 
 def learned(log, kinds=None, tolerance=0.02):

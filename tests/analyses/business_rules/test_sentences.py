@@ -16,7 +16,7 @@ from tests.support import DATA, ROOT
 @given(st.builds(random.Random, st.integers()))
 def test_a_statement_gives_its_rule_back(draw):
     for template in TEMPLATES.keys() - {"known"}:
-        rule = random_rule(template, draw)
+        rule = random_rule(template, draw).about(draw.choice(["", "Purchase Order"]))
         assert parse(statement(rule)) == rule
 
 

@@ -95,7 +95,9 @@ def written(tmp_path_factory):
     """A build with a written rule of each template, every one of which some case breaks."""
     folder, cases, draw = tmp_path_factory.mktemp("written"), random_cases(7, 8), random.Random(0)
     drawn = (
-        (random_rule(template, draw) for _ in range(200)) for template in TEMPLATES if template != "known"
+        (random_rule(template, draw) for _ in range(200))
+        for template in TEMPLATES
+        if template not in ("known", "involves-at-most")
     )
     rules = [next(rule for rule in some if breaches(rule, cases)) for some in drawn]
     quoted = ", ".join(str(ox.Literal(statement(rule))) for rule in rules)
