@@ -46,7 +46,7 @@ def _spelt(time):
 
 
 def orders(path, count=120, seed=0):
-    """An order is placed, confirmed, approved if it costs over 500, and paid. Its items are picked one by one."""
+    """An order is placed, confirmed, approved if it costs over 500, and paid. Then each item is picked."""
     draw, events, values, links = random.Random(seed), [], [], []
     for number in range(count):
         order, price, time = f"order-{number}", draw.randrange(10, 1000, 10), number * 20

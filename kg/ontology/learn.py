@@ -82,7 +82,9 @@ class Learner:
         _report_overruled(store, corrections)
 
         prefixes = {space.prefix: space.iri for space in (home.own, *map(home.namespace, _NAMESPACES))}
-        document = Document.of(store.constructed | set(self._header(home, totals, made_from)), prefixes)
+        document = Document.of(
+            store.constructed | set(self._header(home, totals, study.sample.unit, made_from)), prefixes
+        )
         return Learned(document, premises, corrections.notes)
 
     def _popularity(self, store: RuleStore, run: Terms, mined_cases: int) -> Nodes:
@@ -95,7 +97,9 @@ class Learner:
         about = {KG.popularityThreshold: literals([threshold]), KG.minimumCaseShare: literals([float(share)])}
         return Nodes(run, None, about)
 
-    def _header(self, home: Home, totals: Mapping[str, int], made_from: Any) -> Iterator[ox.Triple]:
+    def _header(
+        self, home: Home, totals: Mapping[str, int], unit: str, made_from: Any
+    ) -> Iterator[ox.Triple]:
         own = self.curation.entries, [rule.text for rule in self.own_rules]
         version = hashlib.sha256(repr((__version__, *made_from, *own)).encode()).hexdigest()[:16]
         title = f"The business logic of {readable(home.name)}"
@@ -104,7 +108,7 @@ class Learner:
             DCTERMS.title: ox.Literal(title),
             DCTERMS.description: ox.Literal(
                 f"The activities, business objects and roles of a process, learned by log2kg {__version__} "
-                f"from {totals['events']:,} events in {totals['cases']:,} cases."
+                f"from {totals['events']:,} events {'in' if unit == 'case' else 'of'} {totals['cases']:,} {unit}s."
             ),
             OWL.versionIRI: ox.NamedNode(f"{home.own.ontology}-{version}"),
         }

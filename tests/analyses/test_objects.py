@@ -66,7 +66,7 @@ def orders(tmp_path_factory):
     return kg.build(shop.orders(folder / "log.json"), folder / "out", originator="clerk")
 
 
-def test_a_type_that_only_takes_part_has_no_life(orders):
+def test_a_type_that_only_takes_part_has_no_life(orders, tmp_path):
     assert dict(rows(orders.query("object-types"), "type", "life")) == {
         "item": True,
         "order": True,
@@ -78,7 +78,8 @@ def test_a_type_that_only_takes_part_has_no_life(orders):
         == {"item", "order"}
     )
     assert "Taking part: clerk (4)" in orders.summary()
-    assert "The life of order" in (orders.path / "report.html").read_text("utf-8")
+    orders.save(tmp_path)
+    assert "The life of order" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_products_of_which_most_are_sold_once_still_only_take_part(tmp_path):

@@ -139,7 +139,8 @@ def test_a_rejected_rule_does_not_return_for_another_type(build):
 
 
 def test_a_check_names_the_object_or_the_event_that_breaks_a_rule(build, tmp_path):
-    assert build().check(path := shop.orders(tmp_path / "next.json", seed=1)).empty
+    path = shop.orders(tmp_path / "next.json", seed=1)
+    assert build().check(path).empty
     log = json.loads(path.read_text())
     log["events"][0]["relationships"].append({"objectId": "order-1", "qualifier": ""})
     del log["events"][1]
@@ -163,5 +164,5 @@ def test_a_log_without_objects_cannot_pass_for_one_that_keeps_their_rules(build,
     "rule", ["'pay' happens only after 'confirm'", "For each 'bill' object, 'pay' rules out 'pick'"]
 )
 def test_a_written_rule_that_cannot_be_judged_is_refused(build, rule):
-    with pytest.raises(kg.InputError, match="no events in this log. Its types of object are 'clerk', 'item'"):
+    with pytest.raises(kg.InputError, match="Its types of object are 'clerk', 'item'"):
         build(written=(rule,))

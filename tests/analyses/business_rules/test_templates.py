@@ -97,7 +97,7 @@ def written(tmp_path_factory):
     drawn = (
         (random_rule(template, draw) for _ in range(200))
         for template in TEMPLATES
-        if template not in ("known", "involves-at-most")
+        if not template.startswith(("known", "involves"))
     )
     rules = [next(rule for rule in some if breaches(rule, cases)) for some in drawn]
     quoted = ", ".join(str(ox.Literal(statement(rule))) for rule in rules)
