@@ -49,7 +49,7 @@ SHOP = {
         _object("ann", "clerk"),
         _object("bo", "clerk"),
         _object("idle", "clerk", links=[("ann", "")]),
-        _object("i1", "item", [("price", START, "7"), ("colour", START, "red"), ("colour", START, "blue")]),
+        _object("i1", "item", [("price", START, "7"), ("colour", START, "blue"), ("colour", START, "red")]),
         _object("i2", "item", [("price", "2024-03-04T08:00:00Z", "9")], [("lost", "replaces")]),
         _object(AWKWARD, "item", [("colour", START, AWKWARD)]),
         _object(

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import subprocess
 import sys
 
@@ -9,6 +11,7 @@ from kg.folder.export import export
 from kg.folder.folder import Folder
 from kg.folder.options import ExportOptions
 from kg.rdf.parsing import FORMATS
+from tests.log.shop import AWKWARD, shop
 from tests.public import public
 from tests.remote.moving import ROW_LIMIT, load
 from tests.remote.relay import relay
@@ -61,6 +64,13 @@ def rich(tmp_path_factory):
     return folder / "out"
 
 
+@pytest.fixture(scope="module")
+def with_objects(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    kg.build(shop(folder), folder / "out")
+    return folder / "out"
+
+
 def lifted(source, tmp_path, **options):
     kg.lift(source, tmp_path / "again.ttl", **options)
     return (tmp_path / "again.ttl").read_text("utf-8")
@@ -68,6 +78,11 @@ def lifted(source, tmp_path, **options):
 
 def events_of(folder):
     return (folder / "events.ttl").read_text("utf-8")
+
+
+def lines_of(turtle):
+    """RDF keeps no order among an attribute's values, and stores spell doubles in their own ways."""
+    return sorted(re.sub(r'"\S+"\^\^xsd:double', "", turtle).splitlines())
 
 
 def exported(folder, path):
@@ -174,6 +189,46 @@ def test_an_event_that_lacks_its_activity_or_case_is_a_bad_row(oxigraph, orders,
         with pytest.raises(kg.InputError, match="2 rows cannot be read"):
             lifted(source, tmp_path)
         assert lifted(source, tmp_path, skip_bad_rows=True).count("a kg:Event") == 58
+
+
+@pytest.mark.parametrize("suffix", [".nq", ".jsonld", ".rdf"])
+def test_an_export_gives_objects_back(with_objects, tmp_path, suffix):
+    kg.build(exported(with_objects, tmp_path / f"all{suffix}"), tmp_path / "again")
+    assert events_of(tmp_path / "again") == events_of(with_objects)
+
+
+def test_lifted_objects_are_read_back_in_any_order(tmp_path):
+    kg.lift(shop(tmp_path), tmp_path / "log.nt")
+    lines = (tmp_path / "log.nt").read_text("utf-8").splitlines(keepends=True)
+    (tmp_path / "log.nt").write_text("".join(sorted(lines * 2, reverse=True)), "utf-8")
+    assert lines_of(lifted(tmp_path / "log.nt", tmp_path)) == lines_of(lifted(shop(tmp_path), tmp_path))
+
+
+def test_objects_survive_a_store(store, with_objects, tmp_path, monkeypatch):
+    monkeypatch.setattr("kg.sources.rdf.fetch._NODES_AT_ONCE", 4)
+    load(with_objects, store.graph_store)
+    kg.build(store.query, tmp_path)
+    assert lines_of(events_of(tmp_path)) == lines_of(events_of(with_objects))
+
+
+def test_edited_objects_are_mined_as_they_now_stand(with_objects, tmp_path):
+    folder = shutil.copytree(with_objects, tmp_path / "out")
+    added = "entity:order.o2 kg:linksTo entity:clerk.bo, <urn:x:far> ; attribute:code 'x' ."
+    (folder / "events.ttl").write_text(events_of(folder) + added, "utf-8")
+    graph = kg.build(folder)
+    facts = "SELECT ?id ?code { ?o kg:objectId 'o2' ; kg:linksTo/kg:objectId ?id ; attribute:code ?code }"
+    assert set(rows(graph.query(facts))) == {("bo", "x"), ("urn:x:far", "x"), (AWKWARD, "x")}
+
+
+def test_the_objects_of_several_logs_are_never_mixed(oxigraph, with_objects, orders, tmp_path):
+    kg.lift(shop(tmp_path), tmp_path / "other.ttl", name="other")
+    other = (tmp_path / "other.ttl").read_text("utf-8").replace('"idle"', '"busy"').replace('"red"', '"tan"')
+    (dump := tmp_path / "all.ttl").write_text(other + events_of(with_objects) + events_of(orders()), "utf-8")
+    oxigraph.put(None, dump.read_bytes())
+    for source in (dump, oxigraph.query):
+        assert lifted(source, tmp_path, name="orders") == events_of(orders())
+        own = lifted(source, tmp_path, name="shop", attributes="zip")
+        assert own == lifted(with_objects, tmp_path, attributes="zip")
 
 
 def test_another_vocabulary_needs_a_select(tmp_path):

@@ -5,8 +5,9 @@ import os
 from kg import progress
 from kg.remote.options import TIMEOUT, is_url
 from kg.sources.protocol import Contents, Match, Request, Source
+from kg.sources.rdf.events import of_events
 from kg.sources.rdf.selection import Selection
-from kg.sources.rdf.statements import Statements, of_events
+from kg.sources.rdf.statements import Statements
 
 
 class AtEndpoint(Source):
@@ -36,10 +37,12 @@ class AtEndpoint(Source):
         with Connection(self._address, timeout=TIMEOUT) as connection:
             endpoint = Endpoint(connection, self._address)
             log = None if selection and not selection.is_of_a_log else find_log(endpoint, options.name)
+            home = log.home if log else None
             if selection:
                 with progress.step("Fetching the events"):
                     raw = selection.rows(ask_log(endpoint, log, selection.query), host)
             else:
                 statements = Statements(fetch_events(endpoint, log))
-                raw = of_events(statements, statements.events(str(self._address)), host)
-        return Contents.of(raw, home=log.home if log else None)
+                events = statements.events(str(self._address))
+                raw = of_events(statements, events, statements.objects(), home, host)
+        return Contents.of(raw, home=home)

@@ -7,14 +7,16 @@ import numpy as np
 import pyoxigraph as ox
 
 from kg import progress
+from kg.arrays import Ints
 from kg.files import File, digest, joint_digest
 from kg.rdf.homes import chosen_home, homes_of
 from kg.rdf.parsing import FORMATS, quads
 from kg.rdf.vocabulary import KG, Home
 from kg.sources.protocol import Contents, Match, Request, Source
 from kg.sources.raw import Raw
+from kg.sources.rdf.events import of_events
 from kg.sources.rdf.selection import Selection
-from kg.sources.rdf.statements import Statements, of_events
+from kg.sources.rdf.statements import Statements
 from kg.sparql import engine
 from kg.sparql.answer import as_text
 from kg.sparql.query import prefixes_of
@@ -47,17 +49,20 @@ class RdfFiles(Source):
     def _events(self, name: str | None) -> tuple[Raw, Home | None]:
         statements = Statements(self._quads())
         events = statements.events(self._where)
-        iris = statements.texts.take(events).to_pylist()
-        home, others = self._chosen(iris, name, "event")
-        of_this_log = np.array([not iri.startswith(others) for iri in iris])
-        return of_events(statements, events[of_this_log], self._where), home
+        home, others = self._chosen(statements.texts.take(events).to_pylist(), name, "event", "entity")
+
+        def of_this_log(nodes: Ints) -> Ints:
+            iris = statements.texts.take(nodes).to_pylist()
+            return nodes[np.array([not iri.startswith(others) for iri in iris], np.bool_)]
+
+        objects = of_this_log(statements.objects())
+        return of_events(statements, of_this_log(events), objects, home, self._where), home
 
     def _selected(self, selection: Selection, name: str | None) -> tuple[Raw, Home | None]:
-        in_case = ox.NamedNode(KG.case)
-        events = (as_text(quad.subject) for quad in self._quads() if quad.predicate == in_case)
-        home, others = self._chosen(
-            events if selection.is_of_a_log else (), name, "event", "case", "activity", "originator"
-        )
+        placing = {ox.NamedNode(KG.case), ox.NamedNode(KG.eventId)}
+        events = (as_text(quad.subject) for quad in self._quads() if quad.predicate in placing)
+        kinds = "event", "case", "activity", "originator", "entity", "value", "type"
+        home, others = self._chosen(events if selection.is_of_a_log else (), name, *kinds)
         store = ox.Store()
         for_this_log = (quad for quad in self._quads() if not as_text(quad.subject).startswith(others))
         store.bulk_extend(copy for quad in for_this_log for copy in {quad, ox.Quad(*quad.triple)})

@@ -10,24 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyoxigraph as ox
 
 from kg import arrays
 from kg.arrays import Column, Ints
 from kg.errors import InputError
-from kg.rdf.vocabulary import KG, RDF, RDFS, XSD
-from kg.sources.lifted import Typed, raw_events
+from kg.log.eventlog import Coded
+from kg.rdf.vocabulary import KG, RDF, XSD
+from kg.sources.lifted import Typed
 from kg.sources.raw import Raw, spread
 from kg.sparql.answer import Answer, as_text
-
-_ROLES = {
-    "activity": KG.activity,
-    "timestamp": KG.time,
-    "start_timestamp": KG.startTime,
-    "originator": KG.originator,
-    "lifecycle": KG.lifecycle,
-}
 
 
 class Statements:
@@ -42,17 +34,38 @@ class Statements:
         self.of: dict[str, pd.DataFrame] = collections.defaultdict(lambda: triples[:0])
         for _, alike in triples.groupby("predicate"):
             self.of[self._terms[alike["predicate"].iloc[0]].value] = alike.drop_duplicates()
+        # The log's own properties: those of links, and the others.
+        self.qualified = sorted(set(self.spelt(self.of[KG.qualifier]["subject"]).to_pylist()))
+        own = self.of.keys() - {RDF.type, *self.qualified}
+        self.attributes = sorted(predicate for predicate in own if not predicate.startswith(KG.iri))
+
+    def stated(self, predicate: str) -> Ints:
+        """For each term, its value of the property; -1 where it has none."""
+        values = np.full(len(self._terms), -1)
+        values[self.of[predicate]["subject"]] = self.of[predicate]["object"]
+        return values
 
     def value(self, predicate: str) -> Ints:
         """For each term, its value of the property; itself where it has none."""
-        values = np.arange(len(self._terms))
-        values[self.of[predicate]["subject"]] = self.of[predicate]["object"]
-        return values
+        values = self.stated(predicate)
+        return np.where(values < 0, np.arange(len(values)), values)
+
+    def spelt(self, terms: Any) -> pa.DictionaryArray:
+        """Null for -1. The dictionary is sorted, so that it owes nothing to the order of the triples."""
+        distinct, places = np.unique(np.asarray(terms, np.int64), return_inverse=True)
+        return Coded.of(self.texts.take(arrays.codes(distinct))).text.take(places)
+
+    def datatype(self, terms: "pd.Series[int]") -> str | None:
+        return _datatype(self._terms[number] for number in terms.unique())
+
+    def objects(self) -> Ints:
+        return np.union1d(self.of[KG.objectId]["subject"], self.of[KG.objectType]["subject"])
 
     def events(self, where: str) -> Ints:
         types = self.of[RDF.type]
         typed = types["subject"][types["object"] == self._numbers.get(ox.NamedNode(KG.Event))]
-        if not len(events := np.union1d(typed, self.of[KG.case]["subject"])):
+        placed = np.union1d(self.of[KG.case]["subject"], self.of[KG.eventId]["subject"])
+        if not len(events := np.union1d(typed, placed)):
             raise InputError(
                 f"{where} has no events in log2kg's vocabulary. For another vocabulary, pass --select with "
                 "a query that gives ?case ?activity ?timestamp ?originator."
@@ -70,28 +83,8 @@ class Statements:
         if (values := self.column(subjects, predicate)) is None:
             return None
         triples = self.of[predicate]
-        objects = triples["object"][triples["subject"].isin(subjects)].unique()
         name = _text(self._terms[self.value(KG.columnName)[triples["predicate"].iloc[0]]])
-        return Typed(name, values, _datatype(self._terms[number] for number in objects))
-
-
-def of_events(statements: Statements, events: Ints, where: str) -> Raw:
-    """A row for each of these events, in log2kg's vocabulary."""
-    case, position = statements.value(KG.case), statements.value(KG.position)
-    rank = _natural_ranks(statements.texts)  # of two traces with one id, the later has the longer IRI
-    events = events[np.lexsort((rank[events], rank[position[events]], rank[case[events]]))]
-    traces, cases = pd.factorize(case[events])
-
-    attributes = []
-    for predicate in sorted(p for p in statements.of if p != RDF.type and not p.startswith(KG.iri)):
-        if of_event := statements.attribute(events, predicate):
-            attributes.append(of_event)
-        if of_case := statements.attribute(cases, predicate):
-            attributes.append(of_case.of_traces(traces))
-    labels = statements.value(RDFS.label)
-    roles = {role: statements.column(events, predicate, labels) for role, predicate in _ROLES.items()}
-    roles["case"] = statements.column(events, KG.case, statements.value(KG.caseId))
-    return raw_events(f"the table of events from {where}", traces, roles, attributes)
+        return Typed(name, values, self.datatype(triples["object"][triples["subject"].isin(subjects)]))
 
 
 def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Raw:
@@ -104,12 +97,6 @@ def of_answer(answer: Answer, title: str, *, is_ordered: bool) -> Raw:
     datatypes = {name: kind for name, column in terms.items() if (kind := _datatype(filter(None, column)))}
     lines = np.arange(1, len(table) + 1)
     return Raw(file=title, columns=columns, lines=lines, datatypes=datatypes, is_ordered=is_ordered)
-
-
-def _natural_ranks(texts: pa.StringArray) -> Ints:
-    """Shorter texts first, which puts numbers in their order."""
-    table = pa.table({"length": pc.binary_length(texts), "text": texts})
-    return np.argsort(arrays.numpy(pc.sort_indices(table, [("length", "ascending"), ("text", "ascending")])))
 
 
 def _text(term: Any) -> str:
