@@ -90,10 +90,15 @@ class Graph:
         copy(self._folder, Path(folder))
 
     def export(self, file: PathLike, **options: Any) -> "Exported":
-        """Write the graph as one RDF file. The options are those of `kg export`."""
-        from kg.folder.export import export
+        """Write the graph as one RDF file, or its log as OCEL. The options are those of `kg export`."""
+        from kg.folder.export import export, format_of
 
-        return export(self._folder, Path(file), ExportOptions.from_keywords(options))
+        path, settings = Path(file), ExportOptions.from_keywords(options)
+        if format_of(path, settings) != "ocel":
+            return export(self._folder, path, settings)
+        from kg.jobs import ocel
+
+        return ocel.export(self._folder, path)
 
     def load(self, url: str, **options: Any) -> "Loaded":
         """Upload the graph to a Graph Store Protocol address. The options are those of `kg load`."""

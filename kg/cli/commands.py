@@ -13,7 +13,7 @@ from kg.folder.options import ExportOptions
 from kg.ingest.options import ReadOptions
 from kg.jobs.options import BuildOptions, CheckOptions, LiftOptions
 from kg.remote.options import LoadOptions, is_url
-from kg.text import counted, printable
+from kg.text import printable
 from kg.web.serve.options import ServeOptions
 
 _FOLDER = click.argument("folder", metavar="DIR", type=PATH)
@@ -104,21 +104,20 @@ def load(folder: Path, url: str, **options: Any) -> None:
 
 @click.command()
 @_FOLDER
-@output_flag("FILE", "A .ttl, .nt, .nq, .trig, .jsonld, .rdf or .owl file, or that and .gz.")
+@output_flag(
+    "FILE", "A .ttl, .nt, .nq, .trig, .jsonld, .rdf, .owl, .jsonocel or .json file, or that and .gz."
+)
 @flags(ExportOptions)
 def export(folder: Path, output: Path, **options: Any) -> None:
     """Write a build's graph as one file.
 
     N-Quads, TriG and JSON-LD have a named graph for each layer. A .owl file is one OWL 2 DL document, for
-    Protégé or a reasoner, with only the first cases.
+    Protégé or a reasoner, with only the first cases. A .jsonocel or .json file is OCEL 2.0: the events and
+    objects, with each case as an object.
     """
     exported = kg.open(folder).export(output, **options)
-    if exported.cases is not None:
-        click.echo(
-            f"The document holds {counted(exported.cases, 'case')} and no figures per originator. "
-            "--cases N sets the number, and a .rdf file holds the whole graph.",
-            err=True,
-        )
+    if exported.note:
+        click.echo(exported.note, err=True)
     click.echo(printable(str(exported)))
 
 

@@ -19,7 +19,10 @@ _TYPE = ox.NamedNode(RDF.type)
 
 
 def bundle(files: Sequence[Path], *, cases: int = CASES) -> Document:
-    """The files' triples, with only their first so many cases and without the figures per originator."""
+    """The files' triples, with only their first so many cases and without the figures per originator.
+
+    An event without a case counts as one. Of the objects it has those that its events concern.
+    """
     triples: set[ox.Triple] = set()
     declared = subjects(RDF.type, OWL.Class)
     for triple in _chosen(files, cases):
@@ -53,16 +56,18 @@ def _results_about(*classes: str) -> set[Any]:
 
 def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
     """A node's triples may stand anywhere, so they are held until one shows that it is to be left out."""
-    in_case, a_case = ox.NamedNode(KG.case), ox.NamedNode(KG.Case)
+    in_case, a_case, event_id = ox.NamedNode(KG.case), ox.NamedNode(KG.Case), ox.NamedNode(KG.eventId)
+    object_id, value_of = ox.NamedNode(KG.objectId), ox.NamedNode(KG.valueOf)
     bulk = _results_about(KG.Originator, KG.Event)
     cases: set[Any] = set()
     held: dict[Any, list[ox.Triple] | None] = {}
+    owners: dict[Any, Any] = {}  # of each value its object, and of each object itself
     for quad in itertools.chain.from_iterable(map(quads, files)):
         if (triples := held.setdefault(subject := quad.subject, [])) is None:
             continue
         triples.append(quad.triple)
         predicate, value = quad.predicate, quad.object
-        if predicate == in_case or (predicate == _TYPE and value == a_case):
+        if predicate in (in_case, event_id) or (predicate == _TYPE and value == a_case):
             case = value if predicate == in_case else subject
             if len(cases) < most:
                 cases.add(case)
@@ -70,4 +75,12 @@ def _chosen(files: Sequence[Path], most: int) -> Iterator[ox.Triple]:
                 held[subject] = None
         elif predicate == _TYPE and value in bulk:
             held[subject] = None
-    return itertools.chain.from_iterable(filter(None, held.values()))
+        elif predicate in (object_id, value_of):
+            held[subject], owners[subject] = None, value if predicate == value_of else subject
+    chosen = [*itertools.chain.from_iterable(filter(None, held.values()))]
+    wanted = {triple.object for triple in chosen if triple.predicate.value == KG.concerns} & owners.keys()
+    yield from chosen
+    # Objects stand before the events that tell which are wanted, so they take a second reading.
+    for quad in itertools.chain.from_iterable(map(quads, files if wanted else ())):
+        if owners.get(quad.subject) in wanted and (quad.object in wanted or quad.object not in owners):
+            yield quad.triple

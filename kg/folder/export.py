@@ -22,7 +22,7 @@ from kg.rdf.parsing import FORMAT_NAMES
 from kg.rdf.vocabulary import KG, PREFIXES, RDF
 from kg.text import counted
 
-_BY_SUFFIX = FORMAT_NAMES | {".owl": "owl"}
+_BY_SUFFIX = FORMAT_NAMES | {".owl": "owl", ".jsonocel": "ocel", ".json": "ocel"}
 _BATCH_BYTES = 1 << 20
 
 _Batches = Iterable[tuple[str, Batch]]  # each with the IRI of its graph
@@ -33,19 +33,30 @@ class Exported:
     path: Path
     triples: int
     cases: int | None = None  # in an OWL document, which holds only the first ones
+    events: int | None = None  # in OCEL, which has these and objects in place of triples
+    objects: int = 0
+    note: str = ""  # what the file lacks
 
     def __str__(self) -> str:
-        return f"Wrote {counted(self.triples, 'triple')} to {self.path}."
+        if self.events is None:
+            return f"Wrote {counted(self.triples, 'triple')} to {self.path}."
+        return f"Wrote {counted(self.events, 'event')} and {counted(self.objects, 'object')} to {self.path}."
 
 
-def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
-    """Write the whole graph with its description, or else an OWL document with the first cases."""
+def format_of(path: Path, options: ExportOptions) -> str:
     if (format := options.format or _BY_SUFFIX.get(suffix_of(path))) is None:
         raise InputError(
             f"{path}: the output's name must end in one of {', '.join(_BY_SUFFIX)}, or in that and .gz. "
             "For another name, pass --format."
         )
-    if format == "owl" or options.cases is not None:
+    if options.cases is not None and format not in ("owl", "rdfxml", "turtle"):
+        raise InputError("--cases makes an OWL document, in RDF/XML or Turtle. Name a .owl or .ttl file.")
+    return format
+
+
+def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
+    """Write the whole graph as RDF with its description, or else an OWL document with the first cases."""
+    if (format := format_of(path, options)) == "owl" or options.cases is not None:
         return _export_document(folder, path, format, CASES if options.cases is None else options.cases)
 
     home, layers = folder.manifest.home, Layers.of(folder)
@@ -64,15 +75,18 @@ def export(folder: Folder, path: Path, options: ExportOptions) -> Exported:
 
 
 def _export_document(folder: Folder, path: Path, format: str, cases: int) -> Exported:
-    if format not in ("owl", "rdfxml", "turtle"):
-        raise InputError("--cases makes an OWL document, in RDF/XML or Turtle. Name a .owl or .ttl file.")
     with progress.step("Exporting"):
         document = bundle(folder.graph_files, cases=cases)
         with replacing(path) as file:
             file.write(document.turtle() if format == "turtle" else document.rdf_xml())
     is_a_case = (ox.NamedNode(RDF.type), ox.NamedNode(KG.Case))
     held = sum((triple.predicate, triple.object) == is_a_case for triple in document.triples)
-    return Exported(path, len(document.triples), held)
+    loose = sum(triple.predicate.value == KG.eventId for triple in document.triples)
+    note = (
+        f"The document holds {counted(loose, 'event') if loose else counted(held, 'case')} and no figures "
+        "per originator. --cases N sets the number, and a .rdf file holds the whole graph."
+    )
+    return Exported(path, len(document.triples), held + loose, note=note)
 
 
 def _write(batches: _Batches, format: str, file: Any) -> None:

@@ -46,7 +46,7 @@ class ObjectLifting:
         yield Nodes(own.at(known), KG.Object, about)
         yield Nodes(own.at(missing), KG.MissingObject, {KG.objectId: ids.at(missing)})
         for whole in self.objects.histories:
-            if len((history := _between(whole, numbers[0], numbers[-1])).objects):
+            if len((history := between(whole, numbers[0], numbers[-1])).objects):
                 yield from self._values(history, own.at(history.objects - numbers[0]))
         rows, links = self.objects.links.of_sources(numbers)
         yield from self._between.tables(links, own.at(rows), self._targets(links))
@@ -98,7 +98,7 @@ class ObjectLifting:
         yield Nodes(subjects, KG.ObjectValue, about)
 
 
-def _between(history: History, first: int, last: int) -> History:
+def between(history: History, first: int, last: int) -> History:
     """That of some objects."""
     rows = slice(*np.searchsorted(history.objects, np.array([first, last + 1], history.objects.dtype)))
     attribute = dataclasses.replace(history.attribute, values=history.attribute.values[rows])
