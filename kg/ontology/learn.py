@@ -108,7 +108,8 @@ class Learner:
             DCTERMS.title: ox.Literal(title),
             DCTERMS.description: ox.Literal(
                 f"The activities, business objects and roles of a process, learned by log2kg {__version__} "
-                f"from {totals['events']:,} events {'in' if unit == 'case' else 'of'} {totals['cases']:,} {unit}s."
+                f"from {totals['events']:,} events {'in' if unit == 'case' else 'of'} "
+                f"{totals['cases']:,} {unit}s."
             ),
             OWL.versionIRI: ox.NamedNode(f"{home.own.ontology}-{version}"),
         }
