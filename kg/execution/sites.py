@@ -63,7 +63,7 @@ class Site(Protocol):
 
 @dataclasses.dataclass(frozen=True)
 class InProcess:
-    slice: int | None = SLICE
+    slice: int | None = 2 * SLICE  # with no worker's limit to keep, larger parts share the cost of a step
     scratch = unpacking = None
 
     def piece_size(self, files: Sequence[Path]) -> None:
