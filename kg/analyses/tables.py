@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kg import arrays
 from kg.analyses.tally import Tally
@@ -70,9 +71,12 @@ class PersonCode(Code):
         return arrays.codes(pseudonyms.codes[arrays.numpy(values, -1)])
 
 
+@dataclasses.dataclass(frozen=True)
 class CaseId(Value):
-    def hidden(self, values: pa.Array, pseudonyms: Pseudonyms) -> pa.Array:
-        return pseudonyms.in_case_ids(values)
+    """The id of a trace, which may be a case's or an object's."""
+
+    # The column with each one's type of object, null for a case. None if they are the traces that were mined.
+    of_type: str | None = dataclasses.field(default=None, kw_only=True)
 
 
 class EventKey(Value):
@@ -123,6 +127,11 @@ class Rows:
     def under(self, pseudonyms: Pseudonyms) -> "Rows":
         """Rows that were in the order of the real names are sorted again, or that would give them away."""
         data = self._each(lambda kind, values: kind.hidden(values, pseudonyms))
+        for name, kind in self.table.columns.items():
+            if isinstance(kind, CaseId):
+                types = arrays.whole(data[kind.of_type]) if kind.of_type else None
+                if not (ids := pseudonyms.in_trace_ids(real := arrays.whole(data[name]), types)).equals(real):
+                    data = data.set_column(data.column_names.index(name), name, ids).take(self._by_id(ids))
         people = [name for name, kind in self.table.key.items() if isinstance(kind, PersonCode)]
         return Rows(self.table, data.sort_by([(name, "ascending") for name in people]) if people else data)
 
@@ -142,6 +151,16 @@ class Rows:
         if any(kind.predicate for kind in table.key.values()):
             return Nodes(iris(lifting.home.namespace(table.name), *key), table.type, properties)
         return Nodes(key[0] if key else lifting.run.at([0] * bool(properties)), table.type, properties)
+
+    def _by_id(self, ids: pa.Array) -> pa.Array:
+        """The order of these ids, among adjacent rows that share their score and the rest of their key."""
+        ranks = [
+            arrays.numpy(arrays.encoded(self.data[name]).indices, -1)
+            for name, kind in self.table.columns.items()
+            if type(kind) is Value and (name in self.table.key or pa.types.is_floating(self.data[name].type))
+        ]
+        keys = pa.table({"run": np.cumsum(arrays.changes(np.zeros(len(ids), np.int8), *ranks)), "id": ids})
+        return pc.sort_indices(keys, [("run", "ascending"), ("id", "ascending")])
 
     def _each(self, change: Callable[[Value, pa.Array], pa.Array]) -> pa.Table:
         kinds = self.table.columns

@@ -25,11 +25,13 @@ from kg.log.further import as_in_build, policy_of_published
 from kg.log.hashes import fingerprint
 from kg.log.lifting import Lifting
 from kg.log.mentions import Mentions
-from kg.log.pseudonyms import Pseudonyms, are_pseudonyms
+from kg.log.object_pseudonyms import Wishes
+from kg.log.pseudonyms import Pseudonyms, is_published
 from kg.ontology.labels.lexicon import look_up
 from kg.rdf.vocabulary import DEFAULT_BASE, Home
 from kg.sources.built import Built
 from kg.sources.protocol import Source
+from kg.sources.raw_objects import EVENT_ID
 from kg.sources.rdf.selection import NothingSelectedError, Selection
 from kg.sources.registry import Given, classify, default_name
 from kg.text import counted
@@ -61,18 +63,18 @@ class Intake:
             mapping = dataclasses.replace(mapping, formats={sources[0].format: select})
         elif first:
             mapping = first.then(mapping, options)
-        if len(account.people) and are_pseudonyms(account.people):
+        if is_published(log.first, account.people):
             mapping = dataclasses.replace(mapping, pseudonym_key=mapping.pseudonym_key or "")
             if not (mapping.published or options.pseudonymize):
                 mapping = dataclasses.replace(mapping, published=dataclasses.asdict(policy_of_published(log)))
         if not options.pseudonymize:
             return cls(log, account, mapping, Lifting(home, log.first), None)
 
-        asked = _asked(options, ingested.mapping)
-        pseudonyms = Pseudonyms.of(log, _mentions(account.people), asked=asked, earlier=mapping.policy)
+        wishes = _wishes(options, ingested.mapping, of_objects := _names_in(log.first))
+        pseudonyms = Pseudonyms.of(log, _mentions(account.people), wishes=wishes, earlier=mapping.policy)
         labels = log.first.activity.names.to_pylist()
-        account = account.under(pseudonyms, headings=ingested.mapping.headings, labels=labels)
-        if pseudonyms.policy.labels:
+        account = account.under(pseudonyms, headings=[*ingested.mapping.headings, *of_objects], labels=labels)
+        if pseudonyms.policy.labels or (pseudonyms.policy.headings and pseudonyms.objects):
             log, _ = log.replace(
                 lambda part: ([pseudonyms.in_labels(part)], None), "Replacing names in labels"
             )
@@ -92,7 +94,7 @@ class Intake:
 def further_log(folder: Folder, given: Given, options: ReadOptions, site: Site) -> Parts[EventLog]:
     """Read by the build's mapping wherever the options are silent.
 
-    Under pseudonyms it has the published form of the build's own log, except that its case ids stay.
+    Under pseudonyms it has the published form of the build's own log, except that its ids stay.
     """
     mapping, sources = Mapping(**folder.mapping()), classify(given, options)
     try:
@@ -115,6 +117,9 @@ def further_log(folder: Folder, given: Given, options: ReadOptions, site: Site) 
         of_key=mapping.pseudonym_key,
         known=people,
     )
+    if log.first.objects:  # all its parts share them
+        whole = hide(EventLog.joined([*log.map(lambda part: part, "Joining the events")]))
+        return site.hold(whole.split(site.part_size(len(whole))))
     return log.replace(lambda part: ([hide(part)], None), "Replacing names")[0]
 
 
@@ -122,13 +127,32 @@ def _mentions(people: pa.Array) -> Mentions:
     return Mentions(people.to_pylist(), look_up)
 
 
-def _asked(options: ReadOptions, mapping: Mapping) -> set[str]:
-    """What --attributes wants kept: the attributes that it chose, and any role whose column it names."""
+def _names_in(log: EventLog) -> list[str]:
+    """Those of its types of object, and of their attributes."""
+    objects = log.objects
+    return [*objects.types, *(one.attribute.name for one in objects.histories)] if objects else []
+
+
+def _wishes(options: ReadOptions, mapping: Mapping, of_objects: list[str]) -> Wishes:
+    """--attributes wants kept the attributes that it chose, and any role or type that it names."""
+    [people, *_] = mapping.roles.get("originator", [[]])
+    wishes = Wishes(
+        of_originators=[
+            own
+            for name in people
+            if (own := spelling(name.removeprefix("ocel:type:"), dict.fromkeys(of_objects)))
+        ]
+    )
     if options.attributes in ((), (WITHOUT,)):
-        return set()
+        return wishes
     names = [part.strip() for name in options.attributes for part in (name, *name.split(","))]
     columns = {spelling(name, dict.fromkeys(mapping.headings)) for name in names}
-    return {"attributes", *(role for role, (own, *_) in mapping.roles.items() if columns.issuperset(own))}
+    roles = mapping.roles | ({} if mapping.roles["case"][0] else {"case": [[EVENT_ID]]})
+    return dataclasses.replace(
+        wishes,
+        roles={"attributes", *(role for role, (own, *_) in roles.items() if own and columns.issuperset(own))},
+        kept=[own for name in names if (own := spelling(name, dict.fromkeys(of_objects)))],
+    )
 
 
 def _home(before: Home | None, stem: str, options: LiftOptions) -> tuple[Home, list[str]]:

@@ -23,6 +23,11 @@ def opaque(text: str, key: bytes) -> str:
     return text if _HASH.fullmatch(text) else "x-" + _digits(b"\xff" + text.encode(), key)
 
 
+def of_event(event_id: str, key: bytes) -> str:
+    """Unrelated to any other hash: events are often numbered in order, which would show what 17 becomes."""
+    return event_id if _HASH.fullmatch(event_id) else "x-" + _digits(b"\xfd" + event_id.encode(), key)
+
+
 def look_up_key(text: str, key: bytes) -> str:
     """By which a build that must not hold a text can know it again."""
     return _digits(b"\xfe" + text.encode(), key)
@@ -34,5 +39,5 @@ def fingerprint(key: bytes) -> str:
 
 
 def _digits(message: bytes, key: bytes) -> str:
-    """No UTF-8 text has the bytes FE or FF, so the three kinds of hash never share a message."""
+    """No UTF-8 text has the bytes FD, FE or FF, so the kinds of hash never share a message."""
     return hmac.digest(key, message, "sha256")[:8].hex()

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,12 +18,16 @@ from kg.errors import InputError
 from kg.execution.sites import Parts
 from kg.execution.totals import total
 from kg.log.eventlog import Attribute, Coded, EventLog
-from kg.log.hashes import look_up_key, opaque, pseudonym
-from kg.log.mentions import Mention, Mentions
+from kg.log.hashes import look_up_key, of_event, opaque, pseudonym
+from kg.log.mentions import PSEUDONYM, Mention, Mentions
+from kg.log.object_pseudonyms import ObjectSigns, Wishes, renamed, with_hashes, with_labels
+from kg.log.objects import Objects
 from kg.log.treatments import CASE_IDS, Signs, Treatment, are_plain, as_ids
 from kg.text import counted
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
+
+T = TypeVar("T")
 
 _SERIAL = r"[^@]*\d[^@]*|[[:graph:]]{1,3}"  # a case id that has no digit may be anyone's name
 _QUOTED = re.compile(r"""(?<!\w)(['"])((?:\\.|(?!\1).)*)(\1|\.$)""")  # as repr gives it, or cut short
@@ -37,6 +41,13 @@ def are_pseudonyms(names: pa.Array) -> bool:
     return bool(arrays.matches(names, "p-[0-9a-f]{16}").all())
 
 
+def is_published(log: EventLog, people: pa.Array) -> bool:
+    """Whether its originators have pseudonyms already, or else its objects have hashes."""
+    if len(people) or not log.objects:
+        return bool(len(people)) and are_pseudonyms(people)
+    return bool(arrays.matches(log.objects.ids, PSEUDONYM).any())
+
+
 def key_from_environment() -> bytes | None:
     return os.fsencode(os.environ.get(KEY_VARIABLE, "")) or None
 
@@ -46,8 +57,9 @@ class Policy:
     """What was decided for a whole log, as plain JSON that names nobody. A further log follows it too."""
 
     columns: dict[str, Treatment]  # of the case ids and each attribute, by its published name
-    labels: dict[str, str]  # the activities and lifecycles that changed, each by its `look_up_key`
-    headings: dict[str, str]  # likewise the names of attributes
+    labels: dict[str, str]  # the activities, lifecycles and qualifiers that changed, by `look_up_key`
+    headings: dict[str, str]  # likewise the names of attributes and of types
+    types: dict[str, Treatment] = dataclasses.field(default_factory=dict)  # of the ids of each type's objects
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,19 +68,21 @@ class Pseudonyms:
     mentions: Mentions  # of the originators of all rows, left out or not
     originators: pa.Array = dataclasses.field(repr=False)  # the names that the log's codes stand for
     policy: Policy
+    has_no_cases: bool = False
+    objects: Objects | None = dataclasses.field(default=None, repr=False)  # the log's, as they were read
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(
-        cls, log: Parts[EventLog], mentions: Mentions, *, asked: Collection[str], earlier: Policy | None
-    ) -> Self:
-        """`asked` has the roles that the user wants kept, and "attributes" if they chose those.
-
-        What was decided `earlier`, when the same log was first put under pseudonyms, stands.
-        """
-        sample, people = log.first, arrays.strings(mentions.names)
+    def of(cls, log: Parts[EventLog], mentions: Mentions, *, wishes: Wishes, earlier: Policy | None) -> Self:
+        """What was decided `earlier`, when the same log was first put under pseudonyms, stands."""
+        sample, asked = log.first, wishes.roles
+        of_objects = ObjectSigns.of(sample, arrays.strings(mentions.names), wishes)
+        mentions = dataclasses.replace(
+            mentions, names=[*dict.fromkeys([*mentions.names, *of_objects.people])]
+        )
+        people = arrays.strings(mentions.names)
         attributes = {one.name for one in sample.event_attributes + sample.case_attributes}
-        if not len(people) and attributes:
+        if not len(people) and attributes and sample.unit == "case" and not of_objects.may_be_people:
             raise InputError(
                 "--pseudonymize finds no originators, so it cannot tell whose names to look for. "
                 "Name the column of people with --originator, or lift no others: --attributes none."
@@ -80,26 +94,32 @@ class Pseudonyms:
             if role not in asked
             for label in getattr(sample, role).names.to_pylist()
         ]
-        signs = total(log.map(lambda part: Signs.of_log(part, people), "Looking for names in other columns"))
-        columns = {
-            name: found.treatment(name, people, is_asked=("attributes" if name else "case") in asked)
-            for name, found in sorted(signs.items())
-        }
-        mentions = dataclasses.replace(mentions, others=_other_names(log, signs, people))
-        new = cls(given or secrets.token_bytes(32), mentions, sample.originator.names, earlier)
-        signs = {new.in_heading(name): signs[name] for name in columns}
-        columns = {new.in_heading(name): treatment for name, treatment in columns.items()}
+        of_parts = log.map(lambda part: Signs.of_log(part, people), "Looking for names in other columns")
+        signs = dict(sorted(total([*of_parts, *of_objects.of_values(people)]).items()))
+        kept = {*(attributes if "attributes" in asked else ()), *([CASE_IDS] if "case" in asked else ())}
+        columns, types = of_objects.treatments(signs, people, kept)
+        named = {name for name, found in signs.items() if found.has_names(name, people)}
+        others = _other_names(log, named & attributes, of_objects.names(mentions, named))
+        mentions = dataclasses.replace(mentions, others=others)
+        key = given or secrets.token_bytes(32)
+        new = cls(key, mentions, sample.originator.names, earlier, sample.unit == "event", sample.objects)
         policy = Policy(
-            columns | earlier.columns,
-            new._label_changes(labels) | earlier.labels,
-            new._changes(sorted(attributes), new.in_heading) | earlier.headings,
+            new._by_heading(columns) | earlier.columns,
+            new._label_changes([*labels, *of_objects.qualifiers]) | earlier.labels,
+            new._changes([*columns, *types], new.in_heading) | earlier.headings,
+            new._by_heading(types) | earlier.types,
         )
-        new, notes = dataclasses.replace(new, policy=policy), list(_notes(policy, signs, asked))
+        new = dataclasses.replace(new, policy=policy)
+        notes = list(_notes(policy, new._by_heading(signs), asked))
         if policy.columns[CASE_IDS] == "plain" and (
             ids := total(log.map(new._ids_lost, "Reading the case ids"))
         ):
             notes.append(f"Replaced, since it could name someone: the id of {counted(ids, 'case')}.")
-        if not given and not are_pseudonyms(sample.originator.names):
+        if (
+            not given
+            and (len(people) or sample.objects)
+            and not is_published(sample, sample.originator.names)
+        ):
             notes.append(
                 f"The pseudonyms are random. Set {KEY_VARIABLE} to a secret to get the same ones again."
             )
@@ -108,15 +128,13 @@ class Pseudonyms:
     def in_log(self, log: EventLog) -> EventLog:
         """The published form of a partition. Its cases are sorted anew if their order could name someone."""
         ids = self.in_case_ids(log.case_ids)
-        published = dataclasses.replace(self.in_events(log), case_ids=ids)
-        return (
-            published
-            if ids.equals(log.case_ids)
-            else published.take(arrays.numpy(pc.sort_indices(ids)).astype(np.int64))
-        )
+        published = dataclasses.replace(self.in_events(log), case_ids=ids, objects=self._published_objects)
+        if ids.equals(log.case_ids) or log.unit == "event":  # those are in the order of their times
+            return published
+        return published.take(arrays.numpy(pc.sort_indices(ids)).astype(np.int64))
 
     def in_events(self, log: EventLog) -> EventLog:
-        """All of that but the ids and the order of the cases."""
+        """All of that but the ids and the order of the cases, and the ids and values of the objects."""
         return dataclasses.replace(
             self.in_labels(log),
             originator=Coded(self.codes[log.originator.codes], self.names),
@@ -126,14 +144,12 @@ class Pseudonyms:
 
     def in_labels(self, log: EventLog) -> EventLog:
         """The one step that comes before mining, since results quote labels. It may be taken twice."""
-        if not self.policy.labels:
+        if not (self.policy.labels or self.policy.headings):
             return log
-
-        def published(coded: Coded) -> Coded:
-            names, codes = _sorted(arrays.strings(map(self.in_label, coded.names.to_pylist())))
-            return Coded(codes[coded.codes], names)
-
-        return dataclasses.replace(log, activity=published(log.activity), lifecycle=published(log.lifecycle))
+        activity, lifecycle = (renamed(one, self.in_label) for one in (log.activity, log.lifecycle))
+        return dataclasses.replace(
+            log, activity=activity, lifecycle=lifecycle, objects=self._labelled_objects
+        )
 
     def in_label(self, label: str) -> str:
         return self.policy.labels.get(look_up_key(label, self.key), label)
@@ -141,15 +157,17 @@ class Pseudonyms:
     @property
     def names(self) -> pa.Array:
         """Sorted in their own right: the order of the real names would give them away."""
-        return self._originators[0]
+        return self._originators.names
 
     @property
     def codes(self) -> NDArray[np.int32]:
         """The new code of each old one, and lastly -1 for none."""
-        return self._originators[1]
+        return np.append(self._originators.codes, np.int32(-1))
 
     def in_case_ids(self, ids: pa.Array) -> pa.Array:
-        treatment = self.policy.columns.get(CASE_IDS)
+        """In a log without cases they are the ids of its events."""
+        if (treatment := self.policy.columns.get(CASE_IDS)) == "opaque":
+            return arrays.strings([of_event(text, self.key) for text in ids.to_pylist()])
         if treatment != "plain":
             return pseudonyms_of(ids, self.key) if treatment == "people" else ids
 
@@ -166,8 +184,34 @@ class Pseudonyms:
             ]
         )
 
+    def in_object_ids(self, ids: pa.Array, of_type: str) -> pa.Array:
+        """Ids that differ still do, even if only as "Ann" and "ann"."""
+        treatment = self.policy.types.get(of_type, "case")
+        if hide := {"people": pseudonym, "opaque": opaque}.get(treatment):
+            return arrays.strings([hide(text, self.key) for text in ids.to_pylist()])
+        return self.in_values(ids, treatment)
+
+    def in_trace_ids(self, ids: pa.Array, types: pa.Array | None) -> pa.Array:
+        """Each is that of an object of its type, or of a case if that is null.
+
+        Without `types` they are the traces that were mined. Where those are objects', no two share an id.
+        """
+        if types is None and (objects := self._labelled_objects) and self.has_no_cases:
+            types = objects.type.text.take(pc.index_in(ids, objects.ids)).dictionary_decode()
+        if types is None:
+            return self.in_case_ids(ids)
+        for name in types.unique().to_pylist():
+            rows = arrays.numpy(pc.is_in(types, arrays.strings([name])))
+            own = ids.filter(rows)
+            ids = pc.replace_with_mask(
+                ids, rows, self.in_object_ids(own, name) if name else self.in_case_ids(own)
+            )
+        return ids
+
     def in_values(self, values: pa.Array, treatment: Treatment) -> pa.Array:
         """Texts of a column that is treated so."""
+        if treatment == "case":
+            return self.in_case_ids(values)
         if treatment == "people":
             spelt = (self._by_spelling.get(text.casefold(), text) for text in as_ids(values).to_pylist())
             return arrays.strings([pseudonym(name, self.key) for name in spelt])
@@ -230,6 +274,9 @@ class Pseudonyms:
             values = arrays.lists(arrays.owners(column), values, len(column))
         return Attribute(name, "string", values)
 
+    def _by_heading(self, by_name: Mapping[str, T]) -> dict[str, T]:
+        return {self.in_heading(name): value for name, value in by_name.items()}
+
     def _ids_lost(self, log: EventLog) -> int:
         return int(arrays.numpy(pc.not_equal(self.in_case_ids(log.case_ids), log.case_ids)).sum())
 
@@ -250,8 +297,19 @@ class Pseudonyms:
         )
 
     @functools.cached_property
-    def _originators(self) -> tuple[pa.Array, NDArray[np.int32]]:
-        return _sorted(pseudonyms_of(self.originators, self.key))
+    def _originators(self) -> Coded:
+        return Coded.of(pseudonyms_of(self.originators, self.key))
+
+    @functools.cached_property
+    def _labelled_objects(self) -> Objects | None:
+        if not (self.objects and (self.policy.labels or self.policy.headings)):
+            return self.objects
+        return with_labels(self.objects, self.name_of, self.in_label)
+
+    @functools.cached_property
+    def _published_objects(self) -> Objects | None:
+        objects = self._labelled_objects
+        return objects and with_hashes(objects, self.in_object_ids, self.in_case_ids, self._in_attribute)
 
     @functools.cached_property
     def _of_originators(self) -> Self:
@@ -262,9 +320,8 @@ class Pseudonyms:
         return {name.casefold(): name for name in sorted(self.mentions.names)}
 
 
-def _other_names(log: Parts[EventLog], signs: Mapping[str, Signs], people: pa.Array) -> list[str]:
+def _other_names(log: Parts[EventLog], chosen: Collection[str], of_objects: Iterable[pa.Array]) -> list[str]:
     """Such as the full names beside logins. A column that repeats the labels has none."""
-    chosen = {name for name, found in signs.items() if found.has_names(name, people)}
 
     def texts(part: EventLog) -> dict[str, pa.Array]:
         attributes = part.event_attributes + part.case_attributes
@@ -273,13 +330,7 @@ def _other_names(log: Parts[EventLog], signs: Mapping[str, Signs], people: pa.Ar
     columns = total(log.map(texts, "Collecting names")).values() if chosen else ()
     labels = pa.concat_arrays([log.first.activity.names, log.first.lifecycle.names])
     names = (own.filter(~are_plain(own)) for own in columns if not arrays.numpy(pc.is_in(own, labels)).all())
-    return sorted({name for own in names for name in own.to_pylist()})
-
-
-def _sorted(names: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
-    """The distinct names in order, and the place there of each that was given, and lastly -1."""
-    coded = Coded.of(names)
-    return coded.names, np.append(coded.codes, np.int32(-1))
+    return sorted({name for own in (*names, *of_objects) for name in own.to_pylist()})
 
 
 def _notes(policy: Policy, signs: Mapping[str, Signs], asked: Collection[str]) -> Iterator[str]:
@@ -288,6 +339,13 @@ def _notes(policy: Policy, signs: Mapping[str, Signs], asked: Collection[str]) -
         kind = "mixed" if policy.columns[name] == "plain" and found.rows["text"] else policy.columns[name]
         if name != CASE_IDS or policy.columns[name] in ("people", "asked"):
             kinds.setdefault(kind, []).append(repr(name) if name else "the case ids")
+    if policy.columns[CASE_IDS] == "opaque":
+        kinds.setdefault("opaque", []).append("the event ids")
+    for kind in sorted({*policy.types.values()}):
+        types = [
+            repr(name) if name else "missing objects" for name, own in policy.types.items() if own == kind
+        ]
+        kinds.setdefault(kind, []).append(f"the ids of {', '.join(types)}")
     sentences = {
         "people": "Replaced with pseudonyms too, as columns of people: {}.",
         "opaque": "Text and ids that could name someone were replaced with hashes in {}. To keep a column, "

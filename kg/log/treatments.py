@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import math
 import re
+from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ Treatment = Literal[
     "opaque",  # each value gets a hash, which tells nothing about any originator's pseudonym
     "plain",  # quantities, times and codes stay, and other values get such a hash
     "asked",  # the user wants it, so only originators' full names go
+    "case",  # the ids of cases, as the objects of one type may have: each becomes what the case's id does
 ]
 
 CASE_IDS = ""  # stands for the case ids among the names of columns
@@ -46,10 +48,10 @@ _OF_PEOPLE = re.compile(
 )
 _PER_PERSON = re.compile(r"\b(per|of|by) ")
 _OF_BIRTH = re.compile(r"\b(dob|born|birth ?(date|day|year)|of birth|geburtsdatum)\b")
+_CLIENT = "customer|client|patient|member"
 _OF_IDS = re.compile(
     r"^id |\b(id|ssn|iban|badge|passport|phone|telephone|tel|mobile|fax)\b(?! \D)"
-    r"|\b(customer|client|patient|member|account|card|phone|mobile|badge|passport)"
-    rf"{_SERIAL}$"
+    rf"|\b({_CLIENT}|account|card|phone|mobile|badge|passport){_SERIAL}$"
 )
 _OF_QUANTITIES = re.compile(
     r"\b(amount|amt|costs?|price|fee|expenses?|salary|wage|pay|payment|paid|total|sum|balance|budget|value"
@@ -79,6 +81,15 @@ def as_ids(values: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_trim_whitespace(values), r"^(\d+)\.0+$", r"\1")
 
 
+def may_be_people(of_type: str) -> bool:
+    """
+    >>> [may_be_people(name) for name in ("Employees", "patient_id", "people", "CustomerOrder")]
+    [True, True, True, False]
+    """
+    heading = " ".join(words_of(of_type)).removesuffix("s")
+    return _is_of_people(heading) or bool(re.search(rf"\b({_CLIENT}|people)({_SERIAL})?$", heading))
+
+
 @dataclasses.dataclass(frozen=True)
 class Signs:
     """What some rows show of a column. Signs add up, and stay small however long the log is."""
@@ -96,6 +107,11 @@ class Signs:
         columns += [(one, arrays.owners(one.values)) for one in log.event_attributes]
         columns += [(one, firsts[arrays.owners(one.values)]) for one in log.case_attributes]
         return total({one.name: cls._of(one, events, log, people)} for one, events in columns)
+
+    @classmethod
+    def of_values(cls, column: Attribute, log: EventLog, people: pa.Array) -> Self:
+        """Of values that go with no event, as those of objects do."""
+        return cls._of(column, log.offsets[:0], log, people)
 
     @classmethod
     def _of(cls, column: Attribute, events: Ints, log: EventLog, people: pa.Array) -> Self:
@@ -128,7 +144,7 @@ class Signs:
         rows["turns"] = len(pc.unique(doers * len(log.case_ids) + log.case[events[both]]))
         who, what = np.divmod(arrays.numpy(pc.unique(doers * len(values) + places)), len(values))
         pairs = pc.binary_join_element_wise(pa.array(who).cast(pa.string()), values.take(what), " ")
-        return cls(+rows, _numbers(values), pairs.unique()[:room], room)
+        return cls(+rows, numbers_among(values), pairs.unique()[:room], room)
 
     @classmethod
     def merged(cls, parts: list[Self]) -> Self:
@@ -145,8 +161,11 @@ class Signs:
         is_one_to_one = len(self.pairs) <= 1.1 * doers and values > 0.7 * doers
         return is_one_to_one and repeats * math.log(values) > -math.log(_UNLIKELY)
 
-    def treatment(self, name: str, people: pa.Array, *, is_asked: bool) -> Treatment:
-        rows, ids, heading = self.rows, _numbers(people, None), " ".join(words_of(name))
+    def treatment(
+        self, name: str, people: pa.Array, *, is_asked: bool, hashed: Sequence[Ints] = ()
+    ) -> Treatment:
+        """`hashed` has the numbers among the ids of each type whose ids are hashed."""
+        rows, ids, heading = self.rows, numbers_among(people, None), " ".join(words_of(name))
         share = collections.Counter({kind: count / rows["all"] for kind, count in rows.items()})
         is_copy = share["own"] >= 0.9 and len(self.numbers) != 1
         are_theirs = is_copy or self._meets(ids)
@@ -175,6 +194,8 @@ class Signs:
         if are_people:
             return "people"
         if _OF_BIRTH.search(heading) or (_OF_IDS.search(heading) and share["typed"] <= 0.5):
+            return "opaque"
+        if not is_quantity and any(map(self._meets, hashed)):
             return "opaque"
         if self.is_personal and not is_fraction and (not is_amount or _OF_DATES.search(heading)):
             return "opaque"
@@ -230,5 +251,5 @@ def _are_lists(values: pa.Array, people: pa.Array) -> Mask:
     return are_lists
 
 
-def _numbers(values: pa.Array, most: int | None = _MOST_NUMBERS) -> Ints:
+def numbers_among(values: pa.Array, most: int | None = _MOST_NUMBERS) -> Ints:
     return np.unique(arrays.numpy(values.filter(arrays.matches(values, _WHOLE)).cast(pa.int64())))[:most]

@@ -1,0 +1,106 @@
+import json
+import re
+
+import pytest
+
+import kg
+from kg.log.hashes import opaque, pseudonym
+from kg.log.pseudonyms import KEY_VARIABLE
+from tests.log.planted import IN_OBJECTS, STAFF, everything, found_in, planted_objects
+from tests.support import rows, run
+
+KEY = "a secret"
+IDS = "SELECT ?type ?id { ?o kg:objectId ?id ; kg:objectType/rdfs:label ?type }"
+
+
+@pytest.fixture(autouse=True)
+def key(monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, KEY)
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    """A folder with the log, and its builds without pseudonyms and with."""
+    folder = tmp_path_factory.mktemp("shop")
+    log = planted_objects(folder / "shop.json")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(KEY_VARIABLE, KEY)
+        kg.build(log, folder / "plain", originator="employees")
+        kg.build(log, folder / "hidden", originator="employees", pseudonymize=True)
+    return folder
+
+
+def ids_of(graph, name):
+    return {one for of_type, one in rows(graph.query(IDS)) if of_type == name}
+
+
+def test_no_file_of_a_build_and_no_line_of_its_summary_has_anything_that_was_planted(shop):
+    assert found_in(everything(shop / "plain"), IN_OBJECTS, missing=True) == []
+    graph = kg.open(shop / "hidden")
+    assert graph.conforms
+    assert found_in(everything(shop / "hidden") + graph.summary().lower(), IN_OBJECTS) == []
+
+
+def test_nor_has_what_lift_writes_or_prints_although_no_originator_is_named(shop, tmp_path):
+    result = run("lift", shop / "shop.json", "-o", tmp_path / "e.nt", "--pseudonymize")
+    assert pseudonym(STAFF[0], KEY.encode()) in everything(tmp_path), result.stderr
+    assert found_in(everything(tmp_path) + result.stdout.lower(), IN_OBJECTS) == []
+
+
+def test_an_object_that_is_an_originator_has_their_pseudonym(shop):
+    found = kg.open(shop / "hidden").query(
+        "SELECT DISTINCT ?id { ?e kg:originator/rdfs:label ?id ; kg:concerns/kg:objectId ?id }"
+    )
+    assert set(found["id"]) == {pseudonym(name, KEY.encode()) for name in STAFF}
+
+
+def test_links_join_and_no_quantity_changes(shop):
+    query = """SELECT ?id ?customer ?value ?since ?items {
+        ?o kg:objectId ?id ; kg:linksTo [ kg:objectId ?customer ; kg:objectType/rdfs:label "customers" ] .
+        ?v kg:valueOf ?o ; kg:attributeName "price" ; kg:attributeValue ?value .
+        OPTIONAL { ?v kg:since ?since }
+        ?e kg:concerns ?o ; ?p ?items . ?p kg:columnName "items" }"""
+    before, after = (rows(kg.open(shop / name).query(query)) for name in ("plain", "hidden"))
+    expected = [(opaque(one, KEY.encode()), opaque(of, KEY.encode()), *rest) for one, of, *rest in before]
+    assert sorted(after, key=str) == sorted(expected, key=str) != []
+
+
+def test_what_is_mined_has_the_same_counts(shop):
+    plain, hidden = kg.open(shop / "plain"), kg.open(shop / "hidden")
+    for query in ("object-summary", "object-types", "relations", "directly-follows", "business-rules"):
+        before, after = (graph.query(query).select_dtypes("number") for graph in (plain, hidden))
+        before, after = (own.drop(columns="rank", errors="ignore") for own in (before, after))
+        assert sorted(rows(after), key=str) == sorted(rows(before), key=str) != []
+
+
+def test_an_exception_names_its_object_and_event_as_they_are_published(shop):
+    found = kg.open(shop / "hidden").query(
+        "SELECT DISTINCT ?id { [] kg:breakingCase ?id ; kg:breakingEvent/kg:concerns/kg:objectId ?id }"
+    )
+    assert [*found["id"]] == [opaque("o-77007", KEY.encode())]
+
+
+def test_objects_values_and_links_are_in_the_order_of_the_published_ids(shop, tmp_path):
+    kg.lift(shop / "shop.json", tmp_path / "e.nt", pseudonymize=True)
+    text = (tmp_path / "e.nt").read_text()
+    for predicate in ("#objectId", "#linksTo", "attribute/price"):
+        listed = re.findall(rf"^<\S*/entity/(orders\S*)> <\S*{predicate}> (\S+)", text, re.MULTILINE)
+        assert listed == sorted(listed) != []
+
+
+def test_an_events_number_does_not_show_the_hash_of_an_object_with_that_number(tmp_path):
+    event = {"id": "1", "type": "A", "time": "2022-01-01", "relationships": [{"objectId": "1"}]}
+    objects = [{"id": "1", "type": "customer"}, *({"id": one, "type": "user"} for one in ("Ann", "ann"))]
+    (log := tmp_path / "log.json").write_text(json.dumps({"events": [event], "objects": objects}))
+    graph = kg.build(log, pseudonymize=True)
+    [[event_id]] = rows(graph.query("SELECT ?id { ?e kg:eventId ?id }"))
+    assert len({event_id, "1", *graph.query(IDS)["id"]}) == 5
+
+
+def test_a_further_log_is_checked_under_its_own_ids(shop, monkeypatch):
+    log = shop / "shop.json"
+    plain, hidden = (kg.open(shop / name).check(log, originator="employees") for name in ("plain", "hidden"))
+    assert set(hidden["case"]) == {"o-77007"} and len(hidden) == len(plain)
+    monkeypatch.setenv(KEY_VARIABLE, "another")
+    with pytest.raises(kg.InputError, match=KEY_VARIABLE):
+        kg.open(shop / "hidden").check(log, originator="employees")
