@@ -1,5 +1,6 @@
 """What each column of a log is for, decided once from the surveys of all its pieces."""
 
+import collections
 import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -43,6 +44,9 @@ class Columns:
     samples: dict[str, tuple[str, ...]]  # a few values of each further column
     conditions: dict[str, list[str]]  # --where: the values wanted of each column
     notes: tuple[str, ...]
+    ids: dict[str, list[str]]  # by type of object, the columns that the options or an earlier build name
+    originators: str | None  # the one of those types that stands for them
+    is_settled: bool  # the format says what each column is for
     of_objects: frozenset[str] = frozenset()  # the names of the objects' attributes
     clock_digits: frozenset[tuple[str, str, int]] = frozenset()  # what `digits_in` finds in the whole log
 
@@ -52,11 +56,18 @@ class Columns:
         if not (files := [survey for survey in by_file.values() if not survey.is_empty]):
             raise _no_events(list(by_file.values()))
         known = list(dict.fromkeys(name for survey in files for name in survey.samples))
+        ids = _id_columns(options, earlier, known)
+        people = options.originator
+        originators = (
+            earlier.ids.originators if not people else None if people in known else spelling(people, ids)
+        )
+        if people and originators:
+            options = dataclasses.replace(options, originator=WITHOUT)
         roles = {survey.file: find_roles(survey, options, known, earlier) for survey in files}
         of_files = {survey.file: _without_a_role(survey, roles[survey.file]) for survey in files}
         further = sorted(total(of_files.values()))
         lifted_before = [name for name in further if name not in earlier.unlifted]
-        chosen = _chosen(options.attributes, lifted_before, known) | {EVENT_ID}
+        chosen = _chosen(options.attributes, lifted_before, known) | {EVENT_ID}.union(*ids.values())
         conditions: dict[str, list[str]] = {}
         for name, _, value in (condition.partition("=") for condition in options.where):
             conditions.setdefault(_column("--where", name.strip(), known), []).append(value.strip())
@@ -101,6 +112,9 @@ class Columns:
             samples={name: total(survey.samples.get(name, ()) for survey in files) for name in further},
             conditions=conditions,
             notes=tuple(notes),
+            ids=ids,
+            originators=originators,
+            is_settled=any(survey.roles for survey in files),
         )
 
     def has(self, role: Role) -> bool:
@@ -185,6 +199,23 @@ def _chosen(asked: Sequence[str], further: Sequence[str], known: Sequence[str]) 
         return set(() if asked else further)
     names = (part for name in asked for part in ([name] if name in known else name.split(",")))
     return {_column("--attributes", name.strip(), known) for name in names}
+
+
+def _id_columns(options: ReadOptions, earlier: Mapping, known: Sequence[str]) -> dict[str, list[str]]:
+    if options.object == (WITHOUT,):
+        return {}
+    asked = {
+        name: list(dict.fromkeys(_column("--object", column, known) for column in columns))
+        for name, columns in options.object_types().items()
+    }
+    uses = collections.Counter(column for columns in asked.values() for column in columns)
+    for column in (column for column, count in uses.items() if count > 1):
+        raise InputError(f"--object gives the column {column!r} several types. Its ids can have only one.")
+    before = {
+        name: [own for column in columns if (own := spelling(column, known)) and own not in uses]
+        for name, columns in earlier.ids.types.items()
+    }
+    return before | asked
 
 
 def _column(flag: str, name: str, known: Sequence[str]) -> str:

@@ -1,12 +1,38 @@
 """What was decided about a log. It is saved with the build, so that the next file is read in the same way."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any, Self
 
 from kg.ingest.options import DateOrder, ReadOptions, TimeUnit
 from kg.log.pseudonyms import Policy, Pseudonyms
 from kg.sources.options import SourceOptions
-from kg.sources.raw import TRACE_PREFIX
+from kg.sources.raw import TRACE_NAME, TRACE_PREFIX
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class IdMapping:
+    """Which columns of a table hold the ids of objects."""
+
+    types: dict[str, list[str]] = dataclasses.field(default_factory=dict)  # the columns of each
+    case_type: str | None = None
+    separators: dict[str, str] = dataclasses.field(default_factory=dict)  # of the columns that list ids
+    owners: dict[str, str] = dataclasses.field(default_factory=dict)  # attribute -> the id that determines it
+    event_id: str | None = None  # the column, in a log without cases
+    originators: str | None = None  # the type that stands for them
+    focus: str | None = None  # and for the cases
+
+    def renamed(self, column: Callable[[str], str], of_type: Callable[[str], str] = str) -> Self:
+        return dataclasses.replace(
+            self,
+            types={of_type(name): [*map(column, own)] for name, own in self.types.items()},
+            case_type=self.case_type and of_type(self.case_type),
+            separators={column(name): own for name, own in self.separators.items()},
+            owners={column(name): column(owner) for name, owner in self.owners.items()},
+            event_id=self.event_id and column(self.event_id),
+            originators=self.originators and of_type(self.originators),
+            focus=self.focus and of_type(self.focus),
+        )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -18,6 +44,7 @@ class Mapping:
     readings: dict[str, str] = dataclasses.field(default_factory=dict)  # of each column that is lifted
     unlifted: list[str] = dataclasses.field(default_factory=list)
     of_cases: dict[str, str] = dataclasses.field(default_factory=dict)  # column -> the case attribute's name
+    ids: IdMapping = dataclasses.field(default_factory=IdMapping)
     mine_all: bool | None = None  # whether the lifecycle is ignored, since it would leave nothing to mine
     date_order: DateOrder | None = None
     time_unit: TimeUnit | None = None
@@ -26,6 +53,10 @@ class Mapping:
     # The fingerprint of the key, if the log has pseudonyms; empty if that is not known.
     pseudonym_key: str | None = None
     published: dict[str, Any] | None = None  # the `Policy` of those pseudonyms, if that is known
+
+    def __post_init__(self) -> None:
+        if isinstance(saved := vars(self)["ids"], dict):
+            object.__setattr__(self, "ids", IdMapping(**saved))
 
     def completing(self, options: ReadOptions) -> ReadOptions:
         """The options, with what was decided before wherever they are silent."""
@@ -52,6 +83,7 @@ class Mapping:
             readings={hide(column): reading for column, reading in self.readings.items()},
             unlifted=[*map(hide, self.unlifted)],
             of_cases={hide(column): hide(name) for column, name in self.of_cases.items()},
+            ids=self.ids.renamed(hide, hide),
             formats={
                 kind: {name: hiders.get(name, str)(value) for name, value in own.items()}
                 for kind, own in self.formats.items()
@@ -70,8 +102,12 @@ class Mapping:
         own |= {role: choices[0] for role, choices in self.roles.items()}
         asked = {role: choices[0] for role, choices in again.roles.items() if getattr(options, role)}
         changed = {role: [[c for n in names for c in own.get(n, [n])]] for role, names in asked.items()}
+        own[TRACE_NAME] = own.get("case", [])
+        ids = again.ids.renamed(lambda name: (own.get(name) or [name])[0]) if options.object else self.ids
+        originators = again.ids.originators if options.originator else ids.originators
         return dataclasses.replace(
             self,
+            ids=dataclasses.replace(ids, originators=originators, focus=again.ids.focus),
             roles=self.roles | changed,
             readings={c: _retyped(old, retyped.get(c, old)) for c, old in self.readings.items()},
             unlifted=self.unlifted + dropped,

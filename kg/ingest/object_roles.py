@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 
 from kg import arrays
 from kg.errors import InputError
+from kg.ingest.mapping import Mapping
+from kg.ingest.options import ReadOptions
 from kg.ingest.roles import spelling
 from kg.log.eventlog import EventLog
 from kg.options import suggestion
@@ -16,7 +18,22 @@ from kg.sources.raw_objects import EVENT_ID
 _TYPE_PREFIX = "ocel:type:"  # of a type's column in OCEL 1.0's table
 
 
-def with_people(raw: Raw, name: str | None) -> Raw:
+def as_asked(raw: Raw, options: ReadOptions, earlier: Mapping) -> Raw:
+    """What the options make of the objects that a source states."""
+    if not raw.objects:
+        return raw
+    if options.object_types():
+        raise InputError(
+            f"{raw.file} has objects already, and --object adds them only to a log that has none. "
+            "Leave it out, or build from the table again."
+        )
+    if options.object:
+        columns = {name: column for name, column in raw.columns.items() if name != EVENT_ID}
+        return dataclasses.replace(raw, columns=columns, objects=None)
+    return _with_people(raw, options.originator or next(iter(earlier.roles.get("originator", [[]])[0]), None))
+
+
+def _with_people(raw: Raw, name: str | None) -> Raw:
     """With a column for the type of this name. Of an event's several objects, the first link's is taken."""
     if not (name and raw.objects) or spelling(name, raw.columns):
         return raw

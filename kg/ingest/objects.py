@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from kg import arrays
 from kg.arrays import Column, Ints
@@ -41,19 +42,48 @@ def joined(parts: Sequence[RawObjects]) -> RawObjects:
     return RawObjects(**tables, datatypes=dict(declared), case_type=parts[0].case_type)
 
 
+def in_sequence(log: EventLog, event_ids: pa.StringArray | None) -> EventLog:
+    """A whole log with its events numbered by time. Without cases, it holds each event as one."""
+    by_time = np.arange(len(log)) if log.time is None else np.argsort(instants(log.time), stable=True)
+    log = dataclasses.replace(log, sequence=_inverse(by_time))
+    if log.unit == "case":
+        return log
+    copies, offsets = np.zeros(len(log), np.int32), np.arange(len(log) + 1)
+    return dataclasses.replace(log, case_ids=event_ids, case_copies=copies, offsets=offsets)
+
+
+def without_objects(log: EventLog) -> Objects:
+    """For a log that is in sequence: where its events are, and as yet nothing else."""
+    assert log.sequence is not None
+    by_time, none = _inverse(log.sequence), Coded.of(arrays.strings([]))
+    return Objects(
+        type=none,
+        ids=none.names,
+        histories=(),
+        links=Links(none.codes, none.codes, none),
+        of_events=Links(none.codes, none.codes, none),
+        events=log.keys(log.case[by_time], log.position[by_time]),
+        first_instant=0 if log.time is None else int(instants(log.time).min()),
+    )
+
+
+def _inverse(order: Ints) -> NDArray[np.int32]:
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return places
+
+
 def with_objects(log: EventLog, raw: RawObjects, options: ReadOptions) -> tuple[EventLog, list[str]]:
     """`log` is whole, and has the attribute `EVENT_ID`, which it loses. Also gives the notes."""
     [event_ids] = (one.values for one in log.event_attributes if one.name == EVENT_ID)
     event_ids = event_ids.cast(pa.string())
-    attributes = tuple(one for one in log.event_attributes if one.name != EVENT_ID)
-    by_time = np.arange(len(log)) if log.time is None else np.argsort(instants(log.time), stable=True)
-    log = dataclasses.replace(log, event_attributes=attributes, sequence=np.argsort(by_time).astype(np.int32))
     if log.unit == "event":
         _refuse_repeats(event_ids)
-        copies, offsets = np.zeros(len(log), np.int32), np.arange(len(log) + 1)
-        log = dataclasses.replace(log, case_ids=event_ids, case_copies=copies, offsets=offsets)
+    attributes = tuple(one for one in log.event_attributes if one.name != EVENT_ID)
+    log = in_sequence(dataclasses.replace(log, event_attributes=attributes), event_ids)
+    assert log.sequence is not None
 
-    event = _places(raw.of_events["event"], event_ids.take(by_time))
+    event = _places(raw.of_events["event"], event_ids.take(_inverse(log.sequence)))
     of_events = raw.of_events if (event >= 0).all() else raw.of_events.filter(event >= 0)
     known = _numbered(raw, of_events)
     keys, types = arrays.whole(known["object"]), Coded.of(known["type"])
@@ -66,15 +96,13 @@ def with_objects(log: EventLog, raw: RawObjects, options: ReadOptions) -> tuple[
         )
         return Links.of(source, _places(rows[target], keys), Coded.of(named))
 
-    case = log.case[by_time]
-    objects = Objects(
+    objects = dataclasses.replace(
+        without_objects(log),
         type=types,
         ids=arrays.whole(known["id"]),
         histories=tuple(_histories(raw, _places(raw.values["object"], keys), types, options)),
         links=links(raw.links, _places(raw.links["source"], keys), "target"),
         of_events=links(of_events, event[event >= 0], "object"),
-        events=log.keys(case, log.position[by_time]),
-        first_instant=0 if log.time is None else int(instants(log.time).min()),
         case_type=raw.case_type,
     )
     notes = [*_notes(objects, strays=len(raw.of_events) - len(of_events))]

@@ -37,6 +37,11 @@ class ColumnOptions(OptionGroup):
         None, "The column, or type of object, of who did each event; or 'none'.", metavar="COLUMN"
     )
     lifecycle: str | None = option(None, "The column of lifecycle transitions, or 'none'.", metavar="COLUMN")
+    object: tuple[str, ...] = option(
+        (),
+        "A type of object and the column of its ids, or 'none'. Repeatable; by default, the clear ones.",
+        metavar="TYPE=COLUMN",
+    )
     attributes: tuple[str, ...] = option(
         (), "A further column to lift, or 'none'. Repeatable; all by default.", metavar="COLUMN"
     )
@@ -58,6 +63,24 @@ class ColumnOptions(OptionGroup):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.datatypes()
+        self.object_types()
+
+    def object_types(self) -> dict[str, list[str]]:
+        """What `--object` asks for.
+
+        >>> ColumnOptions(object=("Account=from", "Account = to")).object_types()
+        {'Account': ['from', 'to']}
+        """
+        asked: dict[str, list[str]] = {}
+        for given in () if self.object == (WITHOUT,) else self.object:
+            name, _, column = map(str.strip, given.partition("="))
+            if not (name and column):
+                raise InputError(
+                    f"--object must have the form TYPE=COLUMN, as in Offer=OfferID, or be {WITHOUT!r} "
+                    f"alone; not {given!r}."
+                )
+            asked.setdefault(name, []).append(column)
+        return asked
 
     def datatypes(self) -> dict[str, str]:
         """What `--type` asks for.

@@ -8,15 +8,17 @@ and surveys add up. The decisions made from them are the `Mapping`; the `Account
                            Raw    RowSurvey      bad rows, zones, directions; the events are regrouped by case
     partition -> Cases            CaseSurvey     names, datatypes, levels
                  Cases -> EventLog
-    whole log -> its objects, if it has any
+    whole log -> its objects: those that the source states, or the ids in its columns
 """
 
 import collections
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kg import arrays
 from kg.errors import InputError
@@ -24,21 +26,21 @@ from kg.execution.sites import InProcess, Parts, Site
 from kg.execution.totals import total
 from kg.files import joint_digest
 from kg.ingest.account import Account
-from kg.ingest.assembly import assemble
 from kg.ingest.case_survey import CaseSurvey
+from kg.ingest.caseless import is_caseless, lacks_cases
 from kg.ingest.cases import Cases, arrange
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.columns import Columns
+from kg.ingest.completion import Completion
 from kg.ingest.date_order import IN_WORDS, DateSurvey
 from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, of_a_format
-from kg.ingest.object_roles import focused, with_people
-from kg.ingest.objects import joined, with_objects
+from kg.ingest.object_roles import as_asked
 from kg.ingest.options import WITHOUT, DateOrder, ReadOptions
 from kg.ingest.overlap import without_copies
 from kg.ingest.roles import header_of
-from kg.ingest.rows import RowSurvey, interpret
+from kg.ingest.rows import ROW, RowSurvey, interpret
 from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
@@ -48,6 +50,12 @@ from kg.sources.registry import Given, classify
 from kg.text import counted
 
 _BAD_ROWS = pa.schema({"file": pa.string(), "line": pa.int64(), "reason": pa.string(), "row": pa.string()})
+_NOT_IN_PARTS = (
+    "A log with objects cannot be built in partitions, since an object's events may be in any of them. "
+    "Leave out --workers, --scheduler and --partitions."
+)
+
+_Origin = tuple[str, Home | None]  # a source's digest, and its home if it has one
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,117 +66,39 @@ class Ingested:
     home: Home | None  # where the log lived before, if log2kg made its source
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _Task:
+    sources: Sequence[Source]
+    options: ReadOptions
+    site: Site
+    earlier: Mapping
+    in_parts: bool  # the log is for workers, even if this process reads it
+    placeholders: frozenset[int] = frozenset()
+
+
+class _Parsed(NamedTuple):
+    """What a piece shows of itself."""
+
+    columns: ColumnSurvey
+    objects: RawObjects | None
+    is_caseless: bool
+    lacks_cases: bool
+
+
 def read(
-    sources: Sequence[Source],
-    options: ReadOptions,
-    site: Site,
-    earlier: Mapping | None = None,
-    placeholders: frozenset[int] = frozenset(),
+    sources: Sequence[Source], options: ReadOptions, site: Site, earlier: Mapping | None = None
 ) -> Ingested:
-    """Every decision that needs the whole log is made here, once; those of an `earlier` build stand.
-
-    A few things show only once they are past, such as which days are `placeholders`. Such a log is read
-    again, so that no other pays for a survey of them.
-    """
+    """Every decision that needs the whole log is made here, once; those of an `earlier` build stand."""
     earlier = earlier or Mapping()
-    if site.scratch and any(source.has_objects for source in sources):
-        raise InputError(
-            "A log with objects cannot be built in partitions, since an object's events may be in any of "
-            "them. Leave out --workers, --scheduler and --partitions."
-        )
-    if site.scratch and not all(source.on_workers for source in sources):
-        whole = read(sources, options, InProcess(slice=None), earlier)
-        share = site.part_size(len(whole.log.first))
-        return dataclasses.replace(whole, log=site.hold(whole.log.first.split(share)))
-
-    size = site.piece_size([file.path for source in sources for file in source.files])
-    request = partial(Request, options, header_of(options, earlier), size, site.unpacking)
-    requests = [(source, request(earlier.formats.get(source.format, {}))) for source in sources]
-    pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
-    people = options.originator or next(iter(earlier.roles.get("originator", [[]])[0]), None)
-    raws, parsed_pieces = pieces.replace(partial(_parse, people=people), "Parsing the log")
-    of_columns, of_objects = [one for one, _ in parsed_pieces], [one for _, one in parsed_pieces if one]
-    del parsed_pieces
-    if 0 < len(of_objects) < len(of_columns):
-        raise InputError("Logs with objects and logs without cannot be read as one. Give files of one kind.")
-    is_caseless = any(survey.roles.get("case") == () for survey in of_columns)
-    for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
-        unpacked.unlink()
-    completed = dataclasses.replace(earlier.completing(options), case=None if is_caseless else options.case)
-    columns = Columns.decide(of_columns, completed, earlier)
-    their_attributes = (
-        name for one in of_objects for name in arrays.distinct(one.values["attribute"]).to_pylist()
-    )
-
-    dates, clock_digits = _survey_dates(raws, columns)
-    columns = dataclasses.replace(columns, clock_digits=clock_digits, of_objects=frozenset(their_attributes))
-    order = columns.options.date_order or dates.decide()
-
-    parsed = sum(survey.size for survey in of_columns)  # a compressed file's own size says little
-    events, of_rows = raws.regroup(
-        partial(interpret, columns=columns, calendar=Calendar(order, dates.languages, placeholders)),
-        "Regrouping the events",
-        by="case",
-        size=parsed,
-    )
-    rows = total(of_rows)
-    if rows.days.placeholders() != placeholders:
-        del events
-        return read(sources, options, site, earlier, rows.days.placeholders())
-    rows.check(columns)
-
-    zoned, turned = rows.zoned, newest_first(rows.directions.values(), events)
-    step = partial(_arrange, columns=columns, zoned=zoned, turned=turned, order=order)
-    cases, of_cases = events.replace(step, "Sorting the cases")
-    survey, seen = total(one for one, _ in of_cases), total(counts for _, counts in of_cases)
-    if columns.doubts_lifecycle and not seen["progress"] and survey.counts["events"] > survey.counts["cases"]:
-        del cases  # a status that never follows a piece of work is the case's own
-        return read(sources, dataclasses.replace(options, lifecycle=WITHOUT), site, earlier, placeholders)
-    mapping, notes = survey.decide(columns, order, earlier)
-    names = {role: found.sort() for role, found in survey.names.items()}
-    share = None if site.scratch else site.part_size(survey.counts["events"])  # workers keep their parts
-
-    def typed(part: Cases) -> tuple[Iterable[EventLog], list[str]]:
-        log, notes = assemble(part, mapping, names, zoned=zoned), list[str]()
-        if of_objects:
-            log, notes = with_objects(log, joined(of_objects), columns.options)
-        if log.unit == "event":
-            log = focused(log, None if options.case == WITHOUT else options.case)
-        return log.split(share), notes
-
-    log, [on_objects, *_] = cases.replace(typed, "Typing the attributes")
-    of_objects.clear()
-    pa.default_memory_pool().release_unused()
-
-    notes = [
-        *dict.fromkeys(rows.notes),
-        *columns.notes,
-        *notes,
-        *on_objects,
-        *_notes(rows, len(turned), seen),
-    ]
-    if order:
-        notes.append(f"Dates were read {IN_WORDS[order]}.")
-    if not columns.has("timestamp"):
-        notes.append("The log has no times, so events keep the order of its rows.")
-    copies = collections.Counter({"rows that another file has too": seen["copies"]})
-    left_out = {
-        **dict(sorted((rows.left_out + survey.left_out + copies).items())),
-        "bad rows": rows.bad_count,
-    }
-    digests, homes = zip(*origins, strict=True)
-    account = Account(
-        files=tuple(name for source in sources for name in source.names),
-        digest=joint_digest(digests),
-        columns=columns.in_words(),
-        rows=rows.rows,
-        left_out={reason: count for reason, count in left_out.items() if count},
-        notes=tuple(notes),
-        people=rows.people.sort(),
-        bad_rows=pa.Table.from_pylist([bad._asdict() for bad in rows.bad_rows], _BAD_ROWS),
-    )
-    formats = {source.format: of_a_format(options) for source in sources}
-    return Ingested(log, dataclasses.replace(mapping, formats=formats), account, homes[0])
+    task = _Task(sources=sources, options=options, site=site, earlier=earlier, in_parts=bool(site.scratch))
+    has_objects = options.object or earlier.ids.types or any(source.has_objects for source in sources)
+    if task.in_parts and (options.case == WITHOUT or (has_objects and options.object != (WITHOUT,))):
+        raise InputError(_NOT_IN_PARTS)
+    if not task.in_parts or all(source.on_workers for source in sources):
+        return _read(task)
+    whole = _read(dataclasses.replace(task, site=InProcess(slice=None)))
+    share = site.part_size(len(whole.log.first))
+    return dataclasses.replace(whole, log=site.hold(whole.log.first.split(share)))
 
 
 def read_whole(
@@ -179,27 +109,161 @@ def read_whole(
     return ingested.log.first, ingested.account
 
 
-def _divide(asked: tuple[Source, Request]) -> tuple[Iterable[Piece], tuple[str, Home | None]]:
+def _read(task: _Task) -> Ingested:
+    """A table that lacks cases is tried as a log of objects. If it is none, its case column is in error."""
+    raws, pieces, origins = _parse_all(task)
+    if task.in_parts and any(piece.objects for piece in pieces):
+        raise InputError(_NOT_IN_PARTS)
+    if any(piece.is_caseless for piece in pieces):
+        return _interpret(task, raws, pieces, origins, caseless="said")
+    if not any(piece.lacks_cases for piece in pieces):
+        return _interpret(task, raws, pieces, origins)
+    if task.options.object:
+        return _interpret(task, raws, pieces, origins, caseless="guessed")
+    trial = dataclasses.replace(task, site=InProcess(slice=None)) if task.in_parts else task
+    some = [raws.first] if task.site.scratch else raws.map(lambda raw: raw, "Looking for ids")
+    try:
+        ingested = _interpret(trial, trial.site.hold(some), pieces, origins, caseless="guessed")
+    except InputError:
+        ingested = None
+    if ingested and task.in_parts:
+        raise InputError(f"No column gives every row one case, and several hold ids. {_NOT_IN_PARTS}")
+    return ingested or _interpret(task, raws, pieces, origins)
+
+
+def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin]]:
+    site, options, earlier = task.site, task.options, task.earlier
+    size = site.piece_size([file.path for source in task.sources for file in source.files])
+    request = partial(Request, options, header_of(options, earlier), size, site.unpacking)
+    requests = [(source, request(earlier.formats.get(source.format, {}))) for source in task.sources]
+    pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
+    raws, parsed = pieces.replace(partial(_parse, options=options, earlier=earlier), "Parsing the log")
+    if len({piece.objects is None for piece in parsed}) > 1:
+        raise InputError("Logs with objects and logs without cannot be read as one. Give files of one kind.")
+    for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
+        unpacked.unlink()
+    return raws, parsed, origins
+
+
+def _interpret(
+    task: _Task,
+    raws: Parts[Raw],
+    pieces: list[_Parsed],
+    origins: list[_Origin],
+    *,
+    caseless: Literal["said", "guessed"] | None = None,
+) -> Ingested:
+    """A few things show only once they are past, such as which days are placeholders. Such a log is read
+    again, so that no other pays for a survey of them.
+    """
+    options, earlier, site = task.options, task.earlier, task.site
+    columns, dates = _decide_columns(task, raws, pieces, has_cases=not caseless)
+    order = columns.options.date_order or dates.decide()
+    events, of_rows = raws.regroup(
+        partial(interpret, columns=columns, calendar=Calendar(order, dates.languages, task.placeholders)),
+        "Regrouping the events",
+        by="case",
+        size=sum(piece.columns.size for piece in pieces),  # a compressed file's own size says little
+    )
+    rows = total(of_rows)
+    if rows.days.placeholders() != task.placeholders:
+        del events
+        return _read(dataclasses.replace(task, placeholders=rows.days.placeholders()))
+    rows.check(columns)
+
+    turned = newest_first(rows.directions.values(), events)
+    step = partial(_arrange, columns=columns, zoned=rows.zoned, turned=turned, order=order)
+    cases, of_cases = events.replace(step, "Sorting the cases")
+    survey, seen = total(one for one, _ in of_cases), total(counts for _, counts in of_cases)
+    if columns.doubts_lifecycle and not seen["progress"] and survey.counts["events"] > survey.counts["cases"]:
+        del cases  # a status that never follows a piece of work is the case's own
+        return _read(dataclasses.replace(task, options=dataclasses.replace(options, lifecycle=WITHOUT)))
+    mapping, on_values = survey.decide(columns, order, earlier)
+
+    completion = Completion(
+        columns=columns,
+        mapping=mapping,
+        earlier=earlier,
+        names={role: found.sort() for role, found in survey.names.items()},
+        zoned=rows.zoned,
+        stated=[piece.objects for piece in pieces if piece.objects],
+        case=options.case,
+        in_parts=task.in_parts,
+        is_guess=caseless == "guessed",
+        share=None if site.scratch else site.part_size(survey.counts["events"]),  # workers keep their parts
+    )
+    log, [completed, *_] = cases.replace(completion, "Typing the attributes")
+    pieces.clear()
+    completion.stated.clear()
+    pa.default_memory_pool().release_unused()
+
+    notes = [*on_values, *completed.notes, *_notes(rows, len(turned), seen)]
+    notes += [f"Dates were read {IN_WORDS[order]}."] if order else []
+    account = _account(task, origins, columns, rows, survey.left_out, seen["copies"], notes)
+    formats = {source.format: of_a_format(options) for source in task.sources}
+    mapping = dataclasses.replace(mapping, ids=completed.ids, formats=formats)
+    return Ingested(log, account=completed.in_account(account), mapping=mapping, home=origins[0][1])
+
+
+def _decide_columns(
+    task: _Task, raws: Parts[Raw], pieces: list[_Parsed], *, has_cases: bool
+) -> tuple[Columns, DateSurvey]:
+    options = task.earlier.completing(task.options)
+    if not has_cases:
+        is_stated = any(piece.columns.roles.get("case") == () for piece in pieces)
+        options = dataclasses.replace(options, case=None if is_stated else WITHOUT)
+    columns = Columns.decide((piece.columns for piece in pieces), options, task.earlier)
+    found = list(
+        raws.map(lambda raw: (DateSurvey.of(raw, columns), columns.digits_in(raw)), "Surveying the dates")
+    )
+    values = (piece.objects.values for piece in pieces if piece.objects)
+    of_objects = frozenset(name for own in values for name in arrays.distinct(own["attribute"]).to_pylist())
+    columns = dataclasses.replace(columns, clock_digits=total(own for _, own in found), of_objects=of_objects)
+    return columns, total(dates for dates, _ in found)
+
+
+def _account(
+    task: _Task,
+    origins: list[_Origin],
+    columns: Columns,
+    rows: RowSurvey,
+    filtered: collections.Counter[str],
+    copies: int,
+    notes: list[str],
+) -> Account:
+    if not columns.has("timestamp"):
+        notes = [*notes, "The log has no times, so events keep the order of its rows."]
+    reasons = rows.left_out + filtered + collections.Counter({"rows that another file has too": copies})
+    left_out = {**dict(sorted(reasons.items())), "bad rows": rows.bad_count}
+    return Account(
+        files=tuple(name for source in task.sources for name in source.names),
+        digest=joint_digest([digest for digest, _ in origins]),
+        columns=columns.in_words(),
+        rows=rows.rows,
+        left_out={reason: count for reason, count in left_out.items() if count},
+        notes=(*dict.fromkeys(rows.notes), *columns.notes, *notes),
+        people=rows.people.sort(),
+        bad_rows=pa.Table.from_pylist([bad._asdict() for bad in rows.bad_rows], _BAD_ROWS),
+    )
+
+
+def _divide(asked: tuple[Source, Request]) -> tuple[Iterable[Piece], _Origin]:
     source, request = asked
     contents = source.divide(request)
     return contents.pieces, (contents.digest, contents.home)
 
 
-def _parse(piece: Piece, *, people: str | None) -> tuple[list[Raw], tuple[ColumnSurvey, RawObjects | None]]:
-    raw = with_people(piece(), people)
-    return [raw], (ColumnSurvey.of(raw), raw.objects)
-
-
-def _survey_dates(raws: Parts[Raw], columns: Columns) -> tuple[DateSurvey, frozenset[tuple[str, str, int]]]:
-    found = list(
-        raws.map(lambda raw: (DateSurvey.of(raw, columns), columns.digits_in(raw)), "Surveying the dates")
-    )
-    return total(dates for dates, _ in found), total(digits for _, digits in found)
+def _parse(piece: Piece, *, options: ReadOptions, earlier: Mapping) -> tuple[list[Raw], _Parsed]:
+    raw = as_asked(piece(), options, earlier)
+    doubts = is_caseless(raw, options, earlier), lacks_cases(raw, options, earlier)
+    return [raw], _Parsed(ColumnSurvey.of(raw), raw.objects, *doubts)
 
 
 def _arrange(
     events: pa.Table, *, columns: Columns, zoned: bool, turned: list[Direction], order: DateOrder | None
 ) -> tuple[list[Cases], tuple[CaseSurvey, collections.Counter[str]]]:
+    if not columns.has("case"):
+        events = events.append_column(ROW, pc.rank(events["order"]))
     places = oldest_first(arrays.numpy(events["order"]), turned)
     events = events.drop_columns("order").append_column("order", pa.array(places))
     events, seen = without_copies(events, columns, order)

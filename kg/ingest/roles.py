@@ -64,6 +64,8 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
         spoken_for = [] if role in ("case", "activity") else [*earlier.readings, *earlier.unlifted]
         taken = {name for names in [spoken_for, *given.values(), *roles.values()] for name in names}
         free = [name for name, samples in survey.samples.items() if samples and name not in taken]
+        if roles.get("case") is None and role == "originator":  # several are objects, in a log without cases
+            free = [name for name in free if name not in survey.lists]
         columns = given[role] if role in given else _by_name(role, free, roles, survey)
         if role.endswith("timestamp") and len(columns) == 1 and (role in asked or role not in given):
             columns = _with_clock(role, columns[0], free, survey, _given(role, options))

@@ -49,5 +49,6 @@ VAGUE_LIFECYCLES = (
     "eventtype transition registrationtype status state "
     "activitystatus activitystate taskstatus taskstate stepstatus eventstatus"
 )
+EVENT_IDS = "oceleid eventid eid eventkey eventuuid eventno eventnr eventnumber idevent identityid id"
 ROW_NUMBERS = "# row rowno rownr rownum rownumber rowindex index no nr sno srno lfdnr zeile"
 SORTING = "sorting sortingkey sortkey sortorder"  # orders events with equal times, as in Celonis

@@ -1,0 +1,52 @@
+"""Whether a table may be a log without cases, as far as its case column shows."""
+
+import numpy as np
+import pyarrow as pa
+
+from kg import arrays
+from kg.ingest.id_cells import Ids
+from kg.ingest.mapping import Mapping
+from kg.ingest.options import WITHOUT, ReadOptions
+from kg.ingest.roles import spelling
+from kg.ingest.usual_names import USUAL_NAMES
+from kg.sources.raw import Raw, plain
+
+_SAMPLE = 1000  # rows
+_MANY = 0.05  # of the rows
+
+
+def is_caseless(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
+    """The format says so, or the options, or an earlier build."""
+    if raw.roles.get("case") == () or options.case == WITHOUT:
+        return True
+    if options.case in raw.columns and options.case not in earlier.ids.types:
+        return False
+    names_a_type = spelling(options.case or "", options.object_types())
+    return bool(names_a_type) or earlier.roles.get("case") == [[]]
+
+
+def lacks_cases(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
+    """No column is the case's, or many rows have several ids in it, or none."""
+    if raw.traces is not None or earlier.roles or options.object == (WITHOUT,) or not len(raw):
+        return False
+    if not (name := _case_column(raw, options)):
+        return True
+    rows = np.unique(np.linspace(0, len(raw) - 1, _SAMPLE).astype(np.int64))
+    counts = np.bincount(Ids.of(raw.columns[name].take(rows)).rows, minlength=len(rows))
+    if (counts > 1).mean() >= _MANY:
+        return True
+    if options.skip_bad_rows or (counts == 0).mean() < _MANY:
+        return False
+    filled = np.unique(np.concatenate([_filled(column.take(rows)) for column in raw.columns.values()]))
+    return bool((counts[filled] == 0).sum() >= _MANY * len(rows))
+
+
+def _case_column(raw: Raw, options: ReadOptions) -> str | None:
+    if options.case:
+        return spelling(options.case, raw.columns)
+    ranks = (rank.split() for rank in USUAL_NAMES["case"])
+    return next((name for rank in ranks for name in raw.columns if plain(name) in rank), None)
+
+
+def _filled(column: pa.Array) -> arrays.Ints:
+    return arrays.owners(column)[arrays.present(arrays.recoded(arrays.leaves(column), arrays.trimmed))]
