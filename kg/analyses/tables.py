@@ -73,7 +73,7 @@ class PersonCode(Code):
 
 @dataclasses.dataclass(frozen=True)
 class CaseId(Value):
-    """The id of a trace, which may be a case's or an object's."""
+    """The id of the trace that the row's "event" is in, which may be a case's or an object's."""
 
     # The column with each one's type of object, null for a case. None if they are the traces that were mined.
     of_type: str | None = dataclasses.field(default=None, kw_only=True)
@@ -130,7 +130,8 @@ class Rows:
         for name, kind in self.table.columns.items():
             if isinstance(kind, CaseId):
                 types = arrays.whole(data[kind.of_type]) if kind.of_type else None
-                if not (ids := pseudonyms.in_trace_ids(real := arrays.whole(data[name]), types)).equals(real):
+                real, events = arrays.whole(data[name]), arrays.whole(self.data["event"])
+                if not (ids := pseudonyms.in_trace_ids(real, types, events)).equals(real):
                     data = data.set_column(data.column_names.index(name), name, ids).take(self._by_id(ids))
         people = [name for name, kind in self.table.key.items() if isinstance(kind, PersonCode)]
         return Rows(self.table, data.sort_by([(name, "ascending") for name in people]) if people else data)

@@ -15,6 +15,7 @@ from kg.errors import InputError
 from kg.execution.sites import Parts, Site
 from kg.folder.folder import Folder
 from kg.ingest.account import Account
+from kg.ingest.id_cells import Ids
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.read import read
@@ -25,7 +26,7 @@ from kg.log.further import as_in_build, policy_of_published
 from kg.log.hashes import fingerprint
 from kg.log.lifting import Lifting
 from kg.log.mentions import Mentions
-from kg.log.object_pseudonyms import Wishes
+from kg.log.object_pseudonyms import IdColumn, Wishes
 from kg.log.pseudonyms import Pseudonyms, is_published
 from kg.ontology.labels.lexicon import look_up
 from kg.rdf.vocabulary import DEFAULT_BASE, Home
@@ -37,6 +38,7 @@ from kg.sources.registry import Given, classify, default_name
 from kg.text import counted
 
 _LOG = logging.getLogger("kg")
+_NO_SEPARATOR = "\x1f"  # without one, the cells at hand might suggest one
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Intake:
         if not options.pseudonymize:
             return cls(log, account, mapping, Lifting(home, log.first), None)
 
-        wishes = _wishes(options, ingested.mapping, of_objects := _names_in(log.first))
+        wishes = _wishes(options, ingested.mapping, mapping, of_objects := _names_in(log.first))
         pseudonyms = Pseudonyms.of(log, _mentions(account.people), wishes=wishes, earlier=mapping.policy)
         labels = log.first.activity.names.to_pylist()
         account = account.under(pseudonyms, headings=[*ingested.mapping.headings, *of_objects], labels=labels)
@@ -116,6 +118,7 @@ def further_log(folder: Folder, given: Given, options: ReadOptions, site: Site) 
         policy=mapping.policy,
         of_key=mapping.pseudonym_key,
         known=people,
+        id_columns=_id_columns(ingested.mapping),
     )
     if log.first.objects:  # all its parts share them
         whole = hide(EventLog.joined([*log.map(lambda part: part, "Joining the events")]))
@@ -130,28 +133,45 @@ def _mentions(people: pa.Array) -> Mentions:
 def _names_in(log: EventLog) -> list[str]:
     """Those of its types of object, and of their attributes."""
     objects = log.objects
-    return [*objects.types, *(one.attribute.name for one in objects.histories)] if objects else []
+    return sorted({*objects.types, *(one.attribute.name for one in objects.histories)}) if objects else []
 
 
-def _wishes(options: ReadOptions, mapping: Mapping, of_objects: list[str]) -> Wishes:
-    """--attributes wants kept the attributes that it chose, and any role or type that it names."""
-    [people, *_] = mapping.roles.get("originator", [[]])
-    wishes = Wishes(
-        of_originators=[
-            own
-            for name in people
-            if (own := spelling(name.removeprefix("ocel:type:"), dict.fromkeys(of_objects)))
-        ]
-    )
+def _id_columns(mapping: Mapping) -> dict[str, IdColumn]:
+    return {
+        mapping.of_cases.get(column, column): IdColumn(
+            name, functools.partial(_ids_in, separator=mapping.ids.separators.get(column, _NO_SEPARATOR))
+        )
+        for name, columns in mapping.ids.types.items()
+        for column in columns
+    }
+
+
+def _ids_in(cells: pa.Array, *, separator: str) -> pa.ListArray:
+    ids = Ids.of(cells, separator)
+    return arrays.lists(ids.rows, ids.names.take(ids.codes), len(cells))
+
+
+def _wishes(options: ReadOptions, read: Mapping, first: Mapping, of_objects: list[str]) -> Wishes:
+    """--attributes wants kept the attributes that it chose, and any role or type that it names.
+
+    A stored log is `read` by its own columns, and the `first` mapping says what they once were.
+    """
+    [people, *_], id_columns = first.roles.get("originator", [[]]), _id_columns(first)
+    types = [
+        id_columns[name].type if name in id_columns else spelling(name.removeprefix("ocel:type:"), of_objects)
+        for name in people
+    ]
+    wishes = Wishes(of_originators={*filter(None, [*types, first.ids.originators])}, columns=id_columns)
     if options.attributes in ((), (WITHOUT,)):
         return wishes
     names = [part.strip() for name in options.attributes for part in (name, *name.split(","))]
-    columns = {spelling(name, dict.fromkeys(mapping.headings)) for name in names}
-    roles = mapping.roles | ({} if mapping.roles["case"][0] else {"case": [[EVENT_ID]]})
+    columns = {own for name in names if (own := spelling(name, dict.fromkeys(read.headings)))}
+    roles = read.roles | ({} if read.roles["case"][0] else {"case": [[read.ids.event_id or EVENT_ID]]})
+    named = (spelling(name, of_objects) for name in names)
     return dataclasses.replace(
         wishes,
         roles={"attributes", *(role for role, (own, *_) in roles.items() if own and columns.issuperset(own))},
-        kept=[own for name in names if (own := spelling(name, dict.fromkeys(of_objects)))],
+        kept={*filter(None, named), *(read.of_cases.get(name, name) for name in columns)},
     )
 
 

@@ -1,6 +1,7 @@
 """A further log in the published form of a build's own, so that the two can be compared."""
 
 import dataclasses
+from collections.abc import Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +13,7 @@ from kg.execution.totals import total
 from kg.log.eventlog import Attribute, EventLog
 from kg.log.hashes import fingerprint
 from kg.log.mentions import PSEUDONYM, Mentions
-from kg.log.object_pseudonyms import ids_by_type
+from kg.log.object_pseudonyms import IdColumn, ids_by_type
 from kg.log.pseudonyms import (
     KEY_VARIABLE,
     Policy,
@@ -27,7 +28,13 @@ _SET_KEY = f"Set {KEY_VARIABLE} to the key that it was built with"
 
 
 def as_in_build(
-    log: EventLog, mentions: Mentions, policy: Policy | None, *, of_key: str, known: pa.Array
+    log: EventLog,
+    mentions: Mentions,
+    policy: Policy | None,
+    *,
+    of_key: str,
+    known: pa.Array,
+    id_columns: Mapping[str, IdColumn],
 ) -> EventLog:
     """The ids of its cases and objects stay, so that the user can find them. Columns that the build lacks go.
 
@@ -54,7 +61,7 @@ def as_in_build(
     by_type = ids_by_type(log.objects) if log.objects else {}
     of_people = [name for name, treatment in policy.types.items() if treatment == "people"]
     policy = dataclasses.replace(policy, columns=policy.columns | {CASE_IDS: "asked"}, types={})
-    pseudonyms = Pseudonyms(key, mentions, names, policy)
+    pseudonyms = Pseudonyms(key, mentions, names, policy, id_columns=id_columns)
     log = _with(log, [one for one in _attributes(log) if pseudonyms.name_of(one.name) in policy.columns])
     # Text that the user asked for may name someone of the build who does nothing in this log.
     kept = [

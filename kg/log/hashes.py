@@ -6,7 +6,7 @@ import re
 
 from kg.log.mentions import PSEUDONYM
 
-_HASH = re.compile(PSEUDONYM)
+_HASH = re.compile(f"{PSEUDONYM}(, {PSEUDONYM})*")  # a cell may list several
 
 
 def pseudonym(name: str, key: bytes) -> str:

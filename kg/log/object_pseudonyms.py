@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -20,14 +20,21 @@ _OF_NAMES = re.compile(r"name|naam|\b(pre)?nom(bre)?\b")
 _WEIGHED = 1000  # so many of a type's ids tell whether they are names
 
 
+class IdColumn(NamedTuple):
+    """An attribute that has the ids of a table's objects."""
+
+    type: str
+    split: Callable[[pa.Array], pa.ListArray]  # gives the ids in each cell
+
+
 @dataclasses.dataclass(frozen=True)
 class Wishes:
     """What the options say of a log's columns and types."""
 
     roles: Collection[str] = ()  # those that are to be kept, and "attributes" if those were chosen
-    kept: Collection[str] = ()  # the types, and the attributes of objects, that are
+    kept: Collection[str] = ()  # the types and attributes that are named
     of_originators: Collection[str] = ()  # the types whose objects are the originators
-    columns: Mapping[str, str] = dataclasses.field(default_factory=dict)  # the type whose ids each has
+    columns: Mapping[str, IdColumn] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,10 +86,14 @@ class ObjectSigns:
         self, signs: Mapping[str, Signs], people: pa.Array, kept: Collection[str]
     ) -> tuple[dict[str, Treatment], dict[str, Treatment]]:
         """Of each column, and of each type. A type and the columns that have its ids get the same."""
+        of_ids = {
+            name: own for name, (own, _) in self.wishes.columns.items() if name in signs and own in self.ids
+        }
         hashed = [numbers_among(ids, None) for name, ids in self.ids.items() if self.types[name] == "opaque"]
 
         def treatment(name: str, heading: str) -> Treatment:
-            is_asked = name in kept or name in self.wishes.kept
+            # A column of ids is lifted for its objects, whether or not it was chosen.
+            is_asked = name in self.wishes.kept or (name in kept and name not in of_ids)
             return signs[name].treatment(heading, people, is_asked=is_asked, hashed=hashed)
 
         columns, types = {name: treatment(name, name) for name in signs}, dict(self.types)
@@ -91,7 +102,6 @@ class ObjectSigns:
         for one in self._histories:  # the "number" of a customer is a customer number
             if columns[name := one.attribute.name] == "plain":
                 columns[name] = treatment(name, f"{one.type.removesuffix('s')} {name}")
-        of_ids = {name: own for name, own in self.wishes.columns.items() if name in columns and own in types}
         for name, own in of_ids.items():
             if types[own] not in ("people", "case") and columns[name] in ("people", "asked"):
                 types[own] = columns[name]
@@ -110,7 +120,7 @@ class ObjectSigns:
         columns = [(name, ids) for name, ids in self.ids.items() if self.types[name] != "case"]
         for history in self._histories:
             name, texts = history.attribute.name, arrays.distinct(history.attribute.values)
-            if name in named:
+            if name in named or may_be_people(name):
                 yield texts.filter(~are_plain(texts))
             elif _OF_NAMES.search(" ".join(words_of(name))):
                 columns.append((history.type, texts.filter(~are_plain(texts))))
@@ -130,6 +140,24 @@ def ids_by_type(objects: Objects) -> dict[str, pa.Array]:
     names = objects.type.text.take(firsts).to_pylist()
     sizes = np.diff(firsts, append=len(objects.ids))
     return {name or "": objects.ids.slice(*own) for name, *own in zip(names, firsts, sizes, strict=True)}
+
+
+def types_in(objects: Objects, events: pa.Array, ids: pa.Array) -> pa.Array:
+    """In a log without cases: for each event, the type of its object with this id. Types may share ids."""
+    rows, links = objects.of_events.of_sources(arrays.numpy(pc.index_in(events, objects.events.field(0))))
+    is_meant = arrays.numpy(pc.equal(objects.ids.take(links.target), ids.take(rows)))
+    codes = np.full(len(ids), -1)
+    np.maximum.at(codes, rows[is_meant], objects.type.codes[links.target[is_meant]])
+    return objects.type.names.take(arrays.codes(codes))
+
+
+def in_lists(cells: pa.Array, column: IdColumn, hide: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """Each cell with what `hide` makes of its ids, sorted anew. One that has none counts as an id itself."""
+    lists = column.split(cells)
+    rows = pa.table({"cell": arrays.owners(lists), "id": hide(lists.flatten())})
+    ids = arrays.whole(rows.sort_by([("cell", "ascending"), ("id", "ascending")])["id"])
+    joined = pc.binary_join(arrays.lists(arrays.owners(lists), ids, len(cells)), ", ")
+    return pc.replace_with_mask(joined, joined.is_null(), hide(cells.filter(joined.is_null())))
 
 
 def with_labels(objects: Objects, heading: Callable[[str], str], label: Callable[[str], str]) -> Objects:

@@ -20,7 +20,16 @@ from kg.execution.totals import total
 from kg.log.eventlog import Attribute, Coded, EventLog
 from kg.log.hashes import look_up_key, of_event, opaque, pseudonym
 from kg.log.mentions import PSEUDONYM, Mention, Mentions
-from kg.log.object_pseudonyms import ObjectSigns, Wishes, renamed, with_hashes, with_labels
+from kg.log.object_pseudonyms import (
+    IdColumn,
+    ObjectSigns,
+    Wishes,
+    in_lists,
+    renamed,
+    types_in,
+    with_hashes,
+    with_labels,
+)
 from kg.log.objects import Objects
 from kg.log.treatments import CASE_IDS, Signs, Treatment, are_plain, as_ids
 from kg.text import counted
@@ -70,6 +79,7 @@ class Pseudonyms:
     policy: Policy
     has_no_cases: bool = False
     objects: Objects | None = dataclasses.field(default=None, repr=False)  # the log's, as they were read
+    id_columns: Mapping[str, IdColumn] = dataclasses.field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -102,7 +112,15 @@ class Pseudonyms:
         others = _other_names(log, named & attributes, of_objects.names(mentions, named))
         mentions = dataclasses.replace(mentions, others=others)
         key = given or secrets.token_bytes(32)
-        new = cls(key, mentions, sample.originator.names, earlier, sample.unit == "event", sample.objects)
+        new = cls(
+            key,
+            mentions,
+            sample.originator.names,
+            earlier,
+            sample.unit == "event",
+            sample.objects,
+            wishes.columns,
+        )
         policy = Policy(
             new._by_heading(columns) | earlier.columns,
             new._label_changes([*labels, *of_objects.qualifiers]) | earlier.labels,
@@ -185,19 +203,15 @@ class Pseudonyms:
         )
 
     def in_object_ids(self, ids: pa.Array, of_type: str) -> pa.Array:
-        """Ids that differ still do, even if only as "Ann" and "ann"."""
-        treatment = self.policy.types.get(of_type, "case")
-        if hide := {"people": pseudonym, "opaque": opaque}.get(treatment):
-            return arrays.strings([hide(text, self.key) for text in ids.to_pylist()])
-        return self.in_values(ids, treatment)
+        return self._in_ids(ids, self.policy.types.get(of_type, "case"))
 
-    def in_trace_ids(self, ids: pa.Array, types: pa.Array | None) -> pa.Array:
+    def in_trace_ids(self, ids: pa.Array, types: pa.Array | None, events: pa.StructArray) -> pa.Array:
         """Each is that of an object of its type, or of a case if that is null.
 
-        Without `types` they are the traces that were mined. Where those are objects', no two share an id.
+        Without `types` they are those of the traces that were mined, each of which has its event.
         """
-        if types is None and (objects := self._labelled_objects) and self.has_no_cases:
-            types = objects.type.text.take(pc.index_in(ids, objects.ids)).dictionary_decode()
+        if types is None and self.has_no_cases and (objects := self._labelled_objects):
+            types = types_in(objects, events.field(0), ids)
         if types is None:
             return self.in_case_ids(ids)
         for name in types.unique().to_pylist():
@@ -263,13 +277,23 @@ class Pseudonyms:
     def name_of(self, attribute: str) -> str:
         return self.policy.headings.get(look_up_key(attribute, self.key), attribute)
 
+    def _in_ids(self, ids: pa.Array, treatment: Treatment) -> pa.Array:
+        """Those that differ still do, even if only as "Ann" and "ann"."""
+        if hide := {"people": pseudonym, "opaque": opaque}.get(treatment):
+            return arrays.strings([hide(text, self.key) for text in ids.to_pylist()])
+        return self.in_values(ids, treatment)
+
     def _in_attribute(self, attribute: Attribute) -> Attribute:
         name = self.name_of(attribute.name)
         treatment, column = self.policy.columns[name], attribute.values
         if treatment in ("plain", "asked") and attribute.datatype != "string":
             return dataclasses.replace(attribute, name=name)
         used = arrays.compacted(arrays.encoded(arrays.leaves(column)))
-        values = self.in_values(used.dictionary, treatment).take(used.indices)
+        if (of_ids := self.id_columns.get(attribute.name)) and treatment != "asked":
+            values = in_lists(used.dictionary, of_ids, lambda ids: self._in_ids(ids, treatment))
+        else:
+            values = self.in_values(used.dictionary, treatment)
+        values = values.take(used.indices)
         if pa.types.is_list(column.type):
             values = arrays.lists(arrays.owners(column), values, len(column))
         return Attribute(name, "string", values)

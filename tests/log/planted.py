@@ -107,6 +107,26 @@ def planted_objects(path, orders=60):
     return path
 
 
+def planted_table():
+    """Claims, each with an offer of the same number, a customer, and some helpers in one cell."""
+    steps = ["Open", "Offer to Baker", "Ask Volkov", "Send", "Close"]
+    rows = [
+        {
+            "case": n,
+            "activity": label,
+            "time": pd.Timestamp("2022-01-01") + pd.Timedelta(days=n, hours=step),
+            "resource": STAFF[step % 3],
+            "offer": None if step == 0 or (n, step) == (7, 1) else str(n),
+            "customer": CUSTOMERS[n % 3],
+            "helpers": ";".join(GUESTS[: 1 + step % 3]),
+            "amount": n + 1,
+        }
+        for n in range(60)
+        for step, label in enumerate(steps)
+    ]
+    return pd.DataFrame(rows)
+
+
 def everything(folder):
     """The names and all the text of its files, the compressed ones too, in lower case."""
     files = [path for path in folder.rglob("*") if path.is_file()]

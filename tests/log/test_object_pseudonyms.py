@@ -1,15 +1,21 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 
 import kg
+from kg.execution.sites import InProcess
+from kg.folder.folder import Folder
+from kg.ingest.options import ReadOptions
+from kg.jobs.intake import further_log
 from kg.log.hashes import opaque, pseudonym
 from kg.log.pseudonyms import KEY_VARIABLE
-from tests.log.planted import IN_OBJECTS, STAFF, everything, found_in, planted_objects
-from tests.support import rows, run
+from tests.log.planted import IN_OBJECTS, STAFF, everything, found_in, planted_objects, planted_table
+from tests.support import rows, run, triples
 
 KEY = "a secret"
+TYPES = ["Offer=offer", "Customer=customer", "Helper=helpers", "Clerk=resource"]
 IDS = "SELECT ?type ?id { ?o kg:objectId ?id ; kg:objectType/rdfs:label ?type }"
 
 
@@ -104,3 +110,70 @@ def test_a_further_log_is_checked_under_its_own_ids(shop, monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, "another")
     with pytest.raises(kg.InputError, match=KEY_VARIABLE):
         kg.open(shop / "hidden").check(log, originator="employees")
+
+
+@pytest.mark.parametrize("source", ["hidden", "hidden/events.ttl"])
+def test_pseudonyms_stay_when_they_are_asked_for_again(shop, tmp_path, monkeypatch, source):
+    monkeypatch.setenv(KEY_VARIABLE, "another")
+    kg.lift(shop / source, tmp_path / "e.ttl", pseudonymize=True)
+    kg.lift(shop / "hidden", tmp_path / "once.ttl")
+    assert triples(tmp_path / "e.ttl") == triples(tmp_path / "once.ttl")
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_in_a_table_an_id_has_one_form_in_its_column_in_a_list_and_as_an_object(tmp_path, is_stored):
+    log, options = planted_table(), {"object": TYPES}
+    if is_stored:
+        kg.build(log, tmp_path / "plain", **options)
+        log, options = tmp_path / "plain", {}
+    graph = kg.build(log, out := tmp_path / "out", pseudonymize=True, **options)
+    assert graph.conforms and found_in(everything(out) + graph.summary().lower(), IN_OBJECTS) == []
+    assert (
+        ids_of(graph, "Case")
+        == {*graph.query("SELECT ?id { [] kg:caseId ?id }")["id"]}
+        == {*map(str, range(60))}
+    )
+    assert ids_of(graph, "Clerk") == {pseudonym(name, KEY.encode()) for name in STAFF}
+    assert ids_of(graph, "Offer") == {opaque(str(n), KEY.encode()) for n in range(60)}
+    for of_type, column in (("Offer", "offer"), ("Customer", "customer"), ("Helper", "helpers")):
+        found = graph.query(f"""SELECT ?e ?cell ?id {{
+            ?p kg:columnName "{column}" . {{ ?e ?p ?cell }} UNION {{ ?e kg:case [ ?p ?cell ] }}
+            ?e kg:concerns [ kg:objectId ?id ; kg:objectType/rdfs:label "{of_type}" ] }} ORDER BY ?id""")
+        listed = found.groupby(["e", "cell"])["id"].agg(", ".join).reset_index()
+        assert [*listed["cell"]] == [*listed["id"]] != []
+    kg.lift(out, tmp_path / "again.ttl", pseudonymize=True)
+    assert triples(tmp_path / "again.ttl") == triples(out / "events.ttl")
+
+
+def test_a_further_table_has_the_builds_cells_and_its_own_ids(tmp_path):
+    graph = kg.build(log := planted_table(), tmp_path, pseudonymize=True, object=TYPES)
+    further = further_log(Folder.open(tmp_path), log[:5], ReadOptions(), InProcess(slice=None)).first
+    [helpers] = (set(one.values.to_pylist()) for one in further.event_attributes if one.name == "helpers")
+    assert helpers == {*graph.query('SELECT ?cell { ?p kg:columnName "helpers" . [] ?p ?cell }')["cell"]}
+    assert "Mark Baker" in further.objects.ids.to_pylist()
+
+
+def test_a_type_stays_only_if_its_column_is_asked_for():
+    graph = kg.build(planted_table(), pseudonymize=True, object=TYPES, attributes=["offer", "amount"])
+    assert ids_of(graph, "Offer") == {*map(str, range(60))}
+    assert all(one.startswith("x-") for name in ("Customer", "Helper") for one in ids_of(graph, name))
+
+
+def test_a_table_whose_people_are_only_objects_needs_no_originator():
+    log = planted_table().drop(columns="resource")
+    graph = kg.build(log, pseudonymize=True, object=TYPES[:2])
+    assert "baker" not in graph.summary().lower()
+    with pytest.raises(kg.InputError, match="no originators"):
+        kg.build(log, pseudonymize=True, object=TYPES[:1])
+
+
+def test_where_types_share_their_ids_an_unusual_event_names_the_object_that_it_is_about():
+    events = [
+        (str(n), label, who if (n, label) != (2, "Place") else "2")
+        for n in range(1, 80)
+        for label, who in (("Place", "1"), ("Pay", "2"))
+    ]
+    log = pd.DataFrame(events, columns=["order", "activity", "clerk"])
+    options = {"case": "none", "object": ["Order=order", "Clerk=clerk"], "originator": "Clerk", "clusters": 2}
+    found = kg.build(log, pseudonymize=True, **options).query("unusual-events")
+    assert set(found["case"]) == {opaque("2", KEY.encode())}
