@@ -8,6 +8,7 @@ COLUMNS = 2_000
 EMPTY_CELLS = 250_000_000  # they take no room in a file, and four bytes each in memory
 FIELD_BYTES = 2 << 20  # escaping can make a value six times longer, and Oxigraph parses tokens up to 16 MB
 NESTING = 64
+MISSHAPEN = 1_000  # events and objects in OCEL JSON, each of which takes a search to find
 INFLATION = 250  # gzip itself stops at about 1,000, and real logs stay well below
 INFLATION_FREE_BYTES = 32 << 20
 

@@ -77,6 +77,7 @@ FILES = {
         lambda: zipped({"ocel-meta.json": "{}", "a.csv": b" " * 40 * MB}),
         "unpacks to more than",
     ),
+    "misshapen.jsonocel": (lambda: '{"events": [' + "[]," * MB + "[]]}", "more than 1,000 events or objects"),
     "giant.jsonocel": (lambda: f'{{"objects": [{{"id": "{"x" * 3 * MB}"}}]}}', "a value is longer"),
     "blank.csv": (lambda: "case,activity" + ",x" * 1900 + "\n" * MB, "empty cells"),
 }

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kg import arrays, progress
+from kg import arrays, limits, progress
 from kg.arrays import Ints
 from kg.errors import InputError
 from kg.files import File
@@ -110,6 +110,13 @@ def _take(parts: OcelParts, read: "_Reader", keys: list[Any], found: list[Any], 
             reason = "it holds half of a surrogate pair, which is no character"
         text = (batch.gaps[0].lstrip(_AROUND_KEY) + batch.texts[0]).decode()
         parts.bad_rows.append(BadRow(parts.file, int(batch.lines[0]), reason, text))
+        if len(parts.bad_rows) > limits.MISSHAPEN:
+            first = parts.bad_rows[0]
+            raise InputError(
+                f"{parts.file} has more than {limits.MISSHAPEN:,} events or objects that cannot be read, "
+                "which is the limit. Export the log again. "
+                f"The first is on line {first.line}: {first.reason}."
+            ) from None
 
 
 def _events(parts: OcelParts, _: list[Any], events: list[Any], lines: Ints) -> None:
