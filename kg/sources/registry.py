@@ -13,7 +13,7 @@ from kg.errors import InputError
 from kg.files import File, readable
 from kg.rdf.parsing import FORMATS
 from kg.remote.options import is_url
-from kg.sources.archive import log_in
+from kg.sources.archive import OCEL_META, log_in
 from kg.sources.built import Built
 from kg.sources.delimited import Delimited
 from kg.sources.excel import Workbook
@@ -115,6 +115,10 @@ def _paths(pattern: str) -> list[Path]:
     with readable(pattern):
         if Built.match(path):
             return [path]
+        if (path / OCEL_META).is_file():
+            raise InputError(
+                f"{pattern} is an OCEL bundle that was unpacked. Name its zip archive, or zip it."
+            )
         if path.is_dir():
             inside = path / ("**/*.parquet" if path.suffix == ".parquet" else "*.csv")
             raise InputError(f"{pattern} is a folder. Name the files in it, as in '{inside}'.")

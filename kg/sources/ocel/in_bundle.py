@@ -1,5 +1,6 @@
 """An OCEL 2.0 bundle: a zip archive of CSV or Parquet tables, which its `ocel-meta.json` lists."""
 
+import dataclasses
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,7 @@ from kg.files import File
 from kg.sources import archive
 from kg.sources.delimited import Delimited
 from kg.sources.header import Header
-from kg.sources.ocel.parts import OcelParts
+from kg.sources.ocel.parts import NUMBERS, OcelParts
 from kg.sources.ocel.source import OcelFile
 from kg.sources.ocel.tables import Batches, Relational
 from kg.sources.options import SourceOptions
@@ -46,22 +47,24 @@ class OcelBundle(OcelFile):
                 )
             return archive.member_of(file, member)
 
-        def rows(name: Any) -> Batches:
-            return () if name is None else _rows(inside(name), as_csv)
+        def rows(entry: Any, key: str) -> Batches:
+            """The table that an entry of the list names under this key, if any."""
+            numbers = [one["name"] for one in entry.get("attributes", ()) if one.get("type") in NUMBERS]
+            return (
+                _rows(inside(entry[key]), as_csv, dict.fromkeys(numbers, "number")) if entry.get(key) else ()
+            )
 
         text = b"".join(inside(archive.OCEL_META).blocks())
         try:
             meta = json.loads(text)
             events, objects, relations = meta["eventTypes"], meta["objectTypes"], meta["relations"]
             tables = Relational(
-                events=[(kind, rows(own["file"])) for kind, own in events.items()],
+                events=[(kind, rows(own, "file")) for kind, own in events.items()],
                 objects=[
-                    (kind, rows(own.get(key)))
-                    for kind, own in objects.items()
-                    for key in ("file", "changesFile")
+                    (kind, rows(own, key)) for kind, own in objects.items() for key in ("file", "changesFile")
                 ],
-                of_events=rows(relations["e2o"]),
-                links=rows(relations.get("o2o")),
+                of_events=rows(relations, "e2o"),
+                links=rows(relations, "o2o"),
             )
         except InputError:
             raise
@@ -73,6 +76,7 @@ class OcelBundle(OcelFile):
         tables.read(parts)
 
 
-def _rows(member: File, request: Request) -> Iterator[Raw]:
+def _rows(member: File, request: Request, declared: dict[str, str]) -> Iterator[Raw]:
     source = Parquet(member) if Parquet.match(member) else Delimited(member)
-    yield from (piece() for piece in source.pieces(request))
+    for raw in (piece() for piece in source.pieces(request)):
+        yield dataclasses.replace(raw, datatypes=declared | raw.datatypes)

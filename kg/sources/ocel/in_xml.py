@@ -8,13 +8,12 @@ import numpy as np
 
 from kg import arrays, limits, progress
 from kg.files import File
-from kg.sources.ocel.parts import OcelParts
+from kg.sources.ocel.parts import NUMBERS, OcelParts
 from kg.sources.ocel.source import OcelFile, ascii_head
 from kg.sources.protocol import Request
 from kg.sources.xml_document import XmlDocument, plainly
 
 _SECTION = re.compile(rb"<(\w+:)?(object-types|event-types|objects|events|trace)[\s/>]|scope=.object\b")
-_NUMBERS = ("int", "integer", "long", "float", "double")
 _MAPS = ("attributes", "vmap", "ovmap")
 _OWN = {"id": "id", "type": "type", "activity": "type", "time": "time", "timestamp": "time"}
 _COLUMNS = {
@@ -127,7 +126,7 @@ class _Handlers:
                 continue
             columns: dict[str, Any] = dict(zip(_COLUMNS[table], zip(*rows, strict=True), strict=True))
             if datatypes := columns.pop("datatype", None):
-                is_number, is_boolean = np.isin(datatypes, _NUMBERS), np.isin(datatypes, ["boolean"])
+                is_number, is_boolean = np.isin(datatypes, NUMBERS), np.isin(datatypes, ["boolean"])
                 value = plainly(arrays.strings(columns["value"]), is_number=is_number, is_boolean=is_boolean)
                 columns |= {"value": value, "is_number": is_number}
             parts.add(table, **columns)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Ints
 from kg.sources.json_cells import JsonCells, decoder
+from kg.sources.ocel.parts import without_zero_fraction
 
 # Python writes a gap in a pandas column as NaN.
 decode = decoder(parse_constant={"Infinity": b"INF", "-Infinity": b"-INF"}.get).decode
@@ -33,7 +34,7 @@ def as_names(values: list[Any]) -> pa.StringArray:
     if not (are_numbers := arrays.matches(found, r"-?\d+\.0+")).any():
         return found
     are_numbers = are_numbers & np.fromiter(map(isinstance, values, itertools.repeat(bytes)), np.bool_)
-    return pc.if_else(are_numbers, pc.replace_substring_regex(found, r"\.0+$", ""), found)
+    return pc.if_else(are_numbers, without_zero_fraction(found), found)
 
 
 def nested(objects: list[Any], key: str) -> tuple[list[Any], Ints]:

@@ -19,6 +19,7 @@ from kg.sources.raw_objects import COLUMNS, EVENT_ID, RawObjects
 
 ACTIVITY, TIMESTAMP, OBJECT_ID, OBJECT_TYPE = "ocel:activity", "ocel:timestamp", "ocel:oid", "ocel:type"
 QUALIFIER, CHANGED = "ocel:qualifier", "ocel:field"
+NUMBERS = ("int", "integer", "long", "float", "double")  # as files declare an attribute's type
 REPEATS = "repeated events"
 
 # A `row` is an event's number, as `add_events` gives it. `is_number` is what the format says of a value.
@@ -100,6 +101,10 @@ class OcelParts:
         """A table of attributes, without those that have no value."""
         columns = self._table(table)
         columns["is_number"] = columns["is_number"].fill_null(False)
+        # pandas makes 11.0 of 11 for the sake of a gap, and only some encodings keep that spelling.
+        whole = arrays.recoded(columns["value"], without_zero_fraction).dictionary_decode()
+        values = pc.if_else(columns["is_number"], whole, columns["value"].dictionary_decode())
+        columns["value"] = values.dictionary_encode()
         filled = arrays.lengths(columns["value"]) > 0
         names = (
             columns.pop("attribute")
@@ -170,6 +175,14 @@ class OcelParts:
             f"Links between {between} that lack an id were left out: {self.file} has {count:,}."
         )
         return table.filter(is_named)
+
+
+def without_zero_fraction(numbers: pa.StringArray) -> pa.StringArray:
+    """
+    >>> without_zero_fraction(arrays.strings(["11.0", "1.50", "v1.0"])).to_pylist()
+    ['11', '1.50', 'v1.0']
+    """
+    return pc.replace_substring_regex(numbers, r"^(-?\d+)\.0+$", r"\1")
 
 
 def _column(name: str, values: Any) -> pa.Array:

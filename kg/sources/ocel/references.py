@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Column, Ints, Mask
 from kg.sources.ocel.json_values import decode
+from kg.sources.ocel.parts import without_zero_fraction
 
 _IN_QUOTES = r'''"(?:[^"\\\x00]|\\[^\x00])*"'''
 _QUOTED = rf"""{_IN_QUOTES}|'(?:[^'\\\x00]|\\[^\x00])*'"""
@@ -98,9 +99,7 @@ def _split(cells: pa.StringArray, item: str, kept: str) -> tuple[Ints, pa.String
 
 def _unquoted(items: pa.StringArray) -> pa.StringArray:
     """Python's `nan` and `None` are gaps, and the number 11.0 is the id 11."""
-    items = pc.replace_substring_regex(
-        arrays.only(items, ~arrays.matches(items, "nan|None|null")), r"^(-?\d+)\.0+$", r"\1"
-    )
+    items = without_zero_fraction(arrays.only(items, ~arrays.matches(items, "nan|None|null")))
     plain = pc.replace_substring_regex(items, r"""(?s)^['"](.*)['"]$""", r"\1")
     escaped = pa.array(arrays.matches(items, r"""(?s)['"].*\\.*"""))
     return pc.replace_with_mask(

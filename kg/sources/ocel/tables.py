@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.errors import InputError
 from kg.sources.ocel.parts import ACTIVITY, CHANGED, OBJECT_ID, OBJECT_TYPE, QUALIFIER, TIMESTAMP, OcelParts
-from kg.sources.raw import TEXTS, Raw
+from kg.sources.raw import TEXTS, UNTYPED, Raw
 from kg.sources.raw_objects import EVENT_ID
 
 Batches = Iterable[Raw]  # a table's rows
@@ -45,7 +45,7 @@ class TableRows:
         for name, column in self.rest.items():
             values = arrays.whole(arrays.leaves(column))
             rows = arrays.owners(column)[arrays.present(values)]
-            is_number = self.raw.separator is None and self.raw.datatypes.get(name) not in TEXTS
+            is_number = self.raw.datatypes.get(name, self.raw.separator and UNTYPED) not in TEXTS
             if name not in _LEFT_BY_PM4PY:
                 same = {"attribute": pa.repeat(name, len(rows)), "is_number": np.full(len(rows), is_number)}
                 yield rows, same | {"value": values.drop_null()}

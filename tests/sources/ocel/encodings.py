@@ -29,6 +29,7 @@ VALUES = [
     ("o1", "state", None, "new"),
     ("o1", "state", "2024-03-02T10:00:00Z", "a/}"),
     (ODD, "kg", None, 2.5),
+    (ODD, "pieces", None, 6.0),
 ]
 OF_EVENTS = [
     ("e1", "o1", "placed"),
@@ -76,7 +77,7 @@ def expected(version):
             for e, a, t, own in EVENTS
         ],
         "objects": {(o, kind, o) for o, kind in OBJECTS.items()},
-        "values": {(*row[:3], str(row[3])) for row in VALUES},
+        "values": {(*row[:3], str(row[3]).removesuffix(".0")) for row in VALUES},
         "of_events": set(OF_EVENTS),
         "links": set(LINKS),
     }
@@ -156,7 +157,9 @@ def xml_2():
         member("event", [(k, None, v) for k, v in own.items()], OF_EVENTS, id=e, type=a, time=t)
         for e, a, t, own in EVENTS
     )
-    return _tag("log", _tag("objects", *objects), _tag("events", *events))
+    pieces = _tag("attributes", _tag("attribute", name="pieces", type="float"))
+    declared = _tag("object-types", _tag("object-type", pieces, name=ITEM))
+    return _tag("log", declared, _tag("objects", *objects), _tag("events", *events))
 
 
 def xml_1():
@@ -292,6 +295,7 @@ def bundle(suffix, folder=""):
         "objectTypes": {kind: {"file": f"t/object_{kind}.{suffix}"} for kind in TYPES},
         "relations": {"e2o": f"t/event_object.{suffix}", "o2o": f"t/object_object.{suffix}"},
     }
+    meta["objectTypes"][ITEM]["attributes"] = [{"name": "pieces", "type": "float"}]
     meta["objectTypes"]["order"]["changesFile"] = f"changes.{suffix}"
     members = {name: getattr(frame, f"to_{suffix}")(index=False) for name, frame in tables.items()}
     return {

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from kg import arrays
 from kg.sources.ocel.references import listed, qualified
 from tests.ingest.plain import load, refusal, values
-from tests.sources.ocel.encodings import SAVED, expected, found, frames
+from tests.sources.ocel.encodings import SAVED, found, frames
 
 TIME = "2024-03-01T09:00:00Z"
 NAME = st.text("a1 ,'\"\\/#{}[]\n\x7fé😀", min_size=1, max_size=5).map(lambda name: f"x{name}x")
@@ -57,9 +57,8 @@ def test_a_second_file_may_hold_the_objects(write):
         write(SAVED["1.csv"][2]()),
         write(frames()["objects"].to_csv(index=False), "objects.csv"),
     )
-    assert found(objects)["values"] == expected("1.0")["values"]
     log, _ = load([events, objects])
-    assert (len(log), len(log.objects.ids), len(log.objects.histories)) == (3, 4, 2)
+    assert (len(log), len(log.objects.ids), len(log.objects.histories)) == (3, 4, 3)
 
 
 def test_a_file_with_semicolons_may_have_decimal_commas(write):

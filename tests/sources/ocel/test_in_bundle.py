@@ -26,3 +26,7 @@ from tests.sources.test_archive import zipped
 def test_a_fault_is_named_with_its_member(write, name, content, words):
     members = {name: text for name, text in (bundle("csv") | {name: content}).items() if text}
     assert words in refusal(write(zipped(members), "log.zip"))
+
+
+def test_an_unpacked_bundle_is_told_from_another_folder(write):
+    assert "an OCEL bundle that was unpacked" in refusal(write("{}", "log/ocel-meta.json").parent)

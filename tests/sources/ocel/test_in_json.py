@@ -70,7 +70,7 @@ def test_ids_may_be_numbers_and_sections_absent_or_null(write):
     [
         ([1, "2", None, float("nan")], ("integer", ["1", "2", None, None])),
         ([True, False], ("boolean", ["true", "false"])),
-        ([1.5e12, 0.25], ("decimal", ["1500000000000.0", "0.25"])),
+        ([1.5e12, 0.25], ("decimal", ["1500000000000", "0.25"])),
         ([1, True, "x"], ("string", ["1", "true", "x"])),
         ([[1, 2], 3], ("integer", [["1", "2"], ["3"]])),
     ],
