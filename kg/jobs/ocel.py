@@ -8,6 +8,7 @@ from kg.errors import InputError
 from kg.folder.export import Exported
 from kg.folder.folder import Folder
 from kg.folder.output import replacing
+from kg.ingest.objects import in_sequence, without_objects
 from kg.ingest.options import ReadOptions
 from kg.ingest.read import read_whole
 from kg.log.eventlog import Attribute, EventLog
@@ -26,6 +27,9 @@ def export(folder: Folder, path: Path) -> Exported:
     log, _ = read_whole(folder.path, ReadOptions())
     if log.time is None:
         raise InputError("OCEL gives each event a time, and this log has none. Export it as RDF.")
+    if not log.objects:
+        log = in_sequence(log, None)
+        log = dataclasses.replace(log, objects=without_objects(log))
     log = without_cases(_with_roles(log, folder.columns()))
     assert log.objects
     with progress.step("Exporting"), replacing(path) as file:

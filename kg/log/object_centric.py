@@ -10,15 +10,16 @@ from kg import arrays
 from kg.arrays import Ints
 from kg.log.eventlog import Attribute, Coded, EventLog
 from kg.log.objects import History, Links, Objects
-from kg.log.traces import instants
 
 _CASE = "case"
 
 
 def without_cases(log: EventLog) -> EventLog:
-    """A log with times, as a log without cases. Each case becomes an object, unless it is one already."""
-    by_time = np.argsort(instants(log.time) if log.sequence is None else log.sequence, stable=True)
-    objects, ids = log.objects or _none(log, by_time), log.case_ids.take(log.case[by_time])
+    """Each case becomes an object, unless it is one already. `log` is whole, and in sequence."""
+    assert log.objects
+    assert log.sequence is not None
+    by_time = np.argsort(log.sequence)
+    objects, ids = log.objects, log.case_ids.take(log.case[by_time])
     if log.unit == "case":
         objects = _with_cases(objects, log, log.case[by_time])
         ids = pc.binary_join_element_wise("e", pa.array(np.arange(1, len(log) + 1)).cast(pa.string()), "")
@@ -31,20 +32,6 @@ def without_cases(log: EventLog) -> EventLog:
         case_attributes=(),
         objects=dataclasses.replace(objects, ids=_told_apart(objects)),
         sequence=np.arange(len(log), dtype=np.int32),
-    )
-
-
-def _none(log: EventLog, by_time: Ints) -> Objects:
-    nothing, no_names = np.zeros(0, np.int32), Coded.of(arrays.strings([]))
-    links, events = Links(nothing, nothing, no_names), log.keys(log.case[by_time], log.position[by_time])
-    return Objects(
-        type=no_names,
-        ids=no_names.names,
-        histories=(),
-        links=links,
-        of_events=links,
-        events=events,
-        first_instant=int(instants(log.time).min()),
     )
 
 

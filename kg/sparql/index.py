@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from kg.folder.folder import Folder
 from kg.folder.manifest import INDEX, MODEL, Section
 from kg.rdf.parsing import load
-from kg.rdf.vocabulary import KG, OWL, event_terms, is_common
+from kg.rdf.vocabulary import KG, OWL, RDFS, event_terms, is_common
 from kg.sparql import cache, engine
 from kg.sparql.answer import Answer
 from kg.sparql.query import Query, prefixes_of
@@ -64,9 +64,14 @@ class _Stores:
         return self._without_events
 
     def _may_be_of_events(self, term: str) -> bool:
-        """A term of no common vocabulary is an attribute, unless a user's rule put it in the ontology."""
+        """A term of no common vocabulary is the log's own, unless a user's rule put it in the ontology.
+
+        The log's own properties are declared beside its events.
+        """
+        if term in (OWL.ObjectProperty, RDFS.subPropertyOf):  # of which the ontology has some too
+            return bool(self.folder.stored_objects)
         if is_common(term):
-            return term in event_terms() or term in (KG.columnName, OWL.DatatypeProperty)
+            return term in event_terms() or term in (KG.columnName, KG.qualifier, OWL.DatatypeProperty)
         return not any(self._without_events.quads_for_pattern(None, ox.NamedNode(term), None))
 
     @functools.cached_property

@@ -19,6 +19,7 @@ from kg.sparql.matching import terms_matched
 from kg.sparql.parameters import Slot, filled, slots
 
 _KINDS = ("activity", "attribute", "case", "cluster", "event", "originator")
+_OF_OBJECTS = ("concerns", "entity", "link", "type")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -104,7 +105,8 @@ class Query:
 
 def prefixes_of(home: Home) -> dict[str, str]:
     """What a query of this log may use without declaring it."""
-    return PREFIXES | {space.prefix: space.iri for space in (home.own, *map(home.namespace, _KINDS))}
+    spaces = home.own, *map(home.namespace, _KINDS + _OF_OBJECTS)
+    return PREFIXES | {space.prefix: space.iri for space in spaces}
 
 
 def _packaged_names() -> list[str]:

@@ -162,3 +162,16 @@ def test_what_ocel_cannot_hold_is_refused(built, tmp_path):
     with pytest.raises(kg.InputError, match="--cases makes an OWL document"):
         kg.open(built).export(tmp_path / "log.json", cases=2)
     assert not (tmp_path / "log.json").exists()
+
+
+def test_cases_that_are_objects_already_are_not_written_twice(tmp_path):
+    log = timed("ab", "a", offer=["c1", "c1;y", None], region=[*"NNS"])
+    document = exported(kg.build(log, object="Offer=offer"), tmp_path / "log.json")
+    objects = {one["id"]: one["type"] for one in document["objects"]}
+    assert objects == {"c0": "Case", "c1 (Case)": "Case", "c1 (Offer)": "Offer", "y": "Offer"}
+    assert by_id(document["objects"], "attributes")["c1 (Case)"] == [("region", START, "S")]
+    assert sorted(by_id(document["events"], "relationships")["e2"]) == [
+        ("c0", ""),
+        ("c1 (Offer)", ""),
+        ("y", ""),
+    ]
