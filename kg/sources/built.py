@@ -59,7 +59,7 @@ def _read(part: StoredPart) -> Raw:
 
 
 def _read_with_objects(folder: Folder, part: StoredPart) -> Raw:
-    """The rows are in the order of the events' sequence, which so survives among equal times."""
+    """The rows are in the order of the events' sequence."""
     log = part.read()
     assert log.sequence is not None
     rows, objects = np.argsort(log.sequence), StoredObjects(*folder.stored_objects).read(log)

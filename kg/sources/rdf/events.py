@@ -30,6 +30,9 @@ def of_events(statements: Statements, events: Ints, objects: Ints, home: Home | 
     order = (statements.value(KG.position), case) if has_cases else (statements.value(KG.sequence),)
     events = events[np.lexsort([rank[events], *(rank[key[events]] for key in order)])]
     traces, cases = pd.factorize(case[events])
+    if has_cases and len(objects):
+        rows = _in_turns(traces, rank[statements.value(KG.sequence)[events]])
+        events, traces = events[rows], traces[rows]
 
     attributes = []
     for predicate in statements.attributes:
@@ -46,6 +49,15 @@ def of_events(statements: Statements, events: Ints, objects: Ints, home: Home | 
         linked = Linked(statements.texts.take(ids[events]), own, _columns(statements, home) if home else {})
     title = f"the table of events from {where}"
     return raw_events(title, traces if has_cases else None, roles, attributes, linked)
+
+
+def _in_turns(traces: Ints, sequence: Ints) -> Ints:
+    """The rows in sequence, but each trace's in the order that they have. `traces` is sorted.
+
+    >>> _in_turns(np.array([0, 0, 1, 1]), np.array([9, 2, 1, 5])).tolist()
+    [2, 0, 3, 1]
+    """
+    return np.argsort(sequence[np.lexsort((sequence, traces))], stable=True)
 
 
 def _columns(statements: Statements, home: Home) -> dict[str, str]:
