@@ -51,7 +51,14 @@ class Columns:
     clock_digits: frozenset[tuple[str, str, int]] = frozenset()  # what `digits_in` finds in the whole log
 
     @classmethod
-    def decide(cls, surveys: Iterable[ColumnSurvey], options: ReadOptions, earlier: Mapping) -> Self:
+    def decide(
+        cls,
+        surveys: Iterable[ColumnSurvey],
+        options: ReadOptions,
+        earlier: Mapping,
+        of_objects: Iterable[str] = (),
+    ) -> Self:
+        """`of_objects` has the names of types and of their attributes, which `--attributes` may give too."""
         by_file = total({survey.file: survey} for survey in surveys)
         if not (files := [survey for survey in by_file.values() if not survey.is_empty]):
             raise _no_events(list(by_file.values()))
@@ -67,7 +74,9 @@ class Columns:
         of_files = {survey.file: _without_a_role(survey, roles[survey.file]) for survey in files}
         further = sorted(total(of_files.values()))
         lifted_before = [name for name in further if name not in earlier.unlifted]
-        chosen = _chosen(options.attributes, lifted_before, known) | {EVENT_ID}.union(*ids.values())
+        chosen = _chosen(options.attributes, lifted_before, known, [*of_objects, *ids]) | {EVENT_ID}.union(
+            *ids.values()
+        )
         conditions: dict[str, list[str]] = {}
         for name, _, value in (condition.partition("=") for condition in options.where):
             conditions.setdefault(_column("--where", name.strip(), known), []).append(value.strip())
@@ -194,11 +203,16 @@ def _single(raw: Raw, name: str) -> Column:
     return pc.list_flatten(column).take(arrays.masked(np.cumsum(counts) - 1, counts == 1))
 
 
-def _chosen(asked: Sequence[str], further: Sequence[str], known: Sequence[str]) -> set[str]:
+def _chosen(
+    asked: Sequence[str], further: Sequence[str], known: Sequence[str], of_objects: Sequence[str]
+) -> set[str]:
     if not asked or asked == (WITHOUT,):
         return set(() if asked else further)
     names = (part for name in asked for part in ([name] if name in known else name.split(",")))
-    return {_column("--attributes", name.strip(), known) for name in names}
+    columns = (
+        name for name in map(str.strip, names) if spelling(name, known) or not spelling(name, set(of_objects))
+    )
+    return {_column("--attributes", name, known) for name in columns}
 
 
 def _id_columns(options: ReadOptions, earlier: Mapping, known: Sequence[str]) -> dict[str, list[str]]:

@@ -212,12 +212,17 @@ def _decide_columns(
     if not has_cases:
         is_stated = any(piece.columns.roles.get("case") == () for piece in pieces)
         options = dataclasses.replace(options, case=None if is_stated else WITHOUT)
-    columns = Columns.decide((piece.columns for piece in pieces), options, task.earlier)
+    stated = [piece.objects for piece in pieces if piece.objects]
+    of_objects = frozenset(
+        name for own in stated for name in arrays.distinct(own.values["attribute"]).to_pylist()
+    )
+    types = (name for own in stated for name in arrays.distinct(own.objects["type"]).to_pylist())
+    columns = Columns.decide(
+        (piece.columns for piece in pieces), options, task.earlier, [*of_objects, *types]
+    )
     found = list(
         raws.map(lambda raw: (DateSurvey.of(raw, columns), columns.digits_in(raw)), "Surveying the dates")
     )
-    values = (piece.objects.values for piece in pieces if piece.objects)
-    of_objects = frozenset(name for own in values for name in arrays.distinct(own["attribute"]).to_pylist())
     columns = dataclasses.replace(columns, clock_digits=total(own for _, own in found), of_objects=of_objects)
     return columns, total(dates for dates, _ in found)
 

@@ -57,7 +57,10 @@ def find_roles(survey: ColumnSurvey, options: ReadOptions, known: Collection[str
         role: _asked_for(role, survey, options, known) for role in USUAL_NAMES if _given(role, options)
     }
     turned_off = {role: () for role, choices in earlier.roles.items() if choices == [[]]}
-    given = (survey.roles or _as_before(survey, earlier, asked)) | turned_off | asked
+    before = _as_before(survey, earlier, asked)
+    if survey.roles:  # OCEL's have no originator, for which a type of object may have stood
+        before = {role: own for role, own in before.items() if role == "originator"} | survey.roles
+    given = before | turned_off | asked
     roles: Roles = {}
     for role in USUAL_NAMES:
         # What was an attribute is no stand-in for a role that a log can do without.

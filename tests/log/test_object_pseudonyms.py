@@ -105,11 +105,11 @@ def test_an_events_number_does_not_show_the_hash_of_an_object_with_that_number(t
 
 def test_a_further_log_is_checked_under_its_own_ids(shop, monkeypatch):
     log = shop / "shop.json"
-    plain, hidden = (kg.open(shop / name).check(log, originator="employees") for name in ("plain", "hidden"))
+    plain, hidden = (kg.open(shop / name).check(log) for name in ("plain", "hidden"))
     assert set(hidden["case"]) == {"o-77007"} and len(hidden) == len(plain)
     monkeypatch.setenv(KEY_VARIABLE, "another")
     with pytest.raises(kg.InputError, match=KEY_VARIABLE):
-        kg.open(shop / "hidden").check(log, originator="employees")
+        kg.open(shop / "hidden").check(log)
 
 
 @pytest.mark.parametrize("source", ["hidden", "hidden/events.ttl"])
@@ -177,3 +177,20 @@ def test_where_types_share_their_ids_an_unusual_event_names_the_object_that_it_i
     options = {"case": "none", "object": ["Order=order", "Clerk=clerk"], "originator": "Clerk", "clusters": 2}
     found = kg.build(log, pseudonymize=True, **options).query("unusual-events")
     assert set(found["case"]) == {opaque("2", KEY.encode())}
+
+
+def test_an_exception_names_an_object_as_it_is_published_although_a_case_has_the_same_id(tmp_path):
+    rule = "For each “Offer” object, “Ask Volkov” happens only after “Offer to Baker”."
+    (curation := tmp_path / "c.ttl").write_text(
+        f'[] <https://w3id.org/log2kg#writtenRule> "{rule}" .', "utf-8"
+    )
+    graph = kg.build(planted_table(), pseudonymize=True, object=TYPES, curation=curation)
+    found = graph.query('SELECT ?id { [] kg:exceptionTo/kg:status "written" ; kg:breakingCase ?id }')
+    assert [*found["id"]] == [opaque("7", KEY.encode())]
+
+
+def test_a_type_an_attribute_and_the_ids_of_events_stay_if_they_are_asked_for(shop, tmp_path):
+    log, kept = shop / "shop.json", ["Orders", "born", "ocel:eid"]
+    graph = kg.build(log, tmp_path, pseudonymize=True, attributes=kept)
+    assert "o-77001" in ids_of(graph, "orders")
+    assert found_in(everything(tmp_path), IN_OBJECTS) == ["alice", "bruno", "chlo[eé]", "1971-03-04", "77001"]

@@ -46,12 +46,13 @@ EXCEPTIONS = Table(
     key={
         "rule": Value(KG.exceptionTo, node=RULES.name),
         "event": EventKey(KG.breakingEvent),
-        "case_id": CaseId(KG.breakingCase),  # objects may share the event
+        "case_id": CaseId(KG.breakingCase, of_type="type"),  # objects may share the event
     },
     about={
         "position": Value(KG.breakingPosition),
         "activity": ActivityCode(KG.breakingActivity),
         "unfinished": Value(KG.unfinished),
+        "type": Value(),
     },
 )
 IMPLIED = Table("implied-rule", about={"statement": Value()})  # for the score of `kg check`
@@ -73,6 +74,8 @@ def mine(study: Study, options: RuleOptions) -> Result:
     named, activities = each([rule.named_activities for rule in rules])
     allowing, people = each([rule.among if rule.lists == "people" else () for rule in rules])
     exceptions = pa.concat_tables([entry.exceptions for entry in entries])
+    types = arrays.strings(rule.of_type or None for rule in rules)
+    broken = np.repeat(np.arange(len(ids)), [len(entry.exceptions) for entry in entries])
     tables = [
         RULES.of(
             rule=ids,
@@ -81,7 +84,7 @@ def mine(study: Study, options: RuleOptions) -> Result:
             template=[rule.template for rule in rules],
             first=codes([rule.activities[0] if len(rule.activities) == 1 else rule.first for rule in rules]),
             second=codes([rule.second for rule in rules]),
-            type=arrays.strings(rule.of_type or None for rule in rules),
+            type=types,
             statement=[*map(statement, rules)],
             among=pa.array([rule.among for rule in rules], pa.list_(pa.string())),
             **{
@@ -92,9 +95,10 @@ def mine(study: Study, options: RuleOptions) -> Result:
         SUBJECTS.of(rule=named, activity=codes(activities)),
         TEAMS.of(rule=allowing, originator=arrays.strings(people)),
         EXCEPTIONS.of(
-            rule=ids.take(np.repeat(np.arange(len(ids)), [len(entry.exceptions) for entry in entries])),
+            rule=ids.take(broken),
+            type=types.take(broken),
             event=exceptions["event"],
-            **{name: exceptions[name] for name in ("case_id", *EXCEPTIONS.about)},
+            **{name: exceptions[name] for name in ("case_id", "position", "activity", "unfinished")},
         ),
         IMPLIED.of(statement=arrays.strings(map(statement, book.implied))),
     ]
