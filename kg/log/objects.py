@@ -96,13 +96,12 @@ class Objects:
     def unsettled(self) -> set[str]:
         """The attributes whose latest value an object may not have had when its life began.
 
-        They change, or only some objects come to have them, as with the reason for a cancellation.
+        They change, or only some objects have them, as with the reason for a cancellation.
         """
         return {
             one.attribute.name
             for one in self.histories
-            if one.changes.any()
-            or (one.since.null_count < len(one.since) < 0.9 * self.are_of(one.type).sum())
+            if one.changes.any() or len(one.objects) < 0.9 * self.are_of(one.type).sum()
         }
 
     def are_of(self, name: str) -> Mask:

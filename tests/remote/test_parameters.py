@@ -16,7 +16,8 @@ def test_each_packaged_parameter_is_checked(store, tmp_path):
         values = {name: claims.VALUES[name] for name in query.parameters}
         for name, value in values.items():
             assert len(kg.query(store.query, query.name, **values)) > 0
-            with pytest.raises(kg.InputError, match=re.escape(f"Did you mean {value!r}?")):
+            remedy = "must be a time" if name == "time" else f"Did you mean {value!r}?"
+            with pytest.raises(kg.InputError, match=re.escape(remedy)):
                 kg.query(store.query, query.name, **values | {name: value + "x"})
 
 

@@ -40,8 +40,10 @@ VALUES = {
     "class": "event concerning letter",
     "concept": "Approve payment",
     "first": "Check claim",
+    "object": "Ann",
     "rule": "always-e7661e9f5b",
     "second": "Approve payment",
+    "time": "2024-03-31",
 }
 
 
@@ -54,7 +56,7 @@ def build(directory):
     (directory / "claims.csv").write_text(LOG)
     (directory / "rules.ttl").write_text(RULES)
     options = {"popularity": 1, "clusters": 2, "model": "dependency", "curation": directory / "rules.ttl"}
-    kg.build(directory / "claims.csv", directory / "out", **options)
+    kg.build(directory / "claims.csv", directory / "out", object="Clerk=resource", **options)
     return directory / "out"
 
 

@@ -94,6 +94,12 @@ def whole(small, stores):
 
 
 @pytest.fixture(scope="module")
+def changing(box, stores, tmp_path_factory):
+    box.save(folder := tmp_path_factory.mktemp("changing"))
+    return Engines([folder / layer for layer in LAYERS], stores, "urn:test:box")
+
+
+@pytest.fixture(scope="module")
 def curated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("curated") / "out"
     kg.build(ROOT / "examples" / "insurance.csv", folder, curation=ROOT / "examples" / "curation.ttl")
@@ -120,6 +126,11 @@ class TestSameAnswerAsOxigraph:
         expected = collections.Counter(by_value(whole.oxigraph(QUERIES[name].text)))
         assert expected.keys() > set(by_value(whole.oxigraph(claims.with_values(QUERIES[name]).text)))
         assert collections.Counter(by_value(engine(whole, QUERIES[name].text))) == expected
+
+    @pytest.mark.parametrize("time", ["2023-12-31", "2024-01-01T05:00", "2024-01-01T05:30:00+01:00"])
+    def test_state_of_an_object_that_changes(self, changing, engine, time):
+        text = QUERIES["object-state"].bound({"object": "box-1", "time": time}).text
+        assert by_value(engine(changing, text)) == by_value(changing.oxigraph(text)) != []
 
     def test_value_with_quotes_and_backslashes(self, whole, engine):
         text = QUERIES["timeline"].bound({"case": claims.AWKWARD_CASE}).text

@@ -274,7 +274,8 @@ def test_it_is_described_and_is_sparql_1_1_in_declared_terms(query):
 
 
 @pytest.mark.parametrize(
-    ("name", "parameter"), [(query.name, name) for query in Query.packaged() for name in query.parameters]
+    ("name", "parameter"),
+    [(q.name, name) for q in Query.packaged() for name in q.parameters if name != "time"],
 )
 def test_a_parameter_that_names_nothing_is_refused_with_the_nearest_name(small, name, parameter):
     values = {each: claims.VALUES[each] for each in Query.find(name).parameters}
@@ -307,4 +308,5 @@ def names_in(query):
 @every_query
 def test_it_needs_only_the_terms_that_it_names(query):
     named = {PREFIXES[prefix] + local for prefix, local in (name.split(":") for name in names_in(query))}
-    assert terms_matched(query.text) == named
+    takes_any_property = query.name in ("object-state", "object-timeline")  # attributes, and qualifiers
+    assert terms_matched(query.text) == (None if takes_any_property else named)

@@ -34,6 +34,10 @@ def of_data(sample: Sample) -> Iterator[Proposal]:
 
 def _records(sample: Sample) -> Iterator[Proposal]:
     present = {name: sample.values(name).own != NONE for name in sorted(sample.columns)}
+    # Of a column that is filled just where events have some type of object, `involves` says enough.
+    types, every = sample.log.objects.types if sample.log.objects else [], np.arange(len(sample))
+    involving = [sample.involved(name, every) > 0 for name in types]
+    present = {name: own for name, own in present.items() if not any((own == one).all() for one in involving)}
     chances = {name: chance for name in present if LEAST_CHANCE <= (chance := 1 - present[name].mean()) < 1}
     for label in sample.common:
         rows, allowed = sample.own(label), sample.tolerance * sample.cases(sample.own(label))
