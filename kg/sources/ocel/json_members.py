@@ -15,8 +15,6 @@ from kg.arrays import Ints, Mask
 from kg.errors import InputError
 from kg.files import BLOCK
 
-_BLOCKS = 2
-
 
 class Members(NamedTuple):
     """Consecutive lists or objects in one section."""
@@ -35,7 +33,7 @@ def members(file: str, blocks: Iterator[bytes]) -> Iterator[Members]:
     # `text` begins outside strings and members, at this depth and on this line.
     text, depth, line, section = b"", 0, 1, ""
     # At least doubling what is left over keeps the time linear where one member spans many blocks.
-    while more := b"".join(itertools.islice(blocks, _BLOCKS + len(text) // BLOCK)):
+    while more := b"".join(itertools.islice(blocks, 1 + len(text) // BLOCK)):
         text += more
         at, depths, opens = _brackets(text, depth)
         breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))

@@ -31,9 +31,9 @@ def as_names(values: list[Any]) -> pa.StringArray:
     ['7.0', '11', None]
     """
     found = pa.array(values, pa.string())
-    if not (are_numbers := arrays.matches(found, r"-?\d+\.0+")).any():
+    if b".0" not in arrays.content(found).to_pybytes():
         return found
-    are_numbers = are_numbers & np.fromiter(map(isinstance, values, itertools.repeat(bytes)), np.bool_)
+    are_numbers = np.fromiter(map(isinstance, values, itertools.repeat(bytes)), np.bool_)
     return pc.if_else(are_numbers, without_zero_fraction(found), found)
 
 
@@ -63,3 +63,9 @@ def named_values(file: str, names: pa.StringArray, values: list[Any]) -> tuple[I
     """As `attributes`, for maps of one name and one value each."""
     pairs = zip(names.fill_null("").to_pylist(), values, strict=True)
     return attributes(file, list(map(dict, zip(pairs, strict=True))))
+
+
+def identified(ids: pa.StringArray) -> pa.StringArray:
+    if arrays.trimmed(ids).null_count:
+        raise TypeError("an object needs an id")
+    return ids

@@ -1,3 +1,4 @@
+import collections
 import json
 
 import pytest
@@ -5,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.ingest.options import ReadOptions
+from kg.sources.ocel.json_2 import MemberColumns
 from kg.sources.ocel.json_members import members
+from kg.sources.ocel.json_values import decode
+from kg.sources.ocel.parts import OcelParts
 from kg.sources.registry import classify
 from tests.ingest.plain import load, refusal, values
 from tests.sources.ocel.encodings import expected, found, json_2, raw_of
@@ -41,6 +45,33 @@ def test_members_are_those_of_a_plain_parser_wherever_the_blocks_end(first, seco
         ("b", m) for m in second
     ]
     assert all(one.split(b"\n")[0] in text.split(b"\n")[line - 1] for _, one, line in own)
+
+
+SCALAR = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | TEXT
+VALUE = st.fixed_dictionaries(
+    {}, optional={"name": st.sampled_from("ab"), "time": TEXT, "value": SCALAR | st.just('"value": 1')}
+)
+LINK = st.fixed_dictionaries({}, optional={"objectId": TEXT, "qualifier": st.none() | TEXT, "value": SCALAR})
+OBJECT = st.fixed_dictionaries(
+    {"id": st.sampled_from("xyz")},
+    optional={
+        "type": TEXT,
+        "attributes": st.lists(VALUE, max_size=3),
+        "relationships": st.none() | st.lists(LINK, max_size=2),
+    },
+)
+
+
+@given(st.lists(OBJECT, min_size=1, max_size=4), st.sampled_from([None, 1]))
+def test_arrow_reads_what_the_plain_parser_does(objects, indent):
+    def read(columns):
+        columns.add_objects(parts := OcelParts("log"), None)
+        own = parts.raw().objects
+        rows = (table.to_pylist() for table in (own.objects, own.values, own.links))
+        return [collections.Counter(map(str, table)) for table in rows], own.datatypes
+
+    quick = MemberColumns.by_arrow([json.dumps(one, indent=indent).encode() for one in objects])
+    assert read(quick) == read(MemberColumns.of("log", decode(json.dumps(objects))))
 
 
 @pytest.mark.parametrize(
