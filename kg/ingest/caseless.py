@@ -27,10 +27,16 @@ def is_caseless(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
 
 def lacks_cases(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
     """No column is the case's, or many rows have several ids in it, or none."""
-    if raw.traces is not None or earlier.roles or options.object == (WITHOUT,) or not len(raw):
+    is_structured = raw.objects or (raw.traces is not None and not options.case)
+    if is_structured or earlier.roles or options.object == (WITHOUT,) or not len(raw):
         return False
     if not (name := _case_column(raw, options)):
         return True
+    named = [
+        spelling(column, raw.columns) for columns in options.object_types().values() for column in columns
+    ]
+    if options.case and named and name not in named:
+        return False
     rows = np.unique(np.linspace(0, len(raw) - 1, _SAMPLE).astype(np.int64))
     counts = np.bincount(Ids.of(raw.columns[name].take(rows)).rows, minlength=len(rows))
     if (counts > 1).mean() >= _MANY:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from kg import arrays
 from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest.account import Account
 from kg.ingest.assembly import assemble
 from kg.ingest.cases import Cases
 from kg.ingest.columns import Columns
+from kg.ingest.event_ids import EventIds
 from kg.ingest.id_columns import IdColumns
 from kg.ingest.id_objects import with_ids
 from kg.ingest.id_plan import are_peers, found_in, note_on_parts, notes_on, planned
@@ -27,10 +27,7 @@ _NO_OBJECTS = (
     "The log has no cases, and no column clearly holds the ids of objects. Name them with "
     "--object TYPE=COLUMN, or pass --case with the column of case ids."
 )
-_NO_CASES = (
-    "No column gives every row one case, so the log is read without cases, as one about its objects. "
-    "To mine one type alone, pass --case TYPE."
-)
+_NO_CASES = "No column gives every row one case, so the log has no cases, and its objects are mined instead."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,12 +36,16 @@ class Completed:
 
     ids: IdMapping = dataclasses.field(default_factory=IdMapping)
     notes: tuple[str, ...] = ()
-    people: tuple[str, ...] = ()  # those that a type gives, where one stands for the originators
+    people: tuple[pa.StringArray, ...] = ()  # in each column of a type that stands for the originators
+    repeats: int = 0  # the rows that are a further part of an event
 
     def in_account(self, account: Account) -> Account:
+        if self.repeats:
+            left_out = account.left_out | {"rows that only add objects to an event": self.repeats}
+            account = dataclasses.replace(account, left_out=left_out)
         if not self.people:
             return account
-        people = total([account.people, arrays.strings(self.people)]).sort()
+        people = total([account.people, *self.people]).sort()
         columns = {"originator": ", ".join(self.ids.types[self.ids.originators or ""])}
         return dataclasses.replace(account, people=people, columns=account.columns | columns)
 
@@ -77,7 +78,13 @@ class Completion:
 
     def _with_ids(self, table: IdColumns) -> tuple[EventLog, Completed]:
         finds = found_in(table, self.columns, self.earlier)
-        if self.is_guess and not self.columns.ids and not are_peers(table, finds):
+        events = None if table.of_case else EventIds.of(table)
+        names_a_type = self.case and not spelling(self.case, dict.fromkeys(self.mapping.headings))
+        if (
+            events
+            and self.is_guess
+            and not (self.columns.ids or names_a_type or are_peers(table, finds, events))
+        ):
             raise InputError(_NO_OBJECTS)
         if self.in_parts:
             return table.log, Completed(notes=tuple(note_on_parts(finds)))
@@ -85,11 +92,10 @@ class Completion:
             if table.of_case:
                 return table.log, Completed()
             raise InputError(_NO_OBJECTS)
-        notes = (*[_NO_CASES] * (self.is_guess and not self.case), *notes_on(finds, table))
+        notes = (*[_NO_CASES] * (self.is_guess and not names_a_type), *notes_on(finds, table))
         people = (table.ids(column).names for column in plan.types.get(plan.originators or "", ()))
-        return with_ids(table, plan), Completed(
-            plan, notes, tuple(n for own in people for n in own.to_pylist())
-        )
+        completed = Completed(plan, notes, tuple(people), events.repeats if events else 0)
+        return with_ids(table, plan, events), completed
 
     def _focus(self, ids: IdMapping) -> str | None:
         """A type may be called by its column."""

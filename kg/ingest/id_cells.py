@@ -146,7 +146,7 @@ def _separates(separator: str, cells: pa.StringArray) -> bool:
     # Unlike the halves of "Smith, John", the ids of a list also stand alone, or in another place.
     is_first = arrays.changes(arrays.owners(lists))
     firsts, others = (parts.filter(some).drop_null().unique() for some in (is_first, ~is_first))
-    if _mostly_in(known, _cleaned(cells.filter(~holds))) or _mostly_in(firsts, others):
+    if _mostly_in(known, cells) or _mostly_in(firsts, others):
         return True
     is_compound = holds.all() and len(sizes) > 2 and np.ptp(sizes) == 0  # as 4500001|10 is
     return (separator in _PLAIN or are_alike) and not is_compound

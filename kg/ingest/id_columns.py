@@ -11,6 +11,7 @@ from kg.arrays import Column, Ints
 from kg.ingest.cases import Cases
 from kg.ingest.id_cells import Ids
 from kg.ingest.mapping import Mapping
+from kg.ingest.rounding import Rounding
 from kg.ingest.rows import ATTRIBUTE
 from kg.log.eventlog import Attribute, EventLog
 from kg.log.relations import distinct_pairs
@@ -69,6 +70,10 @@ class IdColumns:
         if name not in self._known:
             self._known[name] = self._ids(name)
         return self._known[name]
+
+    def rounded(self, name: str) -> str | None:
+        """One of its ids that has lost digits, as 1.23457E+11 has."""
+        return Rounding.of(self.ids(name).names).example(is_declared=False)
 
     def called(self, name: str) -> str:
         """Without the mark of a case's attribute."""

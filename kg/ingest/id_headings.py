@@ -5,6 +5,7 @@ import re
 from typing import Self
 
 from kg.ingest.roles import without_case_prefix
+from kg.sources.raw import plain
 
 _IDS = {"id", "ids", "uuid", "guid", "key", "keys", "identifier", "fk"}
 _NUMBERS = {"no", "nos", "nr", "num", "number", "numbers", "nummer", "numero", "ref", "refs", "reference"}
@@ -24,14 +25,15 @@ _KINDS = (
     "category|type|kind|class|group|team|role|status|state|stage|phase|step|activity|action|task|level|tag"
     "|label|priority|severity|reason|result|outcome|code|variant|version|channel|method|mode|source|error"
     "|currency|language|country|region|city|zip|postcode|plz|department|section|entity|org|area|center|centre"
-    "|concept|instance|event|row|index|seq|sequence|sort|position|phone|telephone|mobile|fax|tel|ip|port"
+    "|parent|previous|next|concept|instance|event|row|index|seq|sequence|sort|position|phone|telephone|mobile|fax|tel|ip|port"
     "|description|comment|note|text|message|title"
 )
 _MEASURES = (
     "amount|amt|cost|price|fee|total|sum|balance|value|quantity|qty|count|score|rate|weight|size|age|salary"
     "|duration|time|timestamp|ts|at|date|day|week|month|quarter|year|period|betrag|preis|menge|datum"
 )
-_FILLERS = {"list", "related", "linked", "object", "ocel"}
+_CASES = {"caseconceptname", "caseid", "casekey", "processinstanceid", "processinstance"}
+_FILLERS = {"list", "name", "names", "related", "linked", "object", "ocel"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Heading:
 
     @classmethod
     def of(cls, column: str) -> Self:
+        if plain(column) in _CASES:
+            return cls(("case",), says_id=True, says_number=False)
         text = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", without_case_prefix(column))
         text = re.sub(rf"\b{_THINGS}(ids?|no|nr|number|nummer|key)\b", _apart, text.lower())
         words = re.findall(r"[^\W\d_]+", text)

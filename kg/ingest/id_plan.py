@@ -1,24 +1,18 @@
 """What is decided about the ids in a table: by the options, else by an earlier build, else by a search."""
 
-import shlex
 from collections.abc import Iterator
 
-import numpy as np
-
-from kg import arrays
 from kg.errors import InputError
 from kg.ingest.columns import Columns
+from kg.ingest.event_ids import EventIds
 from kg.ingest.id_columns import IdColumns
 from kg.ingest.id_headings import Heading
 from kg.ingest.id_search import Find, search
 from kg.ingest.mapping import IdMapping, Mapping
 from kg.ingest.options import WITHOUT
 from kg.ingest.roles import spelling
-from kg.ingest.usual_names import EVENT_IDS, USUAL_NAMES
 from kg.log.relations import distinct_pairs
-from kg.sources.raw import plain
 
-_CASE = "Case"
 _CHANCE = 0.01  # that an attribute goes with an id by accident
 
 
@@ -39,8 +33,8 @@ def planned(table: IdColumns, columns: Columns, earlier: Mapping, finds: list[Fi
         for name, own in named.items()
     }
     _check(columns, types, table)
-    if table.of_case:
-        case_type = case_type or earlier.ids.case_type or _case_type(table) or _CASE
+    if usual := _case_type(table):
+        case_type = case_type or earlier.ids.case_type or usual
         types[case_type] = [table.of_case[0], *types.get(case_type, ())]
     types = {name: own for name, own in types.items() if own}
     of_ids = [column for own in types.values() for column in own]
@@ -58,7 +52,6 @@ def planned(table: IdColumns, columns: Columns, earlier: Mapping, finds: list[Fi
         case_type=case_type,
         separators={name: own for name in of_ids if (own := table.ids(name).separator)},
         owners=owners,
-        event_id=None if table.of_case else _event_id(table, of_ids),
         originators=columns.originators or next(listing, None),
     )
 
@@ -70,17 +63,19 @@ def _check(columns: Columns, types: dict[str, list[str]], table: IdColumns) -> N
                 has_role = column not in table and column in table.mapping.headings
                 fault = "holds the events' activities, times or lifecycles" if has_role else "has no ids"
                 raise InputError(f"--object names {column!r}, which {fault}. Name another column.")
+            if column not in table.of_case and (number := table.rounded(column)):
+                raise InputError(
+                    f"The id {number!r} is a number that was rounded, as spreadsheets do, so several objects "
+                    f"may have become one. Export the log again with {column!r} as text."
+                )
 
 
 def _case_type(table: IdColumns) -> str | None:
-    if not table.of_case:
-        return None
-    is_usual = plain(table.of_case[0]) in " ".join(USUAL_NAMES["case"]).split()
-    return _CASE if is_usual else Heading.of(table.of_case[0]).type or _CASE
+    return Heading.of(table.of_case[0]).type or "Case" if table.of_case else None
 
 
 def _lists_originators(table: IdColumns, column: str) -> bool:
-    return column in table.of_originator and table.ids(column).has_lists
+    return not table.of_case and column in table.of_originator and table.ids(column).has_lists
 
 
 def _owners(table: IdColumns, types: dict[str, list[str]], of_ids: list[str]) -> Iterator[tuple[str, str]]:
@@ -100,23 +95,10 @@ def _owners(table: IdColumns, types: dict[str, list[str]], of_ids: list[str]) ->
                 yield other, column
 
 
-def _event_id(table: IdColumns, of_ids: list[str]) -> str | None:
-    named = (name for usual in EVENT_IDS.split() for name in table.attributes if plain(name) == usual)
-    for name in named:
-        ids, rows = table.ids(name), np.arange(len(table.log))
-        if name not in of_ids and len(ids.names) == len(rows) and np.array_equal(ids.rows, rows):
-            return name
-    return None
-
-
-def are_peers(table: IdColumns, finds: list[Find]) -> bool:
+def are_peers(table: IdColumns, finds: list[Find], events: EventIds) -> bool:
     """There are several types, and none is plainly the case: in every row, and fixing all the others."""
     columns = [table.ids(column) for find in finds for column in find.columns]
-    is_repeated = any(
-        plain(name) in EVENT_IDS.split()[:-1] and len(arrays.distinct(one.values)) < len(table.log)
-        for name, one in table.attributes.items()
-    )
-    if len(finds) < 2 or is_repeated or any(ids.has_lists for ids in columns):
+    if len(finds) < 2 or events.repeats or any(ids.has_lists for ids in columns):
         return len(finds) > 1
     codes = [ids.by_row(len(table.log)) + 1 for ids in columns]
     return not any(
@@ -126,25 +108,28 @@ def are_peers(table: IdColumns, finds: list[Find]) -> bool:
 
 
 def notes_on(finds: list[Find], table: IdColumns) -> Iterator[str]:
-    for find in finds:
-        twins = f" The same id is in {_listed(find.twins)}." if find.twins else ""
-        yield f"The values of {_listed(find.columns)} are objects of type {find.type}: {find.reason}.{twins}"
+    for reason in dict.fromkeys(find.reason for find in finds):
+        places = [f"{_quoted(find.columns)} (type {find.type})" for find in finds if find.reason == reason]
+        yield f"Objects were found in {_listed(places)}: {reason}."
+    for find in filter(lambda find: find.twins, finds):
+        yield f"The ids in {_quoted(find.twins)} go with those in {find.columns[0]!r}, and give no other type."
     if finds:
-        example = shlex.quote(f"{finds[0].type}=COLUMN")
-        yield (
-            f"To choose the objects yourself, pass --object for each column, as in --object {example}. "
-            f"For no objects, pass {'--object none' if table.of_case else '--case COLUMN --object none'}."
-        )
+        without = "--object none" if table.of_case else "--case COLUMN with --object none"
+        yield f"To choose the objects yourself, pass --object TYPE=COLUMN for each column, or {without}."
 
 
 def note_on_parts(finds: list[Find]) -> Iterator[str]:
     if finds:
         yield (
-            f"The values of {_listed([column for find in finds for column in find.columns])} seem to be "
+            f"The values of {_quoted([column for find in finds for column in find.columns])} seem to be "
             "objects, and stay plain values in a log that is built in partitions. To have the objects, "
             "leave out --workers, --scheduler and --partitions."
         )
 
 
-def _listed(columns: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(map(repr, columns[:-1])), repr(columns[-1])]))
+def _quoted(columns: list[str]) -> str:
+    return _listed([*map(repr, columns)])
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -5,6 +5,7 @@ or determine other columns. Once a log has shown such a type, a clear heading is
 """
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,15 +21,15 @@ from kg.log.lives import MILESTONE
 from kg.log.relations import distinct_pairs
 from kg.log.traces import instants
 
-LIFE = "its ids each go through steps of their own"
+_LIFE = "each id goes through steps of its own"
 
 _PEEK = 100  # the distinct values that show what a column's are like
 _SAMPLE = 20_000  # about so many rows are weighed, with all that their ids have
 _CHANCE = 1e-6  # many pairs of columns are tried
 _NOISE = 0.02  # of the conflicts that chance would give, so many may be slips
 _FEW, _SOME, _MANY = 3, 10, 20  # ids: the less a heading says, the more it takes
-_ONE_TO_ONE = 0.95
-_MOST_CANDIDATES = 100
+_ONE_TO_ONE, _MOST = 0.95, 0.85
+_MOST_COLUMNS = 100  # that are tried as ids, and that each is tried against
 
 _DATE = r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?(\d{4}|\d{6})?|1[2-9]\d{8}(\d\d\d)*"  # or a count since 1970
 _HASH = r"(?i)[\da-f]{8}(-?[\da-f]{4}){2,}[\da-f-]*"
@@ -56,23 +57,23 @@ class _Candidate:
 
 def search(table: IdColumns, case_type: str | None) -> list[Find]:
     names = [*table.attributes, *table.of_originator[:1]]
-    candidates = [one for name in names if (one := _candidate(table, name))][:_MOST_CANDIDATES]
-    candidates = [one for one in candidates if one.heading.type != case_type and _is_new(table, one)]
+    fitting = itertools.islice(filter(None, (_candidate(table, name) for name in names)), _MOST_COLUMNS)
+    candidates = [one for one in fitting if one.heading.type != case_type and _is_new(table, one)]
     reasons = {one.name: _evidence(table, one) for one in candidates}
     if not any(reasons.values()):
         return []
     finds: list[Find] = []
     # Of columns that are the same id twice, the one whose heading says most is kept.
     for one in sorted(candidates, key=_rank, reverse=True):
-        if not (reason := reasons[one.name] or _hint(one)):
+        if not (reason := reasons[one.name] or _hint(one)) or table.rounded(one.name):
             continue
-        if twin := next((find for find in finds if _are_twins(table, find.columns[0], one.name)), None):
+        if twin := next((find for find in finds if _has_twin(table, find, one)), None):
             twin.twins.append(one.name)
         elif same := next((find for find in finds if _is_of_type(table, find, one)), None):
             same.columns.append(one.name)
         else:
             finds.append(Find(one.heading.type, [one.name], reason, []))
-    return sorted(finds, key=lambda find: find.type)
+    return sorted(finds, key=lambda find: (not reasons[find.columns[0]], find.type))
 
 
 def _candidate(table: IdColumns, name: str) -> _Candidate | None:
@@ -84,12 +85,14 @@ def _candidate(table: IdColumns, name: str) -> _Candidate | None:
     if are_people and (table.of_case or not heading.words):
         return None
     text = arrays.encoded(arrays.leaves(written := table.written(name)))
+    is_marked = heading.says_id or heading.says_number or heading.names_a_thing
+    if len(text.dictionary) < (_FEW if is_marked or not table.of_case else _SOME):
+        return None
     peek = Ids.of(text.dictionary[:_PEEK].drop_null())
     if not len(peek) or arrays.matches(peek.names, rf"-?\d*[.,]\d+|(?s:.{{100,}})|{_DATE}").mean() > 0.5:
         return None
     look_issued = _look_issued(peek.names, len(text.dictionary))
     may_list = pa.types.is_list(written.type) or peek.has_lists
-    is_marked = heading.says_id or heading.says_number or heading.names_a_thing
     if not (is_marked or look_issued or (not table.of_case and (may_list or are_people))):
         return None
     ids = table.ids(name) if may_list or are_people else _sample(table, name)
@@ -108,7 +111,8 @@ def _look_issued(ids: pa.StringArray, count: int) -> bool:
         return bool(is_serial or arrays.matches(ids, _HASH).all())
     numbers, widths = arrays.numpy(ids.cast(pa.int64())), arrays.lengths(ids)
     is_long = widths.min() == widths.max() >= 6
-    is_dense = np.ptp(numbers) <= 2 * count and (np.diff(numbers) > 0).sum() > 0.7 * len(numbers)
+    is_no_scale = count > 2 * _PEEK or (np.diff(numbers) > 0).sum() > 0.7 * len(numbers)
+    is_dense = is_no_scale and np.ptp(numbers) <= 2 * count
     return bool((is_long or is_dense) and (numbers % 10 == 0).mean() < 0.5)
 
 
@@ -158,13 +162,13 @@ def _evidence(table: IdColumns, one: _Candidate) -> str | None:
         return None
     has_enough = count >= (_FEW if one.is_named else _SOME)
     if has_enough and not table.is_of_cases(one.name) and _has_life(table, one.ids):
-        return LIFE
+        return _LIFE
     if count < (2 * _FEW if heading.says_id else _MANY) or not (one.is_named or _are_long(one)):
         return None
     if not (determined := [*_determined(table, one)]):
         return None
     others = f" and {len(determined) - 2:,} more" if len(determined) > 2 else ""
-    return f"it determines {(', ' if others else ' and ').join(map(repr, determined[:2]))}{others}"
+    return f"each id determines {(', ' if others else ' and ').join(map(repr, determined[:2]))}{others}"
 
 
 def _are_long(one: _Candidate) -> bool:
@@ -199,7 +203,7 @@ def _activities(ids: Ids, activities: Ints) -> Ints:
 def _determined(table: IdColumns, one: _Candidate) -> Iterator[str]:
     """Any code has a description, so a column that is one to one counts only beside a clear heading."""
     ids = table.by_id(one.ids)
-    for other in table.beside(one.name):
+    for other in table.beside(one.name)[:_MOST_COLUMNS]:
         found = table.dependence(ids, other)
         if found and found.is_beyond(_CHANCE) and found.conflicts <= _NOISE * found.expected:
             is_restated = Heading.of(other).begins_with(one.heading)
@@ -211,13 +215,14 @@ def _hint(one: _Candidate) -> str | None:
     """What is enough in a log that is about several objects anyway."""
     ids, heading = one.ids, one.heading
     if ids.has_lists and (one.is_named or one.look_issued or len(ids) >= _FEW * len(ids.names)):
-        return "its cells list several"
-    if heading.says_id and (heading.names_a_thing or len(ids.names) >= _SOME):
-        return "its heading says so"
-    are_amounts = not one.look_issued and arrays.matches(ids.names, r"\d+").all() and not heading.says_number
-    if heading.names_a_thing and len(ids.names) >= _SOME and not are_amounts:
-        return "its heading says so"
-    return None
+        return "the cells list several ids"
+    if arrays.matches(ids.names, r"\d+").all():
+        may_be_amounts = not (one.look_issued or heading.says_id or heading.says_number)
+        may_be_places = np.bincount(ids.codes).max() > len(ids) / 5  # most orders have an item 1
+        if may_be_amounts or may_be_places:
+            return None
+    has_enough = len(ids.names) >= _SOME or (heading.names_a_thing and (heading.says_id or one.look_issued))
+    return "the heading says so" if one.is_named and has_enough else None
 
 
 def _rank(one: _Candidate) -> tuple[int, ...]:
@@ -225,20 +230,24 @@ def _rank(one: _Candidate) -> tuple[int, ...]:
     return heading.says_id, heading.names_a_thing, -len(heading.words), one.look_issued, len(one.ids.names)
 
 
+def _has_twin(table: IdColumns, find: Find, one: _Candidate) -> bool:
+    return any(_are_twins(table, column, one.name) for column in find.columns)
+
+
 def _are_twins(table: IdColumns, one: str, other: str) -> bool:
     """They are filled in the same rows, one to one. Headings that share a word excuse more exceptions."""
     if table.is_of_cases(one) != table.is_of_cases(other):
         return False
-    least = 0.99 if set(Heading.of(one).words).isdisjoint(Heading.of(other).words) else 0.85
+    least = 0.99 if set(Heading.of(one).words).isdisjoint(Heading.of(other).words) else _MOST
     ones, others = table.ids(one), table.ids(other)
     sizes = sorted([len(ones.names), len(others.names)])
-    if sizes[0] < least * sizes[1]:
+    if sizes[0] < _MOST * sizes[1]:
         return False
     if np.array_equal(ones.rows, others.rows):
         return one_to_one(ones.codes, others.codes) >= least
     ones, others = ones[ones.are_alone], others[others.are_alone]
     both, here, there = np.intersect1d(ones.rows, others.rows, assume_unique=True, return_indices=True)
-    is_beside = len(both) >= least * max(len(ones), len(others))
+    is_beside = len(both) >= _MOST * max(len(ones), len(others))
     return is_beside and one_to_one(ones.codes[here], others.codes[there]) >= least
 
 

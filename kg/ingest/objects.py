@@ -83,6 +83,13 @@ def with_objects(log: EventLog, raw: RawObjects, options: ReadOptions) -> tuple[
     log = in_sequence(dataclasses.replace(log, event_attributes=attributes), event_ids)
     assert log.sequence is not None
 
+    raw = dataclasses.replace(
+        raw,
+        objects=_having(raw.objects, "object"),
+        values=_having(raw.values, "object"),
+        of_events=_having(raw.of_events, "object"),
+        links=_having(_having(raw.links, "source"), "target"),
+    )
     event = _places(raw.of_events["event"], event_ids.take(_inverse(log.sequence)))
     of_events = raw.of_events if (event >= 0).all() else raw.of_events.filter(event >= 0)
     known = _numbered(raw, of_events)
@@ -107,6 +114,10 @@ def with_objects(log: EventLog, raw: RawObjects, options: ReadOptions) -> tuple[
     )
     notes = [*_notes(objects, strays=len(raw.of_events) - len(of_events))]
     return dataclasses.replace(log, objects=objects), notes
+
+
+def _having(rows: pa.Table, key: str) -> pa.Table:
+    return rows.filter(rows[key].is_valid()) if rows[key].null_count else rows
 
 
 def _places(keys: Column, among: pa.StringArray) -> Ints:

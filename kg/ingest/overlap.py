@@ -29,7 +29,8 @@ def without_copies(
     if FILE not in events.column_names or not len(rows := _suspects(events)):
         return events, collections.Counter()
     further = [ATTRIBUTE + name for name in columns.attributes + columns.unlifted]
-    names = [FILE, "order", *(role for role in NAMED + TIMED if columns.has(role)), *further]
+    roles = (role for role in NAMED + TIMED if role == "case" or columns.has(role))
+    names = [FILE, "order", *roles, *further]
     suspects = events.select(names).take(rows)
     cells = pd.DataFrame({name: _comparable(name, suspects[name], dates) for name in names}, index=rows)
     original = _originals(cells, _headers(columns))

@@ -119,7 +119,7 @@ def spelling(name: str, columns: Iterable[str]) -> str | None:
     ('Case ID', '(case) Region')
     """
     columns = list(columns)
-    for form in (str, plain, lambda column: plain(without_case_prefix(column))):
+    for form in (str, plain, lambda column: plain(without_case_prefix(column)), without_case_prefix):
         if len(alike := [column for column in columns if form(column) == form(name)]) == 1:
             return alike[0]
     return None
