@@ -94,6 +94,7 @@ class Completion:
             raise InputError(_NO_OBJECTS)
         notes = (*[_NO_CASES] * (self.is_guess and not names_a_type), *notes_on(finds, table))
         people = (table.ids(column).names for column in plan.types.get(plan.originators or "", ()))
+        plan = dataclasses.replace(plan, event_id=events.column if events else None)
         completed = Completed(plan, notes, tuple(people), events.repeats if events else 0)
         return with_ids(table, plan, events), completed
 

@@ -112,7 +112,7 @@ def notes_on(finds: list[Find], table: IdColumns) -> Iterator[str]:
         places = [f"{_quoted(find.columns)} (type {find.type})" for find in finds if find.reason == reason]
         yield f"Objects were found in {_listed(places)}: {reason}."
     for find in filter(lambda find: find.twins, finds):
-        yield f"The ids in {_quoted(find.twins)} go with those in {find.columns[0]!r}, and give no other type."
+        yield f"The objects of {find.columns[0]!r} are also named in {_quoted(find.twins)}."
     if finds:
         without = "--object none" if table.of_case else "--case COLUMN with --object none"
         yield f"To choose the objects yourself, pass --object TYPE=COLUMN for each column, or {without}."
