@@ -1,6 +1,6 @@
 """What the objects of each type have in common. A type that has a life is mined as a log of cases is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from kg.log.traces import Traces
 from kg.rdf.vocabulary import KG
 
 _TYPE = "type"
+_Row = dict[str, Any]
 
 OBJECT_TOTALS = Table(
     "object-totals",
@@ -96,44 +97,40 @@ STEPS = Table(
 
 def mine(study: Study, options: Method) -> Result:
     log, objects = study.recorded, study.sample.objects
-    rows: dict[Table, list[dict[str, Any]]] = {
-        table: [] for table in (OBJECT_TOTALS, TYPES, TYPE_ATTRIBUTES, RELATIONS, STAGES, STEPS)
+    living = log.lives.living if objects else []
+    lives = {name: log.of_type(name).run([counts.ANALYSIS, dependency.ANALYSIS], options) for name in living}
+    totals = {
+        "objects": int((objects.type.codes >= 0).sum()) if objects else 0,
+        "event_links": len(objects.of_events) if objects else 0,
+        "object_links": len(objects.links) if objects else 0,
+        "mined_types": None if log is study else len(log.lives.mined),
     }
-    rows[OBJECT_TOTALS].append({"objects": 0, "event_links": 0, "object_links": 0, "mined_types": None})
-    if objects:
-        rows[OBJECT_TOTALS][0] = {
-            "objects": int((objects.type.codes >= 0).sum()),
-            "event_links": len(objects.of_events),
-            "object_links": len(objects.links),
-            "mined_types": None if log is study else len(log.lives.mined),
-        }
-        rows[TYPES] += (_about_type(objects, name, name in log.lives.living) for name in objects.types)
-        rows[TYPE_ATTRIBUTES] += _attributes(objects)
-        rows[RELATIONS] += _relations(objects)
-        for name in log.lives.living:
-            life = log.of_type(name).run([counts.ANALYSIS, dependency.ANALYSIS], options)
-            events = life[ACTIVITIES]["mined_events"].to_pylist()
-            rows[STAGES] += (
-                {"type": name, **row, "objects": row["cases"], "events": events[row["activity"]]}
-                for row in life[MINED_ACTIVITIES].to_pylist()
-            )
-            steps = life[FOLLOWS].append_column("passages", pa.array(life.gather(_passages).counts))
-            rows[STEPS] += ({"type": name, **row} for row in steps.to_pylist())
-    return Result([_rows(table, own) for table, own in rows.items()])
+    return Result(
+        [
+            _rows(OBJECT_TOTALS, [totals]),
+            _rows(TYPES, _types(objects, living) if objects else ()),
+            _rows(TYPE_ATTRIBUTES, _attributes(objects) if objects else ()),
+            _rows(RELATIONS, _relations(objects) if objects else ()),
+            _rows(STAGES, (row | {"type": name} for name, life in lives.items() for row in _stages(life))),
+            _rows(STEPS, (row | {"type": name} for name, life in lives.items() for row in _steps(life))),
+        ]
+    )
 
 
-def _rows(table: Table, rows: list[dict[str, Any]]) -> Rows:
+def _rows(table: Table, found: Iterable[_Row]) -> Rows:
+    rows = list(found)
     columns = {name: [row[name] for row in rows] for name in table.columns}
     codes = (name for name, kind in table.columns.items() if isinstance(kind, ActivityCode))
     return table.of(**columns | {name: np.array(columns[name], np.int32) for name in codes})
 
 
-def _about_type(objects: Objects, name: str, has_life: bool) -> dict[str, Any]:
-    size, events = int(objects.are_of(name).sum()), int(np.count_nonzero(objects.involved(name)))
-    return {"type": name, "objects": size, "events": events, "has_life": has_life}
+def _types(objects: Objects, living: list[str]) -> Iterator[_Row]:
+    for name in objects.types:
+        size, events = int(objects.are_of(name).sum()), int(np.count_nonzero(objects.involved(name)))
+        yield {"type": name, "objects": size, "events": events, "has_life": name in living}
 
 
-def _attributes(objects: Objects) -> Iterator[dict[str, Any]]:
+def _attributes(objects: Objects) -> Iterator[_Row]:
     for history in filter(lambda history: history.type, objects.histories):
         firsts = arrays.changes(history.objects)
         yield {
@@ -145,7 +142,7 @@ def _attributes(objects: Objects) -> Iterator[dict[str, Any]]:
         }
 
 
-def _relations(objects: Objects) -> Iterator[dict[str, Any]]:
+def _relations(objects: Objects) -> Iterator[_Row]:
     """Where the log states no link between objects, those that share events show how their types relate."""
     links = objects.links if len(objects.links) else shared_events(objects)
     types, sizes = objects.type.codes, np.bincount(objects.type.codes + 1)[1:]
@@ -166,6 +163,16 @@ def _relations(objects: Objects) -> Iterator[dict[str, Any]]:
             "inverse_min": int(into.min()) if len(into) == sizes[target] else 0,
             "inverse_max": int(into.max()),
         }
+
+
+def _stages(life: Study) -> Iterator[_Row]:
+    events = life[ACTIVITIES]["mined_events"].to_pylist()
+    for row in life[MINED_ACTIVITIES].to_pylist():
+        yield row | {"objects": row["cases"], "events": events[row["activity"]]}
+
+
+def _steps(life: Study) -> Iterator[_Row]:
+    yield from life[FOLLOWS].append_column("passages", pa.array(life.gather(_passages).counts)).to_pylist()
 
 
 def _passages(traces: Traces) -> Tally:
