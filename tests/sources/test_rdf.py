@@ -60,7 +60,8 @@ def rich(tmp_path_factory):
         for step in range(12)
     ]
     (folder / "rich.jsonl").write_text("\n".join(map(json.dumps, events)))
-    kg.build(folder / "rich.jsonl", folder / "out", name="Rich log", base="https://w3id.org/test#")
+    options = {"name": "Rich log", "base": "https://w3id.org/test#", "object": "none"}
+    kg.build(folder / "rich.jsonl", folder / "out", **options)
     return folder / "out"
 
 
