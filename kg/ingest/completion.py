@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
+from kg import arrays
 from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest.account import Account
@@ -20,6 +21,7 @@ from kg.ingest.object_roles import focused
 from kg.ingest.objects import joined, with_objects
 from kg.ingest.options import WITHOUT
 from kg.ingest.roles import spelling
+from kg.ingest.rows import ROW
 from kg.log.eventlog import EventLog
 from kg.sources.raw_objects import RawObjects
 
@@ -66,7 +68,8 @@ class Completion:
     def __call__(self, part: Cases) -> tuple[Iterable[EventLog], Completed]:
         log = assemble(part, self.mapping, self.names, zoned=self.zoned)
         if self.stated:
-            log, notes = with_objects(log, joined(self.stated), self.columns.options)
+            rows = arrays.numpy(part.events[ROW]) if log.unit == "case" else None
+            log, notes = with_objects(log, joined(self.stated), self.columns.options, rows)
             found = Completed(notes=tuple(notes))
         else:
             log, found = self._with_ids(IdColumns(log, part, self.mapping, self.earlier.ids.separators))

@@ -34,17 +34,19 @@ def as_asked(raw: Raw, options: ReadOptions, earlier: Mapping) -> Raw:
 
 
 def _with_people(raw: Raw, name: str | None) -> Raw:
-    """With a column for the type of this name. Of an event's several objects, the first link's is taken."""
+    """With a column for the type of this name. Of an event's several objects, the least id is taken."""
     if not (name and raw.objects) or spelling(name, raw.columns):
         return raw
     known, links = raw.objects.objects, raw.objects.of_events
     if not (of_type := _spelt(name, arrays.distinct(known["type"]).to_pylist())):
         return raw
     people = known.filter(pc.field("type").cast(pa.string()) == of_type)
+    people = people.take(pc.sort_indices(people["id"].cast(pa.string())))
     person = pc.index_in(links["object"].cast(pa.string()), people["object"].cast(pa.string()))
-    events = links["event"].filter(person.is_valid()).cast(pa.string())
+    order = pc.sort_indices(person)[: len(person) - person.null_count]
+    events = links["event"].take(order).cast(pa.string())
     first = pc.index_in(raw.columns[EVENT_ID].cast(pa.string()), events)
-    column = people["id"].take(person.drop_null().take(first))
+    column = people["id"].take(person.take(order).take(first))
     return dataclasses.replace(raw, columns={**raw.columns, name: arrays.whole(column)})
 
 

@@ -42,9 +42,13 @@ def joined(parts: Sequence[RawObjects]) -> RawObjects:
     return RawObjects(**tables, datatypes=dict(declared), case_type=parts[0].case_type)
 
 
-def in_sequence(log: EventLog, event_ids: pa.StringArray | None) -> EventLog:
-    """A whole log with its events numbered by time. Without cases, it holds each event as one."""
-    by_time = np.arange(len(log)) if log.time is None else np.argsort(instants(log.time), stable=True)
+def in_sequence(log: EventLog, event_ids: pa.StringArray | None, rows: Ints | None = None) -> EventLog:
+    """A whole log with its events numbered by time. Without cases, it holds each event as one.
+
+    Where the source's `rows` are given, they say which case's event comes first at equal times.
+    """
+    ties = np.arange(len(log)) if rows is None else rows[np.lexsort((rows, log.case))]
+    by_time = np.lexsort([ties] if log.time is None else [ties, instants(log.time)])
     log = dataclasses.replace(log, sequence=_inverse(by_time))
     if log.unit == "case":
         return log
@@ -73,14 +77,16 @@ def _inverse(order: Ints) -> NDArray[np.int32]:
     return places
 
 
-def with_objects(log: EventLog, raw: RawObjects, options: ReadOptions) -> tuple[EventLog, list[str]]:
+def with_objects(
+    log: EventLog, raw: RawObjects, options: ReadOptions, rows: Ints | None = None
+) -> tuple[EventLog, list[str]]:
     """`log` is whole, and has the attribute `EVENT_ID`, which it loses. Also gives the notes."""
     [event_ids] = (one.values for one in log.event_attributes if one.name == EVENT_ID)
     event_ids = event_ids.cast(pa.string())
     if log.unit == "event":
         _refuse_repeats(event_ids)
     attributes = tuple(one for one in log.event_attributes if one.name != EVENT_ID)
-    log = in_sequence(dataclasses.replace(log, event_attributes=attributes), event_ids)
+    log = in_sequence(dataclasses.replace(log, event_attributes=attributes), event_ids, rows)
     assert log.sequence is not None
 
     raw = dataclasses.replace(
@@ -163,7 +169,7 @@ def _histories(raw: RawObjects, owner: Ints, types: Coded, options: ReadOptions)
     values, names = arrays.encoded(raw.values["value"]), Coded.of(raw.values["attribute"])
     moment, since = _moments(raw.values["since"], options)
     rows = np.flatnonzero(arrays.present(arrays.recoded(values, arrays.trimmed)) & (names.codes >= 0))
-    kind, value = types.codes[owner].astype(np.int64) << 32 | names.codes, arrays.numpy(values.indices, -1)
+    kind, value = types.codes[owner].astype(np.int64) << 32 | names.codes, Coded.of(values).codes
     rows = rows[np.lexsort([key[rows] for key in (value, moment, owner, kind)])]
     rows = rows[arrays.changes(*(key[rows] for key in (value, moment, owner, kind)))]
     for own in np.split(rows, arrays.run_starts(kind[rows]))[1:]:

@@ -45,7 +45,7 @@ from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import Raw
-from kg.sources.raw_objects import RawObjects
+from kg.sources.raw_objects import EVENT_ID, RawObjects
 from kg.sources.registry import Given, classify
 from kg.text import counted
 
@@ -267,7 +267,7 @@ def _parse(piece: Piece, *, options: ReadOptions, earlier: Mapping) -> tuple[lis
 def _arrange(
     events: pa.Table, *, columns: Columns, zoned: bool, turned: list[Direction], order: DateOrder | None
 ) -> tuple[list[Cases], tuple[CaseSurvey, collections.Counter[str]]]:
-    if not columns.has("case"):
+    if not columns.has("case") or EVENT_ID in columns.attributes:
         events = events.append_column(ROW, pc.rank(events["order"]))
     places = oldest_first(arrays.numpy(events["order"]), turned)
     events = events.drop_columns("order").append_column("order", pa.array(places))

@@ -11,6 +11,7 @@ from kg.folder.output import replacing
 from kg.ingest.account import Account
 from kg.jobs.intake import Intake
 from kg.jobs.options import LiftOptions
+from kg.jobs.preamble import preamble
 from kg.log.eventlog import EventLog
 from kg.rdf.nodes import Lines
 from kg.sources.registry import Given, classify
@@ -31,8 +32,9 @@ def lift(given: Given, output: Path, options: LiftOptions) -> Account:
         return list(syntax.write(*lifting.lift(pseudonyms.in_log(part) if pseudonyms else part)))
 
     with replacing(output, inputs=(file.path for source in sources for file in source.files)) as file:
-        file.writelines([syntax.header, *syntax.write(*lifting.head)])
-        file.writelines(syntax.write(*lifting.objects.tables()) if lifting.objects else ())
+        file.writelines([syntax.header, *syntax.write(*preamble(intake))])
+        for nodes in lifting.objects.tables() if lifting.objects else ():
+            file.writelines(syntax.write(nodes))
         for text in intake.log.map(spelt, "Lifting the events"):
             file.writelines(text)
         if account.bad_rows.num_rows:

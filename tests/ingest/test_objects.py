@@ -83,7 +83,7 @@ def test_the_case_and_the_originator_may_be_types(ocel):
     people = [thing(name, "Clerk") for name in ("Al", "Zoe")]
     path = ocel([event("e", 1, "o", "Zoe", "Al"), event("f", 2, "o")], [thing("o", "Order"), *people])
     log, _ = load(path, case="order", originator="clerk")
-    assert (log.objects.focus, names(log.originator)) == ("Order", ["Zoe", None])
+    assert (log.objects.focus, names(log.originator)) == ("Order", ["Al", None])
     assert "Did you mean 'Order'?" in refusal(path, case="Ordre")
     assert "has objects already" in refusal(path, object="Item=items")
 

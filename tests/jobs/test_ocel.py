@@ -81,8 +81,9 @@ def test_nothing_is_lost_through_a_build_folder(built, tmp_path, name):
     assert [event["id"] for event in document["events"]] == [event["id"] for event in SHOP["events"]]
 
 
-def test_nothing_is_lost_through_the_turtle_of_a_build(built, tmp_path):
-    assert facts(exported(kg.build(built / "events.ttl"), tmp_path / "log.json")) == facts(SHOP)
+def test_nothing_is_lost_through_lifted_events(tmp_path):
+    kg.lift(shop(tmp_path), tmp_path / "log.nt")
+    assert facts(exported(kg.build(tmp_path / "log.nt"), tmp_path / "log.json")) == facts(SHOP)
 
 
 def test_the_export_builds_to_the_same_events(built, tmp_path):

@@ -16,8 +16,9 @@ from kg.sparql.answer import Answer
 from kg.sparql.index import Index
 from kg.sparql.query import Query, prefixes_of
 from tests.log.shop import shop
+from tests.ontology.test_owl import violations
 from tests.remote.moving import contents, graph_of, load
-from tests.support import LAYERS, frame, require, rows, store_of, triples
+from tests.support import LAYERS, frame, rows, store_of, triples
 from tests.web.serve.running import serving
 
 OBJECTS = "SELECT (COUNT(*) AS ?n) { ?object a kg:Object }"
@@ -57,6 +58,16 @@ def test_cases_and_objects_are_mined_again_together(with_cases, tmp_path, source
         assert (tmp_path / name).read_bytes() == (with_cases / name).read_bytes()
     for query in ("object-types", "relations", "business-rules"):
         assert rows(again.query(query)) == rows(kg.open(with_cases).query(query))
+
+
+@pytest.mark.parametrize("source", ["", "events.ttl"])
+def test_equal_times_keep_their_order_whatever_the_cases_are_called(tmp_path, monkeypatch, source):
+    monkeypatch.setenv("KG_PSEUDONYM_KEY", "a key that is long enough for a test")
+    log = frame(*["ab"] * 8, offer="x", time="2024-03-04T09:00:00Z", user="Ann")
+    kg.build(log.assign(case=log["case"] + " of Ann"), tmp_path, object="Offer=offer", pseudonymize=True)
+    order = "SELECT ?id { [] kg:case/kg:caseId ?id ; kg:sequence ?n } ORDER BY ?n"
+    first = rows(kg.open(tmp_path).query(order))
+    assert rows(kg.build(tmp_path / source).query(order)) == first != sorted(first)
 
 
 def test_a_store_gets_every_triple_once_and_gives_the_log_back(oxigraph, built, tmp_path):
@@ -136,6 +147,7 @@ def test_an_owl_document_has_the_objects_of_its_first_cases(with_cases):
     assert (ids(document, KG.caseId), ids(document, KG.objectId)) == ({"c0"}, {"c0", "x", "y"})
 
 
-def test_the_reasoner_finds_objects_consistent(built):
-    require(shutil.which("java"), "Java")
+def test_an_owl_document_is_owl_2_dl_and_consistent(built, tmp_path):
+    kg.open(built).export(tmp_path / "all.owl")
+    assert violations(tmp_path / "all.owl") == []
     assert kg.validate(built, reasoner=True).conforms

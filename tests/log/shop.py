@@ -49,7 +49,7 @@ SHOP = {
         _object("ann", "clerk"),
         _object("bo", "clerk"),
         _object("idle", "clerk", links=[("ann", "")]),
-        _object("i1", "item", [("price", START, "7"), ("colour", START, "blue"), ("colour", START, "red")]),
+        _object("i1", "item", [("price", START, "7"), ("colour", START, "red"), ("colour", START, "blue")]),
         _object("i2", "item", [("price", "2024-03-04T08:00:00Z", "9")], [("lost", "replaces")]),
         _object(AWKWARD, "item", [("colour", START, AWKWARD)]),
         _object(
@@ -75,7 +75,13 @@ SHOP = {
             [("resource", "Ann"), ("lines", "2"), ("zip", "01234"), ("start time", "2024-03-04T07:00:00Z")],
             [("o1", "order"), ("i1", "item"), ("i2", "item"), ("i2", ""), ("ann", "by")],
         ),
-        _event("e10", "Place order", "08:30:00Z", [], [("o2", "order"), (AWKWARD, ""), ("bo", "by")]),
+        _event(
+            "e10",
+            "Place order",
+            "08:30:00Z",
+            [],
+            [("o2", "order"), (AWKWARD, ""), ("bo", "by"), ("ann", "for")],
+        ),
         # Three at one time, in the order of neither their ids nor their activities.
         _event("e3", "Pay", "11:00:00Z", [("amount", "14.25"), ("rate", "1.5e-30")], [("o1", "")]),
         _event(

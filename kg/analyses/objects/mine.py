@@ -55,7 +55,7 @@ RELATIONS = Table(
     KG.TypeRelation,
     key={
         "source": Value(KG.fromType, node=_TYPE),
-        "relation": Value(KG.relation),
+        "relation": Value(KG.relationName),
         "target": Value(KG.toType, node=_TYPE),
     },
     about={
