@@ -46,6 +46,7 @@ class Heading:
     words: tuple[str, ...]  # those that say of what, with the last in the singular
     says_id: bool
     says_number: bool
+    may_count: bool  # it is a bare plural, as "items" is
 
     @classmethod
     def of(cls, column: str) -> Self:
@@ -56,8 +57,9 @@ class Heading:
         words = re.findall(r"[^\W\d_]+", text)
         marks = [] if "of" in words else [*words[:1], *words[-1:]]  # but not the "number of items"
         own = [word for word in words if word not in {*_IDS, *_NUMBERS, *_FILLERS}]
+        may_count = own == words and own[-1:] != [*map(_singular, own[-1:])]
         own[-1:] = map(_singular, own[-1:])
-        return cls(tuple(own), not _IDS.isdisjoint(marks), not _NUMBERS.isdisjoint(marks))
+        return cls(tuple(own), not _IDS.isdisjoint(marks), not _NUMBERS.isdisjoint(marks), may_count)
 
     @property
     def type(self) -> str:

@@ -93,6 +93,8 @@ def _candidate(table: IdColumns, name: str) -> _Candidate | None:
         return None
     look_issued = _look_issued(peek.names, len(text.dictionary))
     may_list = pa.types.is_list(written.type) or peek.has_lists
+    if heading.may_count and not may_list and arrays.matches(peek.names, r"\d{1,3}").all():
+        return None
     if not (is_marked or look_issued or (not table.of_case and (may_list or are_people))):
         return None
     ids = table.ids(name) if may_list or are_people else _sample(table, name)

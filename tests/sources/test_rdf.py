@@ -60,8 +60,7 @@ def rich(tmp_path_factory):
         for step in range(12)
     ]
     (folder / "rich.jsonl").write_text("\n".join(map(json.dumps, events)))
-    options = {"name": "Rich log", "base": "https://w3id.org/test#", "object": "none"}
-    kg.build(folder / "rich.jsonl", folder / "out", **options)
+    kg.build(folder / "rich.jsonl", folder / "out", name="Rich log", base="https://w3id.org/test#")
     return folder / "out"
 
 
