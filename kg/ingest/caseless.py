@@ -1,18 +1,18 @@
 """Whether a table may be a log without cases, as far as its case column shows."""
 
 import numpy as np
-import pyarrow as pa
 
 from kg import arrays
 from kg.ingest.id_cells import Ids
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.roles import spelling
-from kg.ingest.usual_names import USUAL_NAMES
+from kg.ingest.usual_names import USUAL_NAMES, Role
 from kg.sources.raw import Raw, plain
 
 _SAMPLE = 1000  # rows
 _MANY = 0.05  # of the rows
+_NEVER = 0.9  # an activity that lacks a case so often has none
 
 
 def is_caseless(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
@@ -26,11 +26,11 @@ def is_caseless(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
 
 
 def lacks_cases(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
-    """No column is the case's, or many rows have several ids in it, or none."""
+    """No column is the case's, or many rows have several ids in it, or some activities never have one."""
     is_structured = raw.objects or (raw.traces is not None and not options.case)
     if is_structured or earlier.roles or options.object == (WITHOUT,) or not len(raw):
         return False
-    if not (name := _case_column(raw, options)):
+    if not (name := _column(raw, "case", options.case)):
         return True
     named = [
         spelling(column, raw.columns) for columns in options.object_types().values() for column in columns
@@ -43,16 +43,18 @@ def lacks_cases(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
         return True
     if options.skip_bad_rows or (counts == 0).mean() < _MANY:
         return False
-    filled = np.unique(np.concatenate([_filled(column.take(rows)) for column in raw.columns.values()]))
-    return bool((counts[filled] == 0).sum() >= _MANY * len(rows))
+    if not (activity := _column(raw, "activity", next(iter(options.activity), None))):
+        return False
+    # Ids that are missing here and there are a fault of the export, and not the nature of the log.
+    labels = arrays.recoded(arrays.leaves(raw.columns[activity].take(rows)), arrays.trimmed)
+    if len(codes := arrays.numpy(labels.indices, -1) + 1) != len(rows):
+        return False
+    sizes, blanks = np.bincount(codes)[1:], np.bincount(codes, counts == 0)[1:]
+    return bool(blanks[blanks >= _NEVER * sizes].sum() >= _MANY * len(rows))
 
 
-def _case_column(raw: Raw, options: ReadOptions) -> str | None:
-    if options.case:
-        return spelling(options.case, raw.columns)
-    ranks = (rank.split() for rank in USUAL_NAMES["case"])
+def _column(raw: Raw, role: Role, asked: str | None) -> str | None:
+    if asked:
+        return spelling(asked, raw.columns)
+    ranks = (rank.split() for rank in USUAL_NAMES[role])
     return next((name for rank in ranks for name in raw.columns if plain(name) in rank), None)
-
-
-def _filled(column: pa.Array) -> arrays.Ints:
-    return arrays.owners(column)[arrays.present(arrays.recoded(arrays.leaves(column), arrays.trimmed))]

@@ -16,6 +16,8 @@ from kg.ingest.options import FilterOptions, ReadOptions
 from kg.ingest.rows import ATTRIBUTE, CONDITION, FILE, SORTING_KEY, TIMED
 from kg.log.lifecycle import Stage, mined, stages
 
+NO_CASES_TO_FILTER = "Filters keep whole cases, and this log has none. Leave them out."
+
 _MINUTE = 60 * times.SECOND
 
 
@@ -170,9 +172,7 @@ def _filters(events: pa.Table, starts: Ints, columns: Columns, *, zoned: bool) -
     if not len(starts):
         return {}
     if not columns.has("case") and any(getattr(options, one.name) for one in FilterOptions.declared()):
-        raise InputError(
-            "Filters keep whole cases, and this log has none. Pass --case TYPE to mine one type."
-        )
+        raise InputError(NO_CASES_TO_FILTER)
     if options.since or options.until:
         if not columns.has("timestamp"):
             raise InputError("--since and --until need times, and the log has none. Pass --timestamp.")

@@ -15,6 +15,7 @@ from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest import clocks
 from kg.ingest.column_survey import ColumnSurvey, joint_datatypes
+from kg.ingest.id_headings import Heading
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.roles import Roles, find_roles, flag, row_numbers, sorting_column, spelling, twins
@@ -70,6 +71,9 @@ class Columns:
         )
         if people and originators:
             options = dataclasses.replace(options, originator=WITHOUT)
+        elif people and people != WITHOUT and not spelling(people, known):  # a type that is yet to be found
+            named = (name for name in known if plain(Heading.of(name).type) == plain(people))
+            options = dataclasses.replace(options, originator=next(named, people))
         roles = {survey.file: find_roles(survey, options, known, earlier) for survey in files}
         of_files = {survey.file: _without_a_role(survey, roles[survey.file]) for survey in files}
         further = sorted(total(of_files.values()))

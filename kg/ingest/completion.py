@@ -15,7 +15,7 @@ from kg.ingest.columns import Columns
 from kg.ingest.event_ids import EventIds
 from kg.ingest.id_columns import IdColumns
 from kg.ingest.id_objects import with_ids
-from kg.ingest.id_plan import are_peers, found_in, note_on_parts, notes_on, planned
+from kg.ingest.id_plan import are_peers, found_in, note_on_parts, note_on_repeats, notes_on, planned
 from kg.ingest.mapping import IdMapping, Mapping
 from kg.ingest.object_roles import focused
 from kg.ingest.objects import joined, with_objects
@@ -95,11 +95,12 @@ class Completion:
             if table.of_case:
                 return table.log, Completed()
             raise InputError(_NO_OBJECTS)
-        notes = (*[_NO_CASES] * (self.is_guess and not names_a_type), *notes_on(finds, table))
         people = (table.ids(column).names for column in plan.types.get(plan.originators or "", ()))
         plan = dataclasses.replace(plan, event_id=events.column if events else None)
-        completed = Completed(plan, notes, tuple(people), events.repeats if events else 0)
-        return with_ids(table, plan, events), completed
+        log = with_ids(table, plan, events)
+        notes = [*[_NO_CASES] * (self.is_guess and not names_a_type), *notes_on(finds, table)]
+        notes += () if plan.event_id else note_on_repeats(log)
+        return log, Completed(plan, tuple(notes), tuple(people), events.repeats if events else 0)
 
     def _focus(self, ids: IdMapping) -> str | None:
         """A type may be called by its column."""

@@ -30,7 +30,7 @@ _KINDS = (
 )
 _MEASURES = (
     "amount|amt|cost|price|fee|total|sum|balance|value|quantity|qty|count|score|rate|weight|size|age|salary"
-    "|duration|time|timestamp|ts|at|date|day|week|month|quarter|year|period|betrag|preis|menge|datum"
+    "|duration|time|timestamp|ts|at|date|day|week|month|quarter|year|period|shift|slot|window|betrag|preis|menge|datum"
 )
 _CASES = {"caseconceptname", "caseid", "casekey", "processinstanceid", "processinstance"}
 _FILLERS = {"list", "name", "names", "related", "linked", "object", "ocel"}
@@ -51,7 +51,7 @@ class Heading:
     @classmethod
     def of(cls, column: str) -> Self:
         if plain(column) in _CASES:
-            return cls(("case",), says_id=True, says_number=False)
+            return cls(("case",), says_id=True, says_number=False, may_count=False)
         text = re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", without_case_prefix(column))
         text = re.sub(rf"\b{_THINGS}(ids?|no|nr|number|nummer|key)\b", _apart, text.lower())
         words = re.findall(r"[^\W\d_]+", text)

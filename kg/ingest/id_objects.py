@@ -8,14 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
-from kg.arrays import Ints
+from kg.arrays import Ints, Mask
 from kg.ingest.event_ids import EventIds
 from kg.ingest.id_columns import IdColumns
 from kg.ingest.mapping import IdMapping
 from kg.ingest.objects import in_sequence, without_objects
+from kg.ingest.rows import ROW
 from kg.log.eventlog import Attribute, Coded, EventLog
 from kg.log.objects import History, Links
 from kg.log.relations import distinct_pairs, shared_events
+from kg.log.traces import instants
+from kg.rdf.terms import date_times
 
 
 def with_ids(table: IdColumns, plan: IdMapping, events: EventIds | None) -> EventLog:
@@ -23,8 +26,12 @@ def with_ids(table: IdColumns, plan: IdMapping, events: EventIds | None) -> Even
     log = table.log
     if plan.originators in plan.types:
         log = dataclasses.replace(log, originator=_first(table, plan.types[plan.originators]))
-    log = in_sequence(events.once(log), events.names) if events else in_sequence(log, None)
+    if events:
+        log = in_sequence(events.once(log), events.names)
+    else:
+        log = in_sequence(log, None, arrays.numpy(table.cases.events[ROW]))
     assert log.sequence is not None
+    sequence = log.sequence[events.event] if events else log.sequence
     names = {
         name: pa.concat_arrays([table.ids(column).names for column in columns]).unique().sort()
         for name, columns in sorted(plan.types.items())
@@ -39,11 +46,20 @@ def with_ids(table: IdColumns, plan: IdMapping, events: EventIds | None) -> Even
         without_objects(log),
         type=Coded(np.repeat(np.arange(len(names), dtype=np.int32), sizes), arrays.strings(names)),
         ids=pa.concat_arrays(list(names.values())),
-        histories=tuple(sorted(_histories(table, plan, numbers), key=lambda h: (h.type, h.attribute.name))),
-        of_events=_links(table, plan, numbers, log.sequence[events.event] if events else log.sequence),
+        of_events=_links(table, plan, numbers, sequence),
         case_type=plan.case_type,
     )
-    return dataclasses.replace(log, objects=dataclasses.replace(objects, links=shared_events(objects)))
+    by_row = objects
+    if (
+        events and events.repeats
+    ):  # each row pairs an item with its product, which their event no longer shows
+        rows = np.arange(len(sequence))
+        by_row = dataclasses.replace(
+            objects, of_events=_links(table, plan, numbers, rows), events=pa.nulls(len(rows))
+        )
+    histories = sorted(_histories(table, plan, numbers), key=lambda one: (one.type, one.attribute.name))
+    objects = dataclasses.replace(objects, histories=tuple(histories), links=shared_events(by_row))
+    return dataclasses.replace(log, objects=objects)
 
 
 def _links(table: IdColumns, plan: IdMapping, numbers: dict[str, Ints], event: Ints) -> Links:
@@ -82,4 +98,25 @@ def _histories(table: IdColumns, plan: IdMapping, numbers: dict[str, Ints]) -> I
         objects, codes = distinct_pairs(owners, arrays.numpy(values.indices, -1))
         if len(objects):
             own = Attribute(attribute.name, attribute.datatype, values.dictionary.take(codes))
-            yield History(types[owner], own, objects, pa.nulls(len(objects), pa.string()))
+            since = pa.nulls(len(objects), pa.string())
+            if table.log.time is not None and attribute.values.null_count and not table.is_of_cases(name):
+                owning = np.append(numbers[owner], -1)[ids[ids.are_alone].by_row(len(table.log))]
+                since = _since(table.log, owning, arrays.present(attribute.values), objects)
+            yield History(types[owner], own, objects, since)
+
+
+def _since(log: EventLog, owners: Ints, has_value: Mask, objects: Ints) -> pa.StringArray:
+    """When each of these objects first had the value, or null if that was in its first row."""
+    assert log.time is not None
+    time = instants(log.time)
+    by_time = np.argsort(time, stable=True)
+
+    def first(rows: Ints) -> Ints:
+        named, places = np.unique(owners[rows], return_index=True)
+        return rows[places[np.searchsorted(named, objects)]]
+
+    began, got = first(by_time), first(by_time[has_value[by_time]])
+    offsets = None if log.utc_offset is None else log.utc_offset[got]
+    return arrays.only(
+        date_times(log.time.take(got), offsets).texts.cast(pa.string()), time[got] > time[began]
+    )

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from kg import arrays
 from kg.errors import InputError
 from kg.ingest.columns import Columns
 from kg.ingest.event_ids import EventIds
@@ -11,8 +14,14 @@ from kg.ingest.id_search import Find, search
 from kg.ingest.mapping import IdMapping, Mapping
 from kg.ingest.options import WITHOUT
 from kg.ingest.roles import spelling
+from kg.ingest.times import SECOND
+from kg.ingest.zones import DAY
+from kg.log.eventlog import EventLog
 from kg.log.relations import distinct_pairs
+from kg.log.traces import instants
+from kg.text import counted
 
+_REPEATED = 0.1  # of the rows
 _CHANCE = 0.01  # that an attribute goes with an id by accident
 
 
@@ -52,6 +61,7 @@ def planned(table: IdColumns, columns: Columns, earlier: Mapping, finds: list[Fi
         case_type=case_type,
         separators={name: own for name in of_ids if (own := table.ids(name).separator)},
         owners=owners,
+        twins=[*earlier.ids.twins, *(twin for find in finds for twin in find.twins)],
         originators=columns.originators or next(listing, None),
     )
 
@@ -116,6 +126,26 @@ def notes_on(finds: list[Find], table: IdColumns) -> Iterator[str]:
     if finds:
         without = "--object none" if table.of_case else "--case COLUMN with --object none"
         yield f"To choose the objects yourself, pass --object TYPE=COLUMN for each column, or {without}."
+
+
+def note_on_repeats(log: EventLog) -> Iterator[str]:
+    """Whether such rows are one event, only an event id could say."""
+    assert log.objects
+    assert log.sequence is not None
+    if log.time is None or not ((times := instants(log.time)) % (DAY * SECOND)).any():
+        return
+    rows, links = np.argsort(log.sequence), log.objects.of_events
+    is_same = ~arrays.changes(*(own[rows] for own in (times, log.activity.codes, log.originator.codes)))
+    links = links[is_same[links.source] | np.roll(is_same, -1)[links.source]]
+    pairs = links.source.astype(np.int64) << 32 | links.target
+    shares = np.unique(links.source[np.isin(pairs - (1 << 32), pairs) & is_same[links.source]])
+    if len(shares) >= _REPEATED * len(log):
+        remedy = "name their column of event ids event_id" + ", and pass --case none" * (log.unit == "case")
+        yield (
+            f"{counted(len(shares), 'row')} repeat the activity, time, originator and an object of the row "
+            f"before, and each counts as an event. If the table has a row for each object of an event, "
+            f"{remedy}."
+        )
 
 
 def note_on_parts(finds: list[Find]) -> Iterator[str]:

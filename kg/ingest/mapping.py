@@ -18,6 +18,7 @@ class IdMapping:
     case_type: str | None = None
     separators: dict[str, str] = dataclasses.field(default_factory=dict)  # of the columns that list ids
     owners: dict[str, str] = dataclasses.field(default_factory=dict)  # attribute -> the id that determines it
+    twins: list[str] = dataclasses.field(default_factory=list)  # further columns that say the same as an id
     event_id: str | None = None  # the column, in a log without cases
     originators: str | None = None  # the type that stands for them
     focus: str | None = None  # and for the cases
@@ -29,6 +30,7 @@ class IdMapping:
             case_type=self.case_type and of_type(self.case_type),
             separators={column(name): own for name, own in self.separators.items()},
             owners={column(name): column(owner) for name, owner in self.owners.items()},
+            twins=[*map(column, self.twins)],
             event_id=self.event_id and column(self.event_id),
             originators=self.originators and of_type(self.originators),
             focus=self.focus and of_type(self.focus),

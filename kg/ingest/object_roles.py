@@ -52,16 +52,15 @@ def _with_people(raw: Raw, name: str | None) -> Raw:
 
 def focused(log: EventLog, name: str | None) -> EventLog:
     """A log without cases, in which this type is to stand for them; or all that can, if none is named."""
-    objects = log.objects
-    types = [own for own in objects.types if objects.involved(own).any()] if objects else []
-    if not objects or not types:
-        raise InputError("The log has no cases, and no event has an object of a known type. Check its links.")
-    if name and not (focus := _spelt(name, types)):
+    if not (name and (objects := log.objects)):
+        return log
+    types = [own for own in objects.types if objects.involved(own).any()]
+    if not (focus := _spelt(name, types)):
         raise InputError(
             f"--case names {name!r}, which is no type of object that has events.{suggestion(name, types)} "
             f"The types are {', '.join(map(repr, types)):.2000}."
         )
-    return dataclasses.replace(log, objects=dataclasses.replace(objects, focus=focus)) if name else log
+    return dataclasses.replace(log, objects=dataclasses.replace(objects, focus=focus))
 
 
 def _spelt(name: str, types: list[str]) -> str | None:

@@ -9,15 +9,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kg import arrays
-from kg.arrays import Column, Ints
+from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest import times
 from kg.ingest.datatypes import Dossier, Evidence
 from kg.ingest.options import ReadOptions
+from kg.ingest.roles import spelling, without_case_prefix
 from kg.ingest.zones import DAY
 from kg.log.eventlog import Attribute, Coded, EventLog
 from kg.log.objects import History, Links, Objects
+from kg.log.relations import shared_events
 from kg.log.traces import instants
 from kg.sources.raw import TEXTS
 from kg.sources.raw_objects import COLUMNS, EVENT_ID, RawObjects
@@ -98,6 +100,9 @@ def with_objects(
     )
     event = _places(raw.of_events["event"], event_ids.take(_inverse(log.sequence)))
     of_events = raw.of_events if (event >= 0).all() else raw.of_events.filter(event >= 0)
+    strays = len(raw.of_events) - len(of_events)
+    if is_filtered := log.unit == "case" and strays > 0:
+        raw, strays = _only_with(raw, of_events), 0
     known = _numbered(raw, of_events)
     keys, types = arrays.whole(known["object"]), Coded.of(known["type"])
 
@@ -118,8 +123,25 @@ def with_objects(
         of_events=links(of_events, event[event >= 0], "object"),
         case_type=raw.case_type,
     )
-    notes = [*_notes(objects, strays=len(raw.of_events) - len(of_events))]
-    return dataclasses.replace(log, objects=objects), notes
+    if is_filtered and raw.case_type:  # a table's links are those that its remaining events show
+        objects = dataclasses.replace(objects, links=shared_events(objects))
+    return dataclasses.replace(log, objects=objects), [*_notes(objects, strays=strays)]
+
+
+def _only_with(raw: RawObjects, of_events: pa.Table) -> RawObjects:
+    """Without the objects whose events were all in cases that a filter dropped."""
+    before, after = (arrays.distinct(links["object"]) for links in (raw.of_events, of_events))
+    gone = before.filter(_places(before, after) < 0)
+
+    def without(rows: pa.Table, *keys: str) -> pa.Table:
+        return rows.filter(np.all([_places(rows[key], gone) < 0 for key in keys], axis=0))
+
+    return dataclasses.replace(
+        raw,
+        objects=without(raw.objects, "object"),
+        values=without(raw.values, "object"),
+        links=without(raw.links, "source", "target"),
+    )
 
 
 def _having(rows: pa.Table, key: str) -> pa.Table:
@@ -168,7 +190,8 @@ def _histories(raw: RawObjects, owner: Ints, types: Coded, options: ReadOptions)
     """A value of an object whose type is unknown is under the type with the empty name."""
     values, names = arrays.encoded(raw.values["value"]), Coded.of(raw.values["attribute"])
     moment, since = _moments(raw.values["since"], options)
-    rows = np.flatnonzero(arrays.present(arrays.recoded(values, arrays.trimmed)) & (names.codes >= 0))
+    is_chosen = np.append(_are_chosen(names.names.to_pylist(), options.attributes), False)
+    rows = np.flatnonzero(arrays.present(arrays.recoded(values, arrays.trimmed)) & is_chosen[names.codes])
     kind, value = types.codes[owner].astype(np.int64) << 32 | names.codes, Coded.of(values).codes
     rows = rows[np.lexsort([key[rows] for key in (value, moment, owner, kind)])]
     rows = rows[arrays.changes(*(key[rows] for key in (value, moment, owner, kind)))]
@@ -190,6 +213,13 @@ def _histories(raw: RawObjects, owner: Ints, types: Coded, options: ReadOptions)
         if len(own := own[arrays.present(forms)]):
             attribute = Attribute(name, reading.datatype, forms.drop_null())
             yield History(of_type, attribute, owner[own], since.take(own))
+
+
+def _are_chosen(names: list[str], asked: Sequence[str]) -> Mask:
+    """`--attributes` chooses among the objects' attributes as it does among the columns."""
+    parts = (part.strip() for name in asked for part in (name, *name.split(",")))
+    chosen = {spelling(own, names) for part in parts for own in (part, without_case_prefix(part))}
+    return np.array([not asked or name in chosen for name in names], np.bool_)
 
 
 def _moments(text: Column, options: ReadOptions) -> tuple[Ints, pa.StringArray]:

@@ -28,7 +28,7 @@ from kg.files import joint_digest
 from kg.ingest.account import Account
 from kg.ingest.case_survey import CaseSurvey
 from kg.ingest.caseless import is_caseless, lacks_cases
-from kg.ingest.cases import Cases, arrange
+from kg.ingest.cases import NO_CASES_TO_FILTER, Cases, arrange
 from kg.ingest.column_survey import ColumnSurvey
 from kg.ingest.columns import Columns
 from kg.ingest.completion import Completion
@@ -37,7 +37,7 @@ from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, of_a_format
 from kg.ingest.object_roles import as_asked
-from kg.ingest.options import WITHOUT, DateOrder, ReadOptions
+from kg.ingest.options import WITHOUT, DateOrder, FilterOptions, ReadOptions
 from kg.ingest.overlap import without_copies
 from kg.ingest.roles import header_of
 from kg.ingest.rows import ROW, RowSurvey, interpret
@@ -45,7 +45,7 @@ from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import Raw
-from kg.sources.raw_objects import EVENT_ID, RawObjects
+from kg.sources.raw_objects import RawObjects
 from kg.sources.registry import Given, classify
 from kg.text import counted
 
@@ -120,7 +120,8 @@ def _read(task: _Task) -> Ingested:
         return _interpret(task, raws, pieces, origins)
     if task.options.object:
         return _interpret(task, raws, pieces, origins, caseless="guessed")
-    trial = dataclasses.replace(task, site=InProcess(slice=None), in_parts=False) if task.in_parts else task
+    trial = dataclasses.replace(task, site=InProcess(slice=None)) if task.in_parts else task
+    trial = dataclasses.replace(trial, options=dataclasses.replace(task.options, **vars(FilterOptions())))
     some = [raws.first] if task.site.scratch else raws.map(lambda raw: raw, "Looking for ids")
     try:
         ingested = _interpret(trial, trial.site.hold(some), pieces, origins, caseless="guessed")
@@ -128,6 +129,8 @@ def _read(task: _Task) -> Ingested:
         ingested = None
     if ingested and task.in_parts:
         raise InputError(f"No column gives every row one case, and several hold ids. {_NOT_IN_PARTS}")
+    if ingested and trial.options != task.options:
+        raise InputError(NO_CASES_TO_FILTER)
     return ingested or _interpret(task, raws, pieces, origins)
 
 
@@ -267,10 +270,9 @@ def _parse(piece: Piece, *, options: ReadOptions, earlier: Mapping) -> tuple[lis
 def _arrange(
     events: pa.Table, *, columns: Columns, zoned: bool, turned: list[Direction], order: DateOrder | None
 ) -> tuple[list[Cases], tuple[CaseSurvey, collections.Counter[str]]]:
-    if not columns.has("case") or EVENT_ID in columns.attributes:
-        events = events.append_column(ROW, pc.rank(events["order"]))
-    places = oldest_first(arrays.numpy(events["order"]), turned)
-    events = events.drop_columns("order").append_column("order", pa.array(places))
+    places = pa.array(oldest_first(arrays.numpy(events["order"]), turned))
+    rows = places if columns.has("case") else pc.rank(events["order"])
+    events = events.drop_columns("order").append_column("order", places).append_column(ROW, rows)
     events, seen = without_copies(events, columns, order)
     cases = arrange(events, columns, zoned=zoned)
     if columns.doubts_lifecycle:

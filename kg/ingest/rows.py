@@ -25,7 +25,7 @@ from kg.text import counted
 ATTRIBUTE = "attribute:"  # prefixes in the table of events
 CONDITION = "where:"
 FILE = "file"  # the number of each row's file, where several may overlap
-ROW = "row"  # the number of each, in a log without cases or with stated objects
+ROW = "row"  # orders the rows of different cases; in a log without cases, their numbers from 1
 SORTING_KEY = "sorting"
 NAMED: tuple[Role, ...] = ("case", "activity", "originator", "lifecycle")
 TIMED: tuple[Role, ...] = ("timestamp", "start_timestamp")

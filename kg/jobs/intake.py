@@ -161,7 +161,11 @@ def _wishes(options: ReadOptions, read: Mapping, first: Mapping, of_objects: lis
         id_columns[name].type if name in id_columns else spelling(name.removeprefix("ocel:type:"), of_objects)
         for name in people
     ]
-    wishes = Wishes(of_originators={*filter(None, [*types, first.ids.originators])}, columns=id_columns)
+    wishes = Wishes(
+        of_originators={*filter(None, [*types, first.ids.originators])},
+        columns=id_columns,
+        twins={first.of_cases.get(name, name) for name in first.ids.twins},
+    )
     if options.attributes in ((), (WITHOUT,)):
         return wishes
     names = [part.strip() for name in options.attributes for part in (name, *name.split(","))]

@@ -1,7 +1,9 @@
 """`kg predict`: the likely next activities of running cases."""
 
 import dataclasses
+import functools
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg.analyses.clusters.mine import MEMBERSHIPS
@@ -25,10 +27,17 @@ def predict(folder: Folder, running: Given, options: ReadOptions, *, top: int) -
     precedents, memberships = folder.result(PRECEDENTS.name), folder.result(MEMBERSHIPS.name)
     options = dataclasses.replace(options, attributes=(WITHOUT,))  # no prediction rests on them
     parts = further_log(folder, running, options, InProcess(slice=None))
-    log = parts.first if parts.first.unit == "case" else Lives(parts).as_cases()
-    if not pc.any(pc.is_in(log.activity.names, prediction.activities_of(precedents))).as_py():
+    if not pc.any(pc.is_in(parts.first.activity.names, prediction.activities_of(precedents))).as_py():
         raise InputError(
             "None of these cases' activities is in the build. Name their column with --activity."
         )
-    table = prediction.predict(precedents, memberships, log, top=top)
+    guesses = functools.partial(prediction.predict, precedents, memberships, top=top)
+    if parts.first.unit == "case":
+        table = guesses(parts.first)
+    else:
+        lives = Lives(parts)
+        tables = {name: guesses(lives.of(name)) for name in lives.mined}
+        table = pa.concat_tables(
+            own.append_column("type", pa.repeat(name, len(own))) for name, own in tables.items()
+        )
     return answer_of(table.set_column(2, "activity", table["activity"].fill_null(END)))

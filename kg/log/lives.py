@@ -4,12 +4,16 @@ import dataclasses
 import functools
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kg import arrays
-from kg.arrays import Ints
+from kg.arrays import Ints, Mask
+from kg.errors import InputError
 from kg.execution.sites import Parts
 from kg.log.eventlog import Attribute, EventLog
 from kg.log.objects import History
+from kg.rdf.terms import date_times
 
 MILESTONE = 0.9  # of the objects that have an activity, so many have it only once
 BRIEF = 0.25  # of the log's events, so many at most pass while an object is around
@@ -47,13 +51,43 @@ class Lives:
         """The types whose traces stand for the cases of a log that has none."""
         if self._objects.focus:
             return [self._objects.focus]
-        return self.living or [name for name in self._objects.types if self._objects.involved(name).any()]
+        if found := self.living or [
+            name for name in self._objects.types if self._objects.involved(name).any()
+        ]:
+            return found
+        raise InputError(
+            "The log has no cases, and no event has an object of a known type, so there is nothing to mine. "
+            "Check its links. kg lift still gives it as RDF."
+        )
 
     def as_cases(self) -> EventLog:
         """The traces of all the types that are mined."""
         return EventLog.joined(
             [dataclasses.replace(self.of(name), case_attributes=()) for name in self.mined]
         )
+
+    def unsettled(self, name: str) -> set[str]:
+        """The attributes whose latest value a type's objects did not have all their lives.
+
+        They change, or are given later, or only some objects have them, as with a reason for cancelling.
+        """
+        objects, events = self._taking_part(name)
+        births, found = np.full(len(self._objects.ids), -1), set()
+        births[objects[::-1]] = self._rows[events[::-1]]
+        for history in (history for history in self._objects.histories if history.type == name):
+            rows = births[history.objects]
+            is_late = self._are_after(history.since, rows) & (rows >= 0)
+            if history.changes.any() or (~is_late).sum() < MILESTONE * self._objects.are_of(name).sum():
+                found.add(history.attribute.name)
+        return found
+
+    def _are_after(self, times: pa.StringArray, rows: Ints) -> Mask:
+        """Whether each is later than the event in its row, to the second and by the clock."""
+        if self.log.time is None or times.null_count == len(times):
+            return arrays.present(times)
+        offsets = None if self.log.utc_offset is None else self.log.utc_offset[rows]
+        own = date_times(self.log.time.take(np.maximum(rows, 0)), offsets).texts
+        return arrays.numpy(pc.greater(*(pc.utf8_slice_codeunits(t, 0, 19) for t in (times, own))))
 
     def _has_life(self, name: str) -> bool:
         """Most objects pass some milestone, once each; or else they come and go within the log."""

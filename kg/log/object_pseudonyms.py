@@ -34,6 +34,7 @@ class Wishes:
     roles: Collection[str] = ()  # those that are to be kept, and "attributes" if those were chosen
     kept: Collection[str] = ()  # the types and attributes that are named
     of_originators: Collection[str] = ()  # the types whose objects are the originators
+    twins: Collection[str] = ()  # the attributes that say the same as an id
     columns: Mapping[str, IdColumn] = dataclasses.field(default_factory=dict)
 
 
@@ -94,7 +95,8 @@ class ObjectSigns:
         def treatment(name: str, heading: str) -> Treatment:
             # A column of ids is lifted for its objects, whether or not it was chosen.
             is_asked = name in self.wishes.kept or (name in kept and name not in of_ids)
-            return signs[name].treatment(heading, people, is_asked=is_asked, hashed=hashed)
+            found = signs[name].treatment(heading, people, is_asked=is_asked, hashed=hashed)
+            return "opaque" if found == "plain" and name in self.wishes.twins else found
 
         columns, types = {name: treatment(name, name) for name in signs}, dict(self.types)
         if self.log.unit == "event" and columns[CASE_IDS] != "asked":

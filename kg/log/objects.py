@@ -92,18 +92,6 @@ class Objects:
         names: list[str] = self.type.names.to_pylist()
         return names
 
-    @functools.cached_property
-    def unsettled(self) -> set[str]:
-        """The attributes whose latest value an object may not have had when its life began.
-
-        They change, or only some objects have them, as with the reason for a cancellation.
-        """
-        return {
-            one.attribute.name
-            for one in self.histories
-            if one.changes.any() or len(one.objects) < 0.9 * self.are_of(one.type).sum()
-        }
-
     def are_of(self, name: str) -> Mask:
         """By object. None is of a type that the log lacks."""
         return np.isin(self.type.codes, [code for code, own in enumerate(self.types) if own == name])

@@ -39,7 +39,12 @@ class Book:
         log, verdicts = study.recorded, study.verdicts
         _require_types(log)
         sets = {
-            name: RuleSet.of(scope.run([counts.ANALYSIS], options), verdicts.on(name), options.tolerance)
+            name: RuleSet.of(
+                scope.run([counts.ANALYSIS], options),
+                verdicts.on(name),
+                options.tolerance,
+                log.lives.unsettled(name) if name else (),
+            )
             for name, scope in _scopes(log)
         }
         entries = [

@@ -35,18 +35,30 @@ _VARIANT = re.compile(r"(?i)variant(.index)?")  # a mining tool's name for the w
 
 
 class Sample(Histories):
-    def __init__(self, log: EventLog, drawn: Mask, tolerance: float, rejected: Container[str]) -> None:
+    def __init__(
+        self,
+        log: EventLog,
+        drawn: Mask,
+        tolerance: float,
+        rejected: Container[str],
+        unsettled: Container[str],
+    ) -> None:
         super().__init__(log)
         self.tolerance = tolerance
         self.rejected = rejected  # the ids of rules that must not stand for others
+        self._unsettled = unsettled  # the attributes that were not known all along
         self.drawn = drawn[self.rows]  # whether the event's case was drawn for the event's activity
 
     @classmethod
-    def of_study(cls, study: Study, tolerance: float, rejected: Container[str]) -> Self:
+    def of_study(
+        cls, study: Study, tolerance: float, rejected: Container[str], unsettled: Container[str]
+    ) -> Self:
         draw = study.gather(functools.partial(_Draw.of, odds=_odds(study)))
         order = np.lexsort((np.concatenate([log.case_copies for log in draw.logs]), draw.lots))
         log = EventLog.joined(draw.logs)
-        return cls(study.published(log.take(order)), draw.drawn[log.rows_of(order)], tolerance, rejected)
+        return cls(
+            study.published(log.take(order)), draw.drawn[log.rows_of(order)], tolerance, rejected, unsettled
+        )
 
     @functools.cached_property
     def common(self) -> list[str]:
@@ -58,11 +70,12 @@ class Sample(Histories):
     @functools.cached_property
     def columns(self) -> list[str]:
         """The attributes to study, those with most values first."""
-        late = self.log.objects.unsettled if self.log.objects and self.log.unit == "object" else ()
         useful = (
             one
             for one in self.attributes.values()
-            if one.datatype != "dateTime" and not _VARIANT.fullmatch(one.name) and one.name not in late
+            if one.datatype != "dateTime"
+            and not _VARIANT.fullmatch(one.name)
+            and one.name not in self._unsettled
         )
         gaps = {one.name: one.values.null_count / max(len(one.values), 1) for one in useful}
         of_cases = {one.name for one in self.log.case_attributes}
