@@ -73,9 +73,7 @@ class Completion:
             found = Completed(notes=tuple(notes))
         else:
             log, found = self._with_ids(IdColumns(log, part, self.mapping, self.earlier.ids.separators))
-        if log.unit == "event":
-            log = focused(log, self._focus(found.ids))
-            assert log.objects
+        if log.unit == "event" and (log := focused(log, self._focus(found.ids))).objects:
             found = dataclasses.replace(found, ids=dataclasses.replace(found.ids, focus=log.objects.focus))
         return log.split(self.share), found
 

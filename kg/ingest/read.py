@@ -120,7 +120,7 @@ def _read(task: _Task) -> Ingested:
         return _interpret(task, raws, pieces, origins)
     if task.options.object:
         return _interpret(task, raws, pieces, origins, caseless="guessed")
-    trial = dataclasses.replace(task, site=InProcess(slice=None)) if task.in_parts else task
+    trial = dataclasses.replace(task, site=InProcess(slice=None), in_parts=False) if task.in_parts else task
     trial = dataclasses.replace(trial, options=dataclasses.replace(task.options, **vars(FilterOptions())))
     some = [raws.first] if task.site.scratch else raws.map(lambda raw: raw, "Looking for ids")
     try:

@@ -16,9 +16,9 @@ def test_events_concern_their_cells_ids_and_their_case(write):
     text = "order,activity,items,buyer\nNA,A,11;12,b\nNA,B,11.0,b\n2,A,UNKNOWN,\n"
     log, _ = load(write(text), case="order", object=["Item=items", "Customer=BUYER"])
     assert concerned(log) == [
-        ["Order 2"],
         ["Customer b", "Item 11", "Item 12", "Order NA"],
         ["Customer b", "Item 11", "Order NA"],
+        ["Order 2"],
     ]
     assert log.objects.case_type == "Order"
     assert everything(log) == everything(load(write(text), case="order")[0])

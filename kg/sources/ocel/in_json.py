@@ -21,7 +21,7 @@ from kg.sources.ocel.source import OcelFile, ascii_head
 from kg.sources.protocol import Request
 from kg.sources.raw import BadRow
 
-_LINES = re.compile(rb"[^\n]*\}\s*\n\s*\{")  # one whole object, and then another
+_LINES = re.compile(rb"[^\n]*\}[ \t\r]*\n\s*\{")  # one whole object, and then another
 _DECLARED = re.compile(rb'"ocel:(global-\w+|events|objects)"\s*:|"(object|event)Types"\s*:\s*\[\s*[]{]')
 _LISTED = (rb'"(events|objects)"\s*:\s*\[\s*\{', rb'"id"\s*:', rb'"type"\s*:')
 _AROUND_KEY = b" \t\r\n,:"
