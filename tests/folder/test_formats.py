@@ -2,7 +2,7 @@
 
 Each archive has a build of the paper's Table 1 with its curation file. `N-mapped.zip` has a build of
 `orders.csv` that needed options to read it, under the pseudonyms of the key "stored", and what that release
-predicted for `running.csv`.
+predicted for `running.csv`. `N-objects.zip` has a synthetic OCEL and its build.
 """
 
 import zipfile
@@ -105,3 +105,16 @@ def test_an_edited_label_in_the_model_changes_no_prediction(unpacked):
     model = folder / "model.ttl"
     model.write_bytes(model.read_bytes().replace(b'"ConcretizeProject"', b'"Zoning"'))
     assert b"Zoning" in model.read_bytes() and rows(kg.open(folder).predict(LOG)) == expected
+
+
+@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+def test_its_objects_and_rules_answer_check_and_are_mined_again(number, tmp_path):
+    with zipfile.ZipFile(DATA / "formats" / f"{number}-objects.zip") as archive:
+        archive.extractall(tmp_path)
+    graph, again = kg.open(tmp_path / "out"), kg.build(tmp_path / "out")
+    assert graph.validate().conforms
+    for query in ("object-summary", "object-types", "relations", "life-cycles"):
+        assert rows(again.query(query)) == rows(graph.query(query)) != []
+    checked, book = graph.check(tmp_path / "orders.json", per="rule"), graph.query("business-rules")
+    assert rows(checked, "rule", "applies", "holds") == rows(book, "rule", "applies", "holds")
+    assert set(book["type"].dropna()) == {"order", "item"}
