@@ -26,7 +26,7 @@ from kg.execution.sites import SLICE, InMemory
 from kg.folder.folder import Folder
 from kg.ingest.options import ReadOptions
 from kg.ingest.read import read_whole
-from kg.jobs.inspector import Inspector
+from kg.jobs.auditor import Auditor
 from kg.jobs.options import BuildOptions, VerdictOptions
 
 CONTEST = LOGS.parent / "contest"
@@ -84,10 +84,10 @@ def speed() -> None:
     graph, (whole, _) = kg.build(log, OUT), read_whole(log, ReadOptions())
     cases = len(whole.case_ids)
     row("Learning on BPI 2012, once read", learning(log), "pm4py's Declare", discovered, "10x")
-    inspector = Inspector.of(Folder.open(OUT), VerdictOptions())
+    auditor = Auditor.of(Folder.open(OUT), VerdictOptions())
     row(
         "Checking it, once read",
-        quickest(lambda: inspector.inspect(whole)),
+        quickest(lambda: auditor.audit(whole)),
         "pm4py's Declare",
         checked,
         "10x",

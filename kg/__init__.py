@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from kg.errors import InputError
 
 if TYPE_CHECKING:
-    from kg.api import Graph, build, lift, open, query, validate
+    from kg.api import Graph, build, inspect, lift, open, query, validate
 
 __version__ = "0.1.0"
-__all__ = ["Graph", "InputError", "build", "lift", "open", "query", "validate"]
+__all__ = ["Graph", "InputError", "build", "inspect", "lift", "open", "query", "validate"]
 
 
 def __getattr__(name: str) -> Any:

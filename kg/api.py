@@ -165,6 +165,14 @@ def query(
     return ask_endpoint(url, Query.find(query).bound(parameters), name=name, timeout=timeout).to_python()
 
 
+def inspect(log: "Given", **options: Any) -> Any:
+    """A DataFrame that says how a log would be read, or with `rows=True` has its events as they are read."""
+    from kg.jobs import inspect as job
+    from kg.jobs.options import InspectOptions
+
+    return job.inspect(log, InspectOptions.from_keywords(options)).to_pandas()
+
+
 def lift(log: "Given", output: PathLike, **options: Any) -> "Account":
     """Write a log's events as RDF, with no mining, and return what became of its rows."""
     from kg.jobs import lift as job

@@ -11,7 +11,7 @@ from kg.cli.answers import answer_flags, show
 from kg.cli.flags import PATH, flags, output_flag
 from kg.folder.options import ExportOptions
 from kg.ingest.options import ReadOptions
-from kg.jobs.options import BuildOptions, CheckOptions, LiftOptions
+from kg.jobs.options import BuildOptions, CheckOptions, InspectOptions, LiftOptions
 from kg.remote.options import LoadOptions, is_url
 from kg.text import printable
 from kg.web.serve.options import ServeOptions
@@ -55,6 +55,23 @@ def check(
     show(lambda: checked.answer, format, output, inputs=[*logs, *filter(None, [options["report"]])])
     click.echo(checked.summary, err=True)
     return 0 if checked.is_clean else 1
+
+
+@click.command()
+@_LOGS
+@answer_flags
+@flags(InspectOptions)
+def inspect(logs: tuple[str, ...], format: str | None, output: Path | None, **options: Any) -> None:
+    """Show how a log would be read, without building.
+
+    From the log's first rows: its columns and their roles, its times, and the options that would settle
+    what is in doubt.
+    """
+    from kg.jobs.inspect import inspect
+    from kg.jobs.tables import answer_of
+
+    table = inspect(logs, InspectOptions(**options))
+    show(lambda: answer_of(table), format, output, inputs=logs)
 
 
 @click.command()

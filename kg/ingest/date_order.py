@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from kg.arrays import Column
-from kg.errors import InputError
+from kg.errors import UndecidedError
 from kg.execution.totals import total
 from kg.ingest import times
 from kg.ingest.columns import Columns
@@ -114,14 +114,18 @@ class DateSurvey:
             return None
         for _, alike in judged:
             if alike.may_be_year_first:
-                raise InputError(
+                raise UndecidedError(
                     f"Dates such as {alike.examples['any']} may begin or end with the year. "
-                    "Pass --date-order ymd, dmy or mdy."
+                    "Pass --date-order ymd, dmy or mdy.",
+                    "date_order",
+                    "ymd",
                 )
         if "dmy" in seen and "mdy" in seen:
-            raise InputError(
+            raise UndecidedError(
                 f"The dates do not keep to one order: {seen['dmy']} has the day first and {seen['mdy']} "
-                "the month. Correct the wrong ones, or pass --date-order dmy or mdy to have them listed."
+                "the month. Correct the wrong ones, or pass --date-order dmy or mdy to have them listed.",
+                "date_order",
+                "dmy",
             )
         order: DateOrder = "mdy" if "mdy" in seen else "dmy"
         for dates, alike in judged:
@@ -132,8 +136,10 @@ class DateSurvey:
                     if order in seen
                     else "Pass --date-order dmy or --date-order mdy."
                 )
-                raise InputError(
+                raise UndecidedError(
                     f"Dates such as {dates.examples['either']} can all be read day first or month first. "
-                    + remedy
+                    + remedy,
+                    "date_order",
+                    order,
                 )
         return order

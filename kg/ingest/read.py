@@ -109,6 +109,13 @@ def read_whole(
     return ingested.log.first, ingested.account
 
 
+def parse(sources: Sequence[Source], options: ReadOptions) -> tuple[list[Raw], ReadOptions]:
+    """Only the first stage, in this process: the pieces' rows, and the options that the next goes by."""
+    task = _Task(sources=sources, options=options, site=InProcess(None), earlier=Mapping(), in_parts=False)
+    raws, _, _ = _parse_all(task)
+    return [*raws.map(lambda raw: raw, "Gathering the rows")], options
+
+
 def _read(task: _Task) -> Ingested:
     """A table that lacks cases is tried as a log of objects. If it is none, its case column is in error."""
     raws, pieces, origins = _parse_all(task)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from kg import arrays
-from kg.errors import InputError
+from kg.errors import UndecidedError
 from kg.ingest import clocks, times, zones
 from kg.ingest.clocks import CLOCK
 from kg.ingest.column_survey import ColumnSurvey
@@ -184,7 +184,9 @@ def _by_name(role: Role, free: list[str], roles: Roles, survey: ColumnSurvey) ->
         if any(_holds_clocks(survey, column) for column in fitting):  # then a date is no rival
             fitting = [column for column in fitting if not _named(DAYS, [column])] or fitting
         if len({survey.samples[column] for column in fitting}) > 1:
-            raise _refusal(survey, f"{' and '.join(map(repr, fitting))} fit equally well", role)
+            raise _refusal(
+                survey, f"{' and '.join(map(repr, fitting))} fit equally well", role, guess=fitting[0]
+            )
         if fitting and role.endswith("timestamp") and _holds_clocks(survey, fitting[0], clocks.DIGITS):
             return _with_day(role, fitting[0], [*free, *roles.get("timestamp", ())], survey)
         if fitting:
@@ -267,9 +269,11 @@ def _with_clock(
         doubtful += [name for name in _of_events(free, survey) if _may_be_a_clock(survey, name)]
     for column in doubtful:
         days = f"{flag(role)} {day!r} {flag(role)}"
-        raise InputError(
+        raise UndecidedError(
             f"{survey.file}: {day!r} holds only days, and {column!r} seems to hold times of day. "
-            f"To join them, pass {days} {column!r}; for the days alone, {days} {WITHOUT}."
+            f"To join them, pass {days} {column!r}; for the days alone, {days} {WITHOUT}.",
+            role,
+            (day, column),
         )
     return (day,)
 
@@ -306,7 +310,7 @@ def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: 
                 if clock := _clock_of(column, free, survey):
                     problem += f", with their times of day in {clock!r}"
                 advice = f" Join them with --timestamp {column!r} --timestamp {clock!r}." if clock else ""
-                raise _refusal(survey, problem, "timestamp", advice)
+                raise _refusal(survey, problem, "timestamp", advice, (column, clock) if clock else column)
     elif len(chosen) == 1 and not (
         _holds(survey, chosen[0], f".*{CLOCK}") or _has_time_of_day(survey, chosen[0])
     ):
@@ -315,10 +319,13 @@ def _check_no_better_times(survey: ColumnSurvey, chosen: tuple[str, ...], free: 
             if _holds(survey, column, CLOCK) or (is_named and _has_time_of_day(survey, column)):
                 problem = f"{chosen[0]!r} holds only days, and {column!r} has times of day"
                 advice = " To join days and clock times, give --timestamp twice, the days first."
-                raise _refusal(survey, problem, "timestamp", advice)
+                guess = (*chosen, column) if _holds_clocks(survey, column) else column
+                raise _refusal(survey, problem, "timestamp", advice, guess)
 
 
-def _refusal(survey: ColumnSurvey, problem: str, role: Role, advice: str = "") -> InputError:
+def _refusal(
+    survey: ColumnSurvey, problem: str, role: Role, advice: str = "", guess: object = None
+) -> UndecidedError:
     without = "" if role in ("case", "activity") else f", or {flag(role)} {WITHOUT}"
     remedy = f"Pass {flag(role)} with one of these{without}"
-    return InputError(f"{survey.file}: {problem}.{advice} {remedy}:\n{survey.listing()}")
+    return UndecidedError(f"{survey.file}: {problem}.{advice} {remedy}:\n{survey.listing()}", role, guess)

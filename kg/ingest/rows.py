@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from kg import arrays, limits
 from kg.arrays import Column, Mask
-from kg.errors import InputError
+from kg.errors import InputError, UndecidedError
 from kg.execution.totals import total
 from kg.ingest.columns import Columns
 from kg.ingest.date_order import Example
@@ -68,13 +68,17 @@ class RowSurvey:
                 if none_left
                 else "Correct the log, or pass --skip-bad-rows to set such rows aside and go on."
             )
-            raise InputError("\n".join([f"{counted(self.bad_count, 'row')} cannot be read:", *lines, remedy]))
+            message = "\n".join([f"{counted(self.bad_count, 'row')} cannot be read:", *lines, remedy])
+            raise InputError(message) if none_left else UndecidedError(message, "skip_bad_rows", True)
         if none_left:
             raise InputError(f"There are no events in {', '.join(columns.roles)}. Export the log again.")
         if len(self.zones) > 1:
-            raise InputError(
+            raise UndecidedError(
                 f"Some times have a zone, as {self.zones['zoned']} does, and some have none, as "
-                f"{self.zones['unzoned']}. Pass --timezone with the zone of the latter, such as Europe/Paris."
+                f"{self.zones['unzoned']}. Pass --timezone with the zone of the latter, such as "
+                "Europe/Paris.",
+                "timezone",
+                "UTC",
             )
 
 

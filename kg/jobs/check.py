@@ -19,7 +19,7 @@ from kg.errors import InputError
 from kg.execution.placement import placed
 from kg.folder.folder import Folder
 from kg.ingest.options import WITHOUT
-from kg.jobs.inspector import Inspector
+from kg.jobs.auditor import Auditor
 from kg.jobs.intake import further_log
 from kg.jobs.options import CheckOptions
 from kg.jobs.tables import answer_of
@@ -46,28 +46,28 @@ class Checked(NamedTuple):
 
 
 def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Client | None" = None) -> Checked:
-    inspector = Inspector.of(folder, options)
+    auditor = Auditor.of(folder, options)
     with (
         tempfile.TemporaryDirectory(prefix="log2kg-") as scratch,
         placed(options, client, Path(scratch), sealed=False) as site,
     ):
         log = further_log(folder, given, options, site)
-        _require_columns(inspector.rules, sample := log.first, options)
-        _require_objects(inspector.rules, sample)
-        parts = [found for part in log.map(inspector.inspect, "Checking the rules") for found in part]
-        if inspector.types:
+        _require_columns(auditor.rules, sample := log.first, options)
+        _require_objects(auditor.rules, sample)
+        parts = [found for part in log.map(auditor.audit, "Checking the rules") for found in part]
+        if auditor.types:
             lives = Lives(log)
-            parts += (found for name in inspector.types for found in inspector.inspect(lives.of(name), name))
+            parts += (found for name in auditor.types for found in auditor.audit(lives.of(name), name))
     breaches = pa.concat_tables(part.breaches for part in parts)
     breaches = breaches.sort_by([*_BY_CASE, ("position", "ascending"), ("rule", "ascending")])
     cases = pa.concat_tables(part.cases for part in parts).sort_by(_BY_CASE)
     applies, broken = np.sum([part.counts for part in parts], axis=0)
-    ids = arrays.strings(rule.id for rule in inspector.rules)
-    statements = arrays.strings(map(statement, inspector.rules))
+    ids = arrays.strings(rule.id for rule in auditor.rules)
+    statements = arrays.strings(map(statement, auditor.rules))
     if options.report:
         home = Home.of(options.name or folder.manifest.home.name, folder.manifest.home.base)
         _write_report(
-            options.report, breaches, inspector.rules, folder.manifest.home, Lifting(home, sample), given
+            options.report, breaches, auditor.rules, folder.manifest.home, Lifting(home, sample), given
         )
 
     is_failing, is_typed = (
@@ -76,7 +76,7 @@ def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Clien
     )
     if options.per == "case":
         listed = cases if sample.unit == "case" else cases.filter(is_typed | is_failing)
-        table = listed.drop_columns(["copy", *["type"] * (not inspector.types)])
+        table = listed.drop_columns(["copy", *["type"] * (not auditor.types)])
     elif options.per == "rule":
         table = pa.table(
             {"rule": ids, "statement": statements, "applies": applies, "holds": applies - broken}
@@ -89,7 +89,7 @@ def check(folder: Folder, given: Given, options: CheckOptions, *, client: "Clien
         )
     verdicts = [
         (is_failing[~is_typed], sample.unit),
-        *[(is_failing[is_typed], "object")] * bool(inspector.types),
+        *[(is_failing[is_typed], "object")] * bool(auditor.types),
     ]
     who = " and ".join(f"{own.sum():,} of {counted(len(own), unit)}" for own, unit in verdicts)
     verb = "breaks" if is_failing.sum() == 1 else "break"

@@ -64,6 +64,11 @@ class CheckOptions(ExecutionOptions, ReadOptions, VerdictOptions):
     """All that it takes to hold a further log against a build's rules."""
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class InspectOptions(ReadOptions):
+    rows: bool = option(False, "Give every event as it is read, in file order. No case or time is needed.")
+
+
 def _spelt(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()

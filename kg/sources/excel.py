@@ -15,7 +15,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from kg import arrays, limits
-from kg.errors import InputError
+from kg.errors import InputError, UndecidedError
 from kg.files import File
 from kg.sources import header
 from kg.sources.in_file import InFile
@@ -143,13 +143,15 @@ def _sheet(file: File, book: CalamineWorkbook, request: Request) -> str:
         return sheet
     if asked is None and len(names) == 1:
         return names[0]
+    fitting = []
     if asked is None and names:
         tops = {name: _top(_first_rows(book, name)) for name in names}
         logs = [name for name in names if request.header.named(tops[name]) is not None]
         if len(fitting := logs or [name for name in names if tops[name]] or names[:1]) == 1:
             return fitting[0]
     problem = "several sheets that could be the log" if asked is None else f"no sheet {asked!r}"
-    raise InputError(f"{file.name} has {problem}. Pass --sheet with one of {', '.join(map(repr, names))}.")
+    remedy = f"Pass --sheet with one of {', '.join(map(repr, names))}."
+    raise UndecidedError(f"{file.name} has {problem}. {remedy}", "sheet", next(iter(fitting), None))
 
 
 def _first_rows(book: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -95,11 +96,26 @@ def _results(answer: Answer) -> ox.QuerySolutions | ox.QueryBoolean:
     if answer.form == "boolean":
         lines = iter(["true" if answer.truth() else "false"])
     else:
-        header = (f"?{name}" for name in answer.variables)
+        header = _variables(answer.variables)
         rows = itertools.chain([header], (map(as_syntax, row) for row in answer.rows))
         lines = ("\t".join(row) + "\n" for row in rows)
     file: Any = Joined(map(str.encode, lines))
     return ox.parse_query_results(file, ox.QueryResultsFormat.TSV)
+
+
+def _variables(names: Iterable[str]) -> Iterable[str]:
+    """A log's headings may hold what the name of a variable cannot.
+
+    >>> list(_variables(["Case ID", "Case:ID", "größe"]))
+    ['?Case_ID', '?Case_ID_', '?größe']
+    """
+    variables: dict[str, None] = {}
+    for name in names:
+        variable = "?" + re.sub(r"\W|[\xaa-\xbe]", "_", name)
+        while variable in variables:
+            variable += "_"
+        variables[variable] = None
+    return variables
 
 
 def _fit_for_xml(row: Row) -> Row:

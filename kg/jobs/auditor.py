@@ -29,14 +29,14 @@ from kg.log.eventlog import EventLog
 _NOWHERE = np.zeros(0, np.int64), np.zeros(0, np.bool_)
 
 
-class Inspection(NamedTuple):
+class Audit(NamedTuple):
     counts: Ints  # for each rule the cases that it applies to, and then those that break it
     cases: pa.Table
     breaches: pa.Table  # events, of which the first in a case for a rule says why
 
 
 @dataclasses.dataclass(frozen=True)
-class Inspector:
+class Auditor:
     rules: list[BusinessRule]
     implied: list[BusinessRule]  # for the score
     usual_steps: pa.Table | None  # likewise
@@ -66,11 +66,11 @@ class Inspector:
         """Those whose objects are judged in place of cases."""
         return sorted({rule.of_type for rule in self.rules if rule.of_type})
 
-    def inspect(self, log: EventLog, of_type: str = "") -> list[Inspection]:
+    def audit(self, log: EventLog, of_type: str = "") -> list[Audit]:
         """`log` has cases, or the traces of this type."""
-        return [self._inspect(Histories(some), of_type) for some in log.split(4 * SLICE)]
+        return [self._audit(Histories(some), of_type) for some in log.split(4 * SLICE)]
 
-    def _inspect(self, cases: Histories, of_type: str) -> Inspection:
+    def _audit(self, cases: Histories, of_type: str) -> Audit:
         log, applies, broken, whys = cases.log, [], [], []
         for rule in self.rules:
             rows, is_broken = judge(rule, cases) if rule.of_type == of_type else _NOWHERE
@@ -101,7 +101,7 @@ class Inspector:
             of_cases["score"] = scores(rules, cases, self._rare_steps(cases))
         of_cases["type"] = pa.repeat(of_type, len(violations))
         counts = np.array([applies, np.bincount(number[is_first], minlength=len(broken))])
-        return Inspection(counts, pa.table(of_cases), pa.table(breaches))
+        return Audit(counts, pa.table(of_cases), pa.table(breaches))
 
     def _binds(self, rule: BusinessRule) -> bool:
         return not (self.options.running and TEMPLATES[rule.template].may_mend)
