@@ -21,7 +21,7 @@ from kg.ingest.options import WITHOUT, FilterOptions, ReadOptions
 from kg.ingest.read import parse
 from kg.ingest.rows import TIMED, interpret
 from kg.sources.protocol import Source
-from kg.sources.raw import Raw, column_names
+from kg.sources.raw import BadRow, Raw, column_names
 from kg.text import counted
 
 _LOG = logging.getLogger("kg")
@@ -41,7 +41,7 @@ def listing(sources: Sequence[Source], options: ReadOptions) -> pa.Table:
     # What is not lifted is left out here, so `interpret` need not prepare any field.
     fields, columns = set(columns.attributes), dataclasses.replace(columns, attributes=(), unlifted=())
     own = ["line", "activity", *["file"] * (len(columns.roles) > 1)]
-    tables, bad_rows = [], []
+    tables, bad_rows = [], list[BadRow]()
     for raw in raws:
         events, survey = interpret(raw, 0, columns, _NO_CALENDAR)
         rows, further = events["order"], dict(_fields(raw, fields, timed, calendar))
