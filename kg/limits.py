@@ -4,6 +4,7 @@ from kg.errors import InputError
 
 ACTIVITIES = 5_000  # mining holds matrices of activities by activities
 UNREPEATED_ACTIVITIES = 500  # in several cases, more events than this repeat some activity
+UNREPEATED_LINES = 100  # of a log of text, more lines than this repeat some template
 COLUMNS = 2_000
 EMPTY_CELLS = 250_000_000  # they take no room in a file, and four bytes each in memory
 FIELD_BYTES = 2 << 20  # escaping can make a value six times longer, and Oxigraph parses tokens up to 16 MB

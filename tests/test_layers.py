@@ -17,6 +17,7 @@ LAYERS = [
     *("jobs", "api", "cli", "__init__", "__main__"),
 ]
 VIEWS = {"views", "maps", "charts", "shown"}
+WORD_LISTS = ("kg.ontology.labels.lexicon", "kg.ontology.labels.function_words")  # they import no layer
 HEAVY = {"numpy", "pandas", "pyarrow", "rdflib", "rich", "sklearn", "dask", "flask"}
 
 
@@ -30,6 +31,8 @@ def imports(path):
 
 def layer(module):
     """An analysis's views are among the others."""
+    if module.startswith(WORD_LISTS):
+        return 0
     parts = module.split(".")
     return LAYERS.index("web" if parts[1] == "analyses" and VIEWS & set(parts) else parts[1])
 

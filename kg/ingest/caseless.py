@@ -6,9 +6,9 @@ from kg import arrays
 from kg.ingest.id_cells import Ids
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.roles import spelling
-from kg.ingest.usual_names import USUAL_NAMES, Role
-from kg.sources.raw import Raw, plain
+from kg.ingest.roles import spelling, usual
+from kg.ingest.usual_names import Role
+from kg.sources.raw import Raw
 
 _SAMPLE = 1000  # rows
 _MANY = 0.05  # of the rows
@@ -54,7 +54,4 @@ def lacks_cases(raw: Raw, options: ReadOptions, earlier: Mapping) -> bool:
 
 
 def _column(raw: Raw, role: Role, asked: str | None) -> str | None:
-    if asked:
-        return spelling(asked, raw.columns)
-    ranks = (rank.split() for rank in USUAL_NAMES[role])
-    return next((name for rank in ranks for name in raw.columns if plain(name) in rank), None)
+    return spelling(asked, raw.columns) if asked else usual(role, raw.columns)

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, Self
 
+from kg.ingest.messages.decided import TextMapping
 from kg.ingest.options import DateOrder, ReadOptions, TimeUnit
 from kg.log.pseudonyms import Policy, Pseudonyms
 from kg.sources.options import SourceOptions
@@ -47,6 +48,7 @@ class Mapping:
     unlifted: list[str] = dataclasses.field(default_factory=list)
     of_cases: dict[str, str] = dataclasses.field(default_factory=dict)  # column -> the case attribute's name
     ids: IdMapping = dataclasses.field(default_factory=IdMapping)
+    text: TextMapping | None = None  # if the activities are the templates of messages
     mine_all: bool | None = None  # whether the lifecycle is ignored, since it would leave nothing to mine
     date_order: DateOrder | None = None
     time_unit: TimeUnit | None = None
@@ -59,6 +61,8 @@ class Mapping:
     def __post_init__(self) -> None:
         if isinstance(saved := vars(self)["ids"], dict):
             object.__setattr__(self, "ids", IdMapping(**saved))
+        if isinstance(saved := vars(self)["text"], dict):
+            object.__setattr__(self, "text", TextMapping(**saved))
 
     def completing(self, options: ReadOptions) -> ReadOptions:
         """The options, with what was decided before wherever they are silent."""
@@ -78,7 +82,7 @@ class Mapping:
     def under(self, pseudonyms: Pseudonyms) -> Self:
         """With their policy, and without the names in a heading, a worksheet's title or a query."""
         hide = pseudonyms.in_heading
-        hiders = {"sheet": hide, "select": pseudonyms.in_query}
+        hiders = {"sheet": hide, "select": pseudonyms.in_query, "pattern": pseudonyms.in_query}
         return dataclasses.replace(
             self,
             roles={role: [[*map(hide, names)] for names in choices] for role, choices in self.roles.items()},
@@ -86,6 +90,7 @@ class Mapping:
             unlifted=[*map(hide, self.unlifted)],
             of_cases={hide(column): hide(name) for column, name in self.of_cases.items()},
             ids=self.ids.renamed(hide, hide),
+            text=self.text and self.text.under(pseudonyms),
             formats={
                 kind: {name: hiders.get(name, str)(value) for name, value in own.items()}
                 for kind, own in self.formats.items()

@@ -58,6 +58,13 @@ class ColumnOptions(OptionGroup):
     timezone: str | None = option(
         None, "The zone of times that name none, such as Europe/Paris.", metavar="ZONE"
     )
+    year: int | None = option(
+        None,
+        "The year in which a text log begins, if its times have none.",
+        metavar="YEAR",
+        least=1678,
+        most=2261,
+    )
     skip_bad_rows: bool = option(False, "Set rows that cannot be read aside, with reasons, and go on.")
 
     def __post_init__(self) -> None:

@@ -3,7 +3,8 @@
 A stage works on one piece or one partition. What it must know of the whole log comes from a *survey* of each,
 and surveys add up. The decisions made from them are the `Mapping`; the `Account` tells the user.
 
-    source    -> pieces -> Raw    ColumnSurvey   which column is what
+    source    -> pieces -> Raw    FirstLines     whether the rows are messages, for `messages/read.py`
+                           Raw    ColumnSurvey   which column is what
                            Raw    DateSurvey     the order of day and month, the language
                            Raw    RowSurvey      bad rows, zones, directions; the events are regrouped by case
     partition -> Cases            CaseSurvey     names, datatypes, levels
@@ -21,7 +22,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
-from kg.errors import InputError
+from kg.errors import InputError, UndecidedError
 from kg.execution.sites import InProcess, Parts, Site
 from kg.execution.totals import total
 from kg.files import joint_digest
@@ -36,6 +37,8 @@ from kg.ingest.date_order import IN_WORDS, DateSurvey
 from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, of_a_format
+from kg.ingest.messages.read import Edit, Messages, read_messages
+from kg.ingest.messages.samples import FirstLines
 from kg.ingest.object_roles import as_asked
 from kg.ingest.options import WITHOUT, DateOrder, FilterOptions, ReadOptions
 from kg.ingest.overlap import without_copies
@@ -74,6 +77,8 @@ class _Task:
     earlier: Mapping
     in_parts: bool  # the log is for workers, even if this process reads it
     placeholders: frozenset[int] = frozenset()
+    edit: Edit | None = None
+    messages: Messages | None = None
 
 
 class _Parsed(NamedTuple):
@@ -83,14 +88,21 @@ class _Parsed(NamedTuple):
     objects: RawObjects | None
     is_caseless: bool
     lacks_cases: bool
+    firsts: dict[str, FirstLines]
 
 
 def read(
-    sources: Sequence[Source], options: ReadOptions, site: Site, earlier: Mapping | None = None
+    sources: Sequence[Source],
+    options: ReadOptions,
+    site: Site,
+    earlier: Mapping | None = None,
+    edit: Edit | None = None,
 ) -> Ingested:
     """Every decision that needs the whole log is made here, once; those of an `earlier` build stand."""
     earlier = earlier or Mapping()
-    task = _Task(sources=sources, options=options, site=site, earlier=earlier, in_parts=bool(site.scratch))
+    task = _Task(
+        sources=sources, options=options, site=site, earlier=earlier, in_parts=bool(site.scratch), edit=edit
+    )
     has_objects = options.object or earlier.ids.types or any(source.has_objects for source in sources)
     if task.in_parts and (options.case == WITHOUT or (has_objects and options.object != (WITHOUT,))):
         raise InputError(_NOT_IN_PARTS)
@@ -112,13 +124,21 @@ def read_whole(
 def parse(sources: Sequence[Source], options: ReadOptions) -> tuple[list[Raw], ReadOptions]:
     """Only the first stage, in this process: the pieces' rows, and the options that the next goes by."""
     task = _Task(sources=sources, options=options, site=InProcess(None), earlier=Mapping(), in_parts=False)
-    raws, _, _ = _parse_all(task)
-    return [*raws.map(lambda raw: raw, "Gathering the rows")], options
+    raws, _, _, messages = _parse_all(task)
+    return [*raws.map(lambda raw: raw, "Gathering the rows")], messages.options if messages else options
 
 
 def _read(task: _Task) -> Ingested:
     """A table that lacks cases is tried as a log of objects. If it is none, its case column is in error."""
-    raws, pieces, origins = _parse_all(task)
+    raws, pieces, origins, messages = _parse_all(task)
+    if messages:
+        if messages.doubt:
+            raise UndecidedError(
+                messages.doubt, "case", next((one.name for one in messages.candidates), WITHOUT)
+            )
+        task = dataclasses.replace(task, options=messages.options, messages=messages)
+        survey = partial(_survey, options=task.options, earlier=task.earlier)
+        raws, pieces = raws.replace(lambda raw: survey(messages.events(raw)), "Choosing the events")
     if task.in_parts and any(piece.objects for piece in pieces):
         raise InputError(_NOT_IN_PARTS)
     if any(piece.is_caseless for piece in pieces):
@@ -141,7 +161,7 @@ def _read(task: _Task) -> Ingested:
     return ingested or _interpret(task, raws, pieces, origins)
 
 
-def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin]]:
+def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin], Messages | None]:
     site, options, earlier = task.site, task.options, task.earlier
     size = site.piece_size([file.path for source in task.sources for file in source.files])
     request = partial(Request, options, header_of(options, earlier), size, site.unpacking)
@@ -152,7 +172,9 @@ def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin]]:
         raise InputError("Logs with objects and logs without cannot be read as one. Give files of one kind.")
     for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
         unpacked.unlink()
-    return raws, parsed, origins
+    firsts = total([{}, *(piece.firsts for piece in parsed)])
+    raws, messages = read_messages(raws, firsts, task.sources, options, earlier, task.edit)
+    return raws, parsed, origins, messages
 
 
 def _interpret(
@@ -207,11 +229,12 @@ def _interpret(
     completion.stated.clear()
     pa.default_memory_pool().release_unused()
 
-    notes = [*on_values, *completed.notes, *_notes(rows, len(turned), seen)]
+    on_messages, text = (task.messages.notes, task.messages.decided) if task.messages else ([], None)
+    notes = [*on_messages, *on_values, *completed.notes, *_notes(rows, len(turned), seen)]
     notes += [f"Dates were read {IN_WORDS[order]}."] if order else []
     account = _account(task, origins, columns, rows, survey.left_out, seen["copies"], notes)
     formats = {source.format: of_a_format(options) for source in task.sources}
-    mapping = dataclasses.replace(mapping, ids=completed.ids, formats=formats)
+    mapping = dataclasses.replace(mapping, ids=completed.ids, formats=formats, text=text)
     return Ingested(log, account=completed.in_account(account), mapping=mapping, home=origins[0][1])
 
 
@@ -269,9 +292,12 @@ def _divide(asked: tuple[Source, Request]) -> tuple[Iterable[Piece], _Origin]:
 
 
 def _parse(piece: Piece, *, options: ReadOptions, earlier: Mapping) -> tuple[list[Raw], _Parsed]:
-    raw = as_asked(piece(), options, earlier)
+    return _survey(as_asked(piece(), options, earlier), options=options, earlier=earlier)
+
+
+def _survey(raw: Raw, *, options: ReadOptions, earlier: Mapping) -> tuple[list[Raw], _Parsed]:
     doubts = is_caseless(raw, options, earlier), lacks_cases(raw, options, earlier)
-    return [raw], _Parsed(ColumnSurvey.of(raw), raw.objects, *doubts)
+    return [raw], _Parsed(ColumnSurvey.of(raw), raw.objects, *doubts, FirstLines.of(raw, options, earlier))
 
 
 def _arrange(

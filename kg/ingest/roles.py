@@ -125,6 +125,11 @@ def spelling(name: str, columns: Iterable[str]) -> str | None:
     return None
 
 
+def usual(role: Role, columns: Iterable[str]) -> str | None:
+    """The column whose name fits a role best, whatever it holds."""
+    return next((column for rank in USUAL_NAMES[role] for column in _named(rank, columns)), None)
+
+
 def without_case_prefix(column: str) -> str:
     """pm4py and Disco mark the attributes of cases."""
     return column.removeprefix(TRACE_PREFIX).removeprefix("(case) ") or column

@@ -13,6 +13,11 @@ class SourceOptions(OptionGroup):
     separator: str | None = option(
         None, "The character between a CSV file's fields, or 'tab'; detected by default.", metavar="CHAR"
     )
+    pattern: str | None = option(
+        None,
+        "For a text log: a regular expression whose named groups are each line's fields; found by default.",
+        metavar="REGEX",
+    )
     sheet: str | None = option(None, "The worksheet that holds the log.", metavar="NAME")
     select: str | None = option(
         None, "For RDF in another vocabulary: a SELECT, or its file, that gives the events.", metavar="QUERY"

@@ -54,6 +54,7 @@ class Raw:
     roles: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # if the format settles them
     faults: dict[str, str] = dataclasses.field(default_factory=dict)  # why a column must not be used
     is_ordered: bool = True  # false where the order of the rows says nothing
+    is_text: bool = False  # the rows are the records of a text log, in one column
     separator: str | None = None
     traces: Ints | None = None  # the number of each row's trace, in a format that has traces
     classifiers: dict[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)

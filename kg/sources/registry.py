@@ -26,10 +26,11 @@ from kg.sources.ocel.in_table import OcelTable
 from kg.sources.ocel.in_xml import OcelXml
 from kg.sources.options import SourceOptions
 from kg.sources.parquet import Parquet
-from kg.sources.protocol import Source
+from kg.sources.protocol import Match, Source
 from kg.sources.rdf.at_endpoint import AtEndpoint
 from kg.sources.rdf.in_files import RdfFiles
 from kg.sources.table import InTable
+from kg.sources.text.log import TABLES, TextLog, in_order
 from kg.sources.xes import Xes
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ SOURCES: tuple[type[Source], ...] = (
     Workbook,
     Xes,
     JsonLines,
+    TextLog,
     Delimited,
 )
 
@@ -66,7 +68,7 @@ def classify(given: Given, options: SourceOptions) -> list[Source]:
         raise InputError("An endpoint must be the only source of a log. Give one URL and nothing else.")
     if not items or (len(items) > 1 and not all(isinstance(item, str | os.PathLike) for item in items)):
         raise _no_log(given)
-    sources = list(map(_source, _with_files(items)))
+    sources = in_order([_source(item, options) for item in _with_files(items)])
     graphs = [source for source in sources if isinstance(source, Built | RdfFiles)]
     if graphs and len(graphs) < len(sources):
         raise InputError("RDF and other formats cannot be read as one log. Lift the others first: kg lift.")
@@ -87,8 +89,12 @@ def default_name(sources: Sequence[Source]) -> str:
     return stems[0]
 
 
-def _source(given: object) -> Source:
+def _source(given: object, options: SourceOptions) -> Source:
     matches = {kind: kind.match(given) for kind in SOURCES}
+    if options.separator:
+        del matches[TextLog]
+    elif options.pattern and isinstance(given, File) and given.suffix not in TABLES:
+        matches[TextLog] = Match.BY_NAME
     if not matches[best := max(matches, key=matches.__getitem__)]:
         raise _no_log(given)
     return best(given)

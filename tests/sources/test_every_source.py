@@ -1,6 +1,7 @@
 """What must hold of each kind of source in the registry. A new one adds a way to save the log to `SAVED`.
 
-Logs of objects have no cases, and `ocel/test_every_encoding.py` does the same for them.
+Logs of objects have no cases, and `ocel/test_every_encoding.py` does the same for them. A text log has
+messages in place of columns, and `tests/ingest/messages/` checks it.
 """
 
 import pickle
@@ -15,6 +16,7 @@ from kg.ingest.options import ReadOptions
 from kg.ingest.roles import header_of
 from kg.sources.protocol import Request
 from kg.sources.registry import SOURCES, classify
+from kg.sources.text.log import TextLog
 from tests.ingest.plain import everything, load, xes
 from tests.support import rows
 
@@ -79,7 +81,10 @@ SAVED = {
 }
 
 
-@pytest.fixture(params=[kind for kind in SOURCES if not kind.has_objects], ids=lambda kind: kind.__name__)
+TABLES = [kind for kind in SOURCES if not kind.has_objects and kind is not TextLog]
+
+
+@pytest.fixture(params=TABLES, ids=lambda kind: kind.__name__)
 def kind(request):
     return request.param
 

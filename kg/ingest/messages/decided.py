@@ -1,0 +1,70 @@
+"""What was decided about a log's messages. With it, the next lines get the same activities."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Self
+
+from kg.errors import InputError
+from kg.ingest.messages import wording
+from kg.ingest.messages.templates import OPEN, LineTemplate
+from kg.log.hashes import fingerprint, look_up_key
+from kg.log.pseudonyms import KEY_VARIABLE, Pseudonyms, key_from_environment
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TextMapping:
+    """Each field is plain JSON."""
+
+    column: str | None = None  # of a table, if that had the messages
+    layouts: list[list[str]] = dataclasses.field(default_factory=list)
+    templates: list[LineTemplate] = dataclasses.field(default_factory=list)
+    is_english: bool = True
+    case: str | None = None  # if it is among the values
+    columns: list[str] = dataclasses.field(default_factory=list)  # the values that have one of their own
+    is_hidden: bool = False  # the templates' words are hashes
+
+    def __post_init__(self) -> None:
+        templates = [LineTemplate(**one) if isinstance(one, dict) else one for one in vars(self)["templates"]]
+        object.__setattr__(self, "templates", templates)
+
+    @property
+    def strange_words(self) -> list[str]:
+        """Those in the names of activities that are not English, and so could be anyone's name."""
+        words = {word for one in self.templates for word in one.activity.split()}
+        return sorted(word for word in words if word[0].isalpha() and not wording.is_english(word))
+
+    def under(self, pseudonyms: Pseudonyms) -> Self:
+        """Without a word of any message, since a name that was seen once looks like any other word."""
+        hide = pseudonyms.in_heading
+        spell = str if self.is_hidden else functools.partial(look_up_key, key=pseudonyms.key)
+        templates = [
+            dataclasses.replace(
+                one,
+                activity=pseudonyms.in_label(one.activity),
+                text="",
+                words=[word if word == OPEN else spell(word) for word in one.words],
+                keys=[*map(spell, one.keys)],
+                columns={hide(name): hide(column) for name, column in one.columns.items()},
+            )
+            for one in self.templates
+        ]
+        return dataclasses.replace(
+            self,
+            column=self.column and hide(self.column),
+            templates=templates,
+            case=self.case and hide(self.case),
+            columns=[*map(hide, self.columns)],
+            is_hidden=True,
+        )
+
+    def spelling(self, of_key: str | None) -> Callable[[str], str]:
+        """What a word is in the templates. `of_key` is the fingerprint of the build's key."""
+        if not self.is_hidden:
+            return str
+        if not (key := key_from_environment()) or (of_key and fingerprint(key) != of_key):
+            raise InputError(
+                "The build has pseudonyms, which also hide the words of its templates. "
+                f"Set {KEY_VARIABLE} to the key that it was built with."
+            )
+        return functools.cache(functools.partial(look_up_key, key=key))

@@ -1,0 +1,104 @@
+"""Which column has the messages, and how their lines are laid out, as far as each file's first rows show."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.arrays import Column
+from kg.ingest.mapping import Mapping
+from kg.ingest.messages import layouts
+from kg.ingest.messages.layouts import MESSAGE, Layout
+from kg.ingest.options import ReadOptions
+from kg.ingest.roles import spelling
+from kg.sources.raw import Raw, plain
+
+_ROWS = 2000
+_WIDTH = 500  # characters of each
+_NAMES = ("message", "msg", "log", "logmessage", "line", "text", "body", "content", "raw")
+# Docker and its like keep what a program wrote as a string in a JSON object.
+_WRAPPED = r'^\{.*?"(?:log|message|msg)": ?(?P<text>"(?:[^"\\]|\\.)*")'
+
+
+@dataclasses.dataclass(frozen=True)
+class FirstLines:
+    """The first lines of a file's text, or of its column that may hold messages. They add up."""
+
+    column: str
+    lines: tuple[str, ...]
+    is_text: bool
+    headings: frozenset[str]  # of the other columns
+
+    @classmethod
+    def of(cls, raw: Raw, options: ReadOptions, earlier: Mapping) -> dict[str, Self]:
+        """By its file, if it has any."""
+        names = [MESSAGE] if raw.is_text else options.activity or [earlier.text and earlier.text.column]
+        column = spelling(names[0], raw.columns) if len(names) == 1 and names[0] else None
+        if not column or raw.roles or raw.traces is not None or pa.types.is_list(raw.columns[column].type):
+            return {}
+        lines = pc.utf8_slice_codeunits(records(raw.columns[column][:_ROWS])[0].drop_null(), 0, _WIDTH)
+        return {
+            raw.file: cls(column, tuple(lines.to_pylist()), raw.is_text, frozenset(raw.columns) - {column})
+        }
+
+    @classmethod
+    def merged(cls, parts: list[Self]) -> Self:
+        lines = tuple(line for part in parts for line in part.lines)[:_ROWS]
+        headings = frozenset(name for part in parts for name in part.headings)
+        return dataclasses.replace(parts[0], lines=lines, headings=headings)
+
+
+def are_messages(firsts: Sequence[FirstLines], options: ReadOptions, earlier: Mapping) -> bool:
+    """Of a table's column. Labels repeat, and messages do so only once their numbers are left out."""
+    column = firsts[0].column
+    if spelling(column, options.datatypes()):
+        return False
+    if options.pattern or earlier.roles:
+        return bool(options.pattern or (earlier.text and earlier.text.column))
+    lines = [line for one in firsts for line in one.lines]
+    distinct = {line for line in lines if len(line.split(maxsplit=2)) > 2}
+    kinds = {re.sub(r"\S*[\d=@/]\S*", "", line) for line in distinct}
+    if plain(column) in _NAMES:
+        return len(kinds) < len(distinct)
+    return len(distinct) >= max(0.25 * len(lines), 30, 2 * len(kinds))
+
+
+def layouts_of(firsts: Iterable[tuple[str, FirstLines]], known: Sequence[Layout]) -> dict[str, Layout]:
+    """Each file's. Files that can share one do, so that a short one is cut as the others are."""
+    found: dict[str, Layout] = {}
+    for file, first in sorted(firsts, key=lambda one: -len(one[1].lines)):
+        lines = arrays.strings(first.lines)
+        fitting = (one for one in (*known, *found.values()) if not len(lines) or layouts.fits(lines, one))
+        found[file] = next(fitting, ()) or layouts.learn(lines)
+    return found
+
+
+def records(column: Column) -> tuple[pa.Array, pa.Array]:
+    """The first line of each, and its other lines."""
+    text = arrays.whole(column).cast(pa.string())
+    if pc.any(pc.starts_with(text, '{"')).as_py():
+        wrapped = pc.extract_regex(text, _WRAPPED).flatten()[0]
+        inside = [_unquoted(one) for one in wrapped.drop_null().to_pylist()]
+        text = pc.replace_with_mask(text, wrapped.is_valid(), arrays.strings(inside))
+    if not pc.any(is_long := pc.match_substring(text, "\n")).as_py():
+        return text, pa.nulls(len(text), pa.string())
+    is_long = arrays.numpy(is_long)
+    # java.util.logging has the level and the message on a second line.
+    long = pc.replace_substring_regex(text.filter(is_long), r"^(.* [AP]M .*)\n([A-Z]{4,7}: )", r"\1 \2")
+    first, others = pc.extract_regex(long, r"^\s*(?P<first>[^\r\n]*)\s*(?P<others>(?s:.*))").flatten()
+    empty = pa.nulls(len(text), pa.string())
+    return pc.replace_with_mask(text, is_long, first), pc.replace_with_mask(
+        empty, is_long, arrays.trimmed(others)
+    )
+
+
+def _unquoted(string: str) -> str:
+    try:
+        return str(json.loads(string, strict=False)).encode(errors="replace").decode()
+    except ValueError:
+        return string[1:-1]

@@ -1,0 +1,98 @@
+"""The times of a text log in a form that can be read, and with years where the log has none."""
+
+import calendar
+import dataclasses
+import datetime
+import itertools
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kg import arrays
+from kg.arrays import Ints
+from kg.sources.text.log import rotation
+from kg.sources.text.stamps import CLOCK, MONTH, YEARLESS
+
+Where = tuple[str, int]  # a piece's file and first line
+
+_MONTHS = arrays.strings(MONTH.strip("(?:)").split("|"))
+_YEAR = 12 * 31  # days are counted as if each month had 31
+_LEAP_DAY = 31 + 28
+_RESPELLINGS = {
+    r"^(\d\d)(\d\d)(\d\d)[T _-] ?(\d\d):?(\d\d):?(\d\d)\b": r"20\1-\2-\3 \4:\5:\6",
+    r"^(\d{4})(\d\d)(\d\d)[T _-] ?(\d\d?:)": r"\1-\2-\3 \4",
+    r"^(\d{6}) +(\d:)": r"20\1 0\2",
+    r"(:\d\d?:\d\d?):(\d)$": r"\1.00\2",  # milliseconds that are written as a number
+    r"(:\d\d?:\d\d?):(\d\d)$": r"\1.0\2",
+    r"[|\t]": " ",
+}
+
+
+def respelt(times: pa.Array) -> pa.Array:
+    """
+    >>> respelt(pa.array(["081109 203615", "20171223-2:5:29:6"])).to_pylist()
+    ['2008-11-09 20:36:15', '2017-12-23 2:5:29.006']
+    """
+    if pc.any(pc.match_substring_regex(times, "|".join(_RESPELLINGS))).as_py():
+        for pattern, instead in _RESPELLINGS.items():
+            times = pc.replace_substring_regex(times, pattern, instead)
+    return times
+
+
+@dataclasses.dataclass(frozen=True)
+class Yearless:
+    """The times of a piece that have no year."""
+
+    rows: Ints
+    days: Ints  # in the year, of each run of rows that are on one day
+    sizes: Ints
+    clocks: pa.Array
+
+    @classmethod
+    def of(cls, times: pa.Array) -> Self | None:
+        if not len(rows := np.flatnonzero(arrays.matches(times, "|".join(YEARLESS)))):
+            return None
+        pattern = rf"^(?P<month>\pL+|\d\d)[-./ ]*(?P<day>\d\d?) (?P<clock>{CLOCK})"
+        month, day, clocks = pc.extract_regex(times.take(rows), pattern).flatten()
+        numbers = arrays.only(month, arrays.matches(month, r"\d+")).cast(pa.int32())
+        months = pc.coalesce(numbers, pc.add(pc.index_in(month, _MONTHS), pa.scalar(1, pa.int32())))
+        days = (arrays.numpy(months) - 1) * 31 + arrays.numpy(day.cast(pa.int32())) - 1
+        starts = arrays.run_starts(days)
+        return cls(rows, days[starts], np.diff(starts, append=len(days)), clocks)
+
+    def dated(self, times: pa.Array, years: Ints) -> pa.Array:
+        dates = [
+            f"{year}-{day // 31 + 1:02}-{day % 31 + 1:02}" for year, day in zip(years, self.days, strict=True)
+        ]
+        own = arrays.strings(dates).take(np.repeat(np.arange(len(dates)), self.sizes))
+        is_yearless = np.isin(np.arange(len(times)), self.rows)
+        return pc.replace_with_mask(times, is_yearless, pc.binary_join_element_wise(own, self.clocks, " "))
+
+
+def years(days: Mapping[Where, Ints], first: int | None, saved: datetime.date) -> dict[Where, Ints]:
+    """The year of each day. Unless the `first` is given, the log ends within a year before it was `saved`.
+
+    A day is in whichever year puts it nearest to the day before. But a log that never steps back a little
+    does not do so by months either: there the year has turned.
+    """
+    counted: dict[Where, Ints] = {}
+    for _, pieces in itertools.groupby(days, lambda where: rotation(where[0])[0]):
+        own = {where: days[where] for where in pieces}
+        steps = np.diff(joined := np.concatenate([*own.values()]), prepend=next(iter(own.values()))[0])
+        back = _YEAR // 2 if ((steps < -2) & (steps > -31)).any() else 31
+        start = joined[0]
+        if counted:  # another program's log is of the same time
+            start += _YEAR * round((next(iter(counted.values()))[0] - start) / _YEAR)
+        ends = np.cumsum([*map(len, own.values())])
+        counted |= zip(own, np.split(start + np.cumsum((steps + back) % _YEAR - back), ends), strict=False)
+    every = np.concatenate([*counted.values()])
+    if first is not None:
+        base = first - every.min() // _YEAR
+    else:
+        base = saved.year + ((saved.month - 1) * 31 + saved.day - every.max()) // _YEAR
+        for leap in (every[every % _YEAR == _LEAP_DAY] // _YEAR)[:1]:
+            base = next(year for year in itertools.count(base, -1) if calendar.isleap(year + leap))
+    return {where: base + own // _YEAR for where, own in counted.items()}
