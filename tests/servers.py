@@ -1,9 +1,10 @@
-"""Real triple stores, each started empty on free loopback ports and stopped afterwards."""
+"""Real triple stores and a database, each started empty on free loopback ports and stopped afterwards."""
 
 import contextlib
 import dataclasses
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sysconfig
@@ -13,6 +14,7 @@ import zipfile
 from pathlib import Path
 
 import httpx
+import sqlalchemy as sa
 
 from tests.support import require
 
@@ -83,6 +85,73 @@ class Server:
         rows = response.raise_for_status().json()["results"]["bindings"]
         return [{name: term["value"] for name, term in row.items()} for row in rows]
 
+    def answers(self):
+        try:
+            return CLIENT.get(self.query, params={"query": "ASK {}"}).is_success
+        except httpx.TransportError:
+            return False
+
+
+@dataclasses.dataclass(frozen=True)
+class Postgres:
+    port: int
+    user: str = "clerk_of_tests"  # who may do anything
+    password: str = "s3cr:et/of@tests"
+
+    @property
+    def address(self):
+        return f"postgresql://127.0.0.1:{self.port}/postgres"
+
+    @property
+    def env(self):
+        return {"KG_DB_USER": self.user, "KG_DB_PASSWORD": self.password}
+
+    @property
+    def engine(self):
+        url = sa.URL.create(
+            "postgresql+psycopg", self.user, self.password, "127.0.0.1", self.port, "postgres"
+        )
+        return sa.create_engine(url, poolclass=sa.NullPool)
+
+    def run(self, statements):
+        """Commit them, and give the rows of the first if it has any."""
+        with self.engine.begin() as connection:
+            result = connection.execution_options(no_parameters=True).exec_driver_sql(statements)
+            return [*map(tuple, result)] if result.returns_rows else None
+
+    def put(self, table, frame):
+        frame.to_sql(table, self.engine, index=False, if_exists="replace")
+
+    def answers(self):
+        try:
+            return bool(self.run("SELECT 1"))
+        except sa.exc.OperationalError:
+            return False
+
+
+@contextlib.contextmanager
+def postgres():
+    """PostgreSQL with no Unix socket. It refuses to run as root, and Debian keeps it off the path."""
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
+    program = Path(require(shutil.which("postgres") or next(iter(installed), None), "PostgreSQL"))
+    server, account = (
+        Postgres(*free_ports(1)),
+        {"user": "nobody"} if os.name == "posix" and not os.getuid() else {},
+    )
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "password").write_text(server.password)
+        for path in (folder, folder / "password") if account else ():
+            shutil.chown(path, **account)
+        flags = ["-U", server.user, "--pwfile=password", "--auth=scram-sha-256", "--no-sync", "--no-locale"]
+        command = [program.with_name("initdb"), "-D", "data", "-E", "UTF8", *flags]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, **account)
+        settings = ["--unix_socket_directories=", "--fsync=off", "--timezone=UTC"]
+        command = [program, "-D", "data", "-h", "127.0.0.1", "-p", str(server.port), *settings]
+        # Killed, it would leave its child processes and its shared memory behind.
+        with _running(command, folder, server, stop=signal.SIGINT, **account):
+            yield server
+
 
 @contextlib.contextmanager
 def oxigraph(*flags):
@@ -151,24 +220,18 @@ def free_ports(count):
 
 
 @contextlib.contextmanager
-def _running(command, folder, server):
+def _running(command, folder, server, stop=None, **account):
     log = folder / "output.log"
     with log.open("wb") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, **account)
     try:
         deadline = time.monotonic() + 120
-        while not _answers(server):
+        while not server.answers():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()}")
             time.sleep(0.05)
         yield
     finally:
-        process.kill()  # its data is thrown away, so it need not write it out
+        # Its data is thrown away, so it need not write it out.
+        process.send_signal(stop) if stop else process.kill()
         process.wait()
-
-
-def _answers(server):
-    try:
-        return CLIENT.get(server.query, params={"query": "ASK {}"}).is_success
-    except httpx.TransportError:
-        return False

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import sys
 import traceback
@@ -13,6 +14,8 @@ from kg.cli.commands import build, check, draw, export, inspect, lift, load, pre
 from kg.cli.query import query
 from kg.errors import InputError
 from kg.text import printable
+
+_CREDENTIALS = re.compile(r"(\w://?)[^\s/:]*:\S*@")  # in an address that was given in the place of a path
 
 
 @click.group(
@@ -65,5 +68,6 @@ def _run() -> int:
 
 
 def _fail(message: str, *, status: int = 2) -> int:
+    message = _CREDENTIALS.sub(r"\1***@", message)
     click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
     return status

@@ -28,7 +28,7 @@ def build(logs: tuple[str, ...], output: Path, **options: Any) -> int:
     """Build a log's validated knowledge graph and ontology.
 
     LOG is a CSV, TSV, XES, xlsx, Parquet or JSON Lines file, or a glob; several are read as one log.
-    It can also be RDF, a SPARQL endpoint, or a build folder to mine again.
+    It can also be a database, with --sql; RDF or a SPARQL endpoint; or a build folder to mine again.
     For a log larger than memory, pass --workers or --scheduler.
     """
     graph = kg.build(logs, output, **options)

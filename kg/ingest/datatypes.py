@@ -16,7 +16,7 @@ from kg.ingest.event_times import NO_VALUE
 from kg.ingest.numbers import COMMA, POINT, Spelling
 from kg.ingest.options import DateOrder
 from kg.log.eventlog import Datatype
-from kg.sources.raw import SETTLED, TEXTS
+from kg.sources.raw import SETTLED, TEXTS, VARCHAR
 
 _NUMERIC = ("integer", "decimal", "double")
 _NAN = "NaN|nan"
@@ -178,12 +178,12 @@ class Dossier:
         if earlier.name == "text" or (self.declared == SETTLED and not awaited_order):
             return Reading()
         if not (evidence.gap or evidence.has_nan):
-            if "boolean" in evidence.fitting and self.declared != "string":
+            if "boolean" in evidence.fitting and self.declared not in ("string", VARCHAR):
                 return Reading("boolean")
             if not evidence.may_be_counts and evidence.fitting & _ORDERS.keys():
                 doubt = "its dates fit several orders, so pass --date-order to have them typed"
                 return self._date() or Reading(doubt=doubt)
-        if self.declared == SETTLED or (evidence.other and self.declared == "string"):
+        if self.declared == SETTLED or (evidence.other and self.declared in ("string", VARCHAR)):
             return Reading()
         if not evidence.has_number:
             return Reading("double" if self._is_typed and not (evidence.gap or evidence.other) else "text")
@@ -191,7 +191,12 @@ class Dossier:
             return Reading(doubt=f"beside numbers it holds {evidence.other!r:.40}")
         if evidence.gap:
             return Reading(doubt=f"beside numbers it holds {evidence.gap!r}, which --type takes for no value")
-        return self._number(*evidence.spellings, around=around)
+        reading = self._number(*evidence.spellings, around=around)
+        if self.declared == VARCHAR and reading.kind != "text" and not self.earlier:
+            return Reading(
+                doubt="so it is in the database, though it holds only numbers; pass --type for those"
+            )
+        return reading
 
     def overruled(self, datatype: str, around: set[str]) -> Reading:
         """The reading that `--type` asks for."""

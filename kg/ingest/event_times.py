@@ -18,8 +18,7 @@ from kg.sources.raw import Raw
 
 NO_VALUE = r"(?i)\s*(na|nan|nat|n/a|null|none|\\n|-)?\s*"
 UNREADABLE = "is not a date or time"
-
-_NO_TIME = rf"{NO_VALUE}|[0./-]{{8,10}}([ T][0:.]+)?"  # 0000-00-00 is MySQL's, and 00000000 SAP's
+NO_TIME = rf"{NO_VALUE}|[0./-]{{8,10}}([ T][0:.]+)?"  # 0000-00-00 is MySQL's, and 00000000 SAP's
 
 Reason = Callable[[int], str]  # what is wrong with the row of this number
 
@@ -59,7 +58,7 @@ class EventTimes:
         """A row that has no time, or a placeholder, has none of these."""
         times, zone = self.times, self.options.timezone
         unread = ~times.valid & ~self.placeholder
-        unread[unread] = ~arrays.matches(self.text.filter(unread).cast(pa.string()).fill_null(""), _NO_TIME)
+        unread[unread] = ~arrays.matches(self.text.filter(unread).cast(pa.string()).fill_null(""), NO_TIME)
         yield unread, self._unreadable
         yield times.valid & ~times.fits_nanoseconds(), self.saying("is outside the years 1678 to 2261")
         if zone:

@@ -33,7 +33,7 @@ def listing(sources: Sequence[Source], options: ReadOptions) -> pa.Table:
     """`line`, `activity`, the `file` if there are several, and the other fields as text."""
     for given in (one for one in FilterOptions.declared() if getattr(options, one.name)):
         raise InputError(f"{given.flag} keeps whole cases, and --rows knows none. Leave one of them out.")
-    raws, options = parse(sources, options)
+    raws, options, *_ = parse(sources, options)
     surveys = [*map(ColumnSurvey.of, raws)]
     bare = dataclasses.replace(options, **_ONLY_ACTIVITIES, skip_bad_rows=True)
     columns = Columns.decide(surveys, bare, Mapping())

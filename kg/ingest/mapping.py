@@ -7,6 +7,7 @@ from typing import Any, Self
 from kg.ingest.messages.decided import TextMapping
 from kg.ingest.options import DateOrder, ReadOptions, TimeUnit
 from kg.log.pseudonyms import Policy, Pseudonyms
+from kg.sources.database import sql
 from kg.sources.options import SourceOptions
 from kg.sources.raw import TRACE_NAME, TRACE_PREFIX
 
@@ -39,6 +40,27 @@ class IdMapping:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Step:
+    """The columns of a wide table that give the events of one activity."""
+
+    activity: str
+    time: list[str]  # one, or that of the days and that of the clock
+    originator: str | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.time, *filter(None, [self.originator])]
+
+    def under(self, pseudonyms: Pseudonyms) -> "Step":
+        hide = pseudonyms.in_heading
+        return Step(
+            activity=pseudonyms.in_label(self.activity),
+            time=[*map(hide, self.time)],
+            originator=self.originator and hide(self.originator),
+        )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Mapping:
     """Each field is plain JSON. The empty mapping decides nothing."""
 
@@ -49,6 +71,7 @@ class Mapping:
     of_cases: dict[str, str] = dataclasses.field(default_factory=dict)  # column -> the case attribute's name
     ids: IdMapping = dataclasses.field(default_factory=IdMapping)
     text: TextMapping | None = None  # if the activities are the templates of messages
+    steps: list[Step] = dataclasses.field(default_factory=list)  # of a wide table, in their usual order
     mine_all: bool | None = None  # whether the lifecycle is ignored, since it would leave nothing to mine
     date_order: DateOrder | None = None
     time_unit: TimeUnit | None = None
@@ -63,6 +86,8 @@ class Mapping:
             object.__setattr__(self, "ids", IdMapping(**saved))
         if isinstance(saved := vars(self)["text"], dict):
             object.__setattr__(self, "text", TextMapping(**saved))
+        steps = [Step(**one) if isinstance(one, dict) else one for one in vars(self)["steps"]]
+        object.__setattr__(self, "steps", steps)
 
     def completing(self, options: ReadOptions) -> ReadOptions:
         """The options, with what was decided before wherever they are silent."""
@@ -77,12 +102,18 @@ class Mapping:
     def headings(self) -> list[str]:
         """The name of every column that was met."""
         of_roles = (name for choices in self.roles.values() for names in choices for name in names)
-        return [*of_roles, *self.readings, *self.unlifted]
+        return [
+            *of_roles,
+            *self.readings,
+            *self.unlifted,
+            *(name for one in self.steps for name in one.columns),
+        ]
 
     def under(self, pseudonyms: Pseudonyms) -> Self:
         """With their policy, and without the names in a heading, a worksheet's title or a query."""
         hide = pseudonyms.in_heading
         hiders = {"sheet": hide, "select": pseudonyms.in_query, "pattern": pseudonyms.in_query}
+        hiders["sql"] = lambda text: sql.published(text, pseudonyms.in_query)
         return dataclasses.replace(
             self,
             roles={role: [[*map(hide, names)] for names in choices] for role, choices in self.roles.items()},
@@ -91,6 +122,7 @@ class Mapping:
             of_cases={hide(column): hide(name) for column, name in self.of_cases.items()},
             ids=self.ids.renamed(hide, hide),
             text=self.text and self.text.under(pseudonyms),
+            steps=[step.under(pseudonyms) for step in self.steps],
             formats={
                 kind: {name: hiders.get(name, str)(value) for name, value in own.items()}
                 for kind, own in self.formats.items()

@@ -42,6 +42,10 @@ class ColumnOptions(OptionGroup):
         "A type of object and the column of its ids, or 'none'. Repeatable; by default, the clear ones.",
         metavar="TYPE=COLUMN",
     )
+    wide: bool = option(
+        False,
+        "The table has a row for each case, and a column of times for each step. --timestamp chooses those.",
+    )
     attributes: tuple[str, ...] = option(
         (), "A further column to lift, or 'none'. Repeatable; all by default.", metavar="COLUMN"
     )

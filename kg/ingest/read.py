@@ -16,6 +16,7 @@ import collections
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
@@ -36,16 +37,19 @@ from kg.ingest.completion import Completion
 from kg.ingest.date_order import IN_WORDS, DateSurvey
 from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
-from kg.ingest.mapping import Mapping, of_a_format
+from kg.ingest.mapping import Mapping, Step, of_a_format
 from kg.ingest.messages.read import Edit, Messages, read_messages
 from kg.ingest.messages.samples import FirstLines
 from kg.ingest.object_roles import as_asked
 from kg.ingest.options import WITHOUT, DateOrder, FilterOptions, ReadOptions
 from kg.ingest.overlap import without_copies
-from kg.ingest.roles import header_of
+from kg.ingest.roles import header_of, usual
 from kg.ingest.rows import ROW, RowSurvey, interpret
+from kg.ingest.wide.steps import advice
+from kg.ingest.wide.unpivot import unpivot
 from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
+from kg.sources.held import Held
 from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import Raw
 from kg.sources.raw_objects import RawObjects
@@ -69,6 +73,13 @@ class Ingested:
     home: Home | None  # where the log lived before, if log2kg made its source
 
 
+class RawLog(NamedTuple):
+    raws: list[Raw]
+    options: ReadOptions  # with the columns that are known to have roles
+    messages: Messages | None
+    steps: Sequence[Step]
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class _Task:
     sources: Sequence[Source]
@@ -79,6 +90,8 @@ class _Task:
     placeholders: frozenset[int] = frozenset()
     edit: Edit | None = None
     messages: Messages | None = None
+    steps: Sequence[Step] = ()  # of a wide table
+    notes: Sequence[str] = ()  # on those
 
 
 class _Parsed(NamedTuple):
@@ -106,7 +119,8 @@ def read(
     has_objects = options.object or earlier.ids.types or any(source.has_objects for source in sources)
     if task.in_parts and (options.case == WITHOUT or (has_objects and options.object != (WITHOUT,))):
         raise InputError(_NOT_IN_PARTS)
-    if not task.in_parts or all(source.on_workers for source in sources):
+    task = _with_events(task)
+    if not task.in_parts or all(source.on_workers for source in task.sources):
         return _read(task)
     whole = _read(dataclasses.replace(task, site=InProcess(slice=None)))
     share = site.part_size(len(whole.log.first))
@@ -121,11 +135,25 @@ def read_whole(
     return ingested.log.first, ingested.account
 
 
-def parse(sources: Sequence[Source], options: ReadOptions) -> tuple[list[Raw], ReadOptions]:
-    """Only the first stage, in this process: the pieces' rows, and the options that the next goes by."""
+def parse(sources: Sequence[Source], options: ReadOptions) -> RawLog:
+    """Only the stages before any column has a role, in this process."""
     task = _Task(sources=sources, options=options, site=InProcess(None), earlier=Mapping(), in_parts=False)
-    raws, _, _, messages = _parse_all(task)
-    return [*raws.map(lambda raw: raw, "Gathering the rows")], messages.options if messages else options
+    raws, _, _, messages = _parse_all(task := _with_events(task))
+    options = messages.options if messages else task.options
+    return RawLog([*raws.map(lambda raw: raw, "Gathering the rows")], options, messages, task.steps)
+
+
+def _with_events(task: _Task) -> _Task:
+    """A wide table is read in this process, since it takes all its rows to tell which column has the ids."""
+    if not (task.options.wide or task.earlier.steps):
+        return task
+    tables = [Held.of(source, _request(task, source)) for source in task.sources]
+    return dataclasses.replace(task, **unpivot(tables, task.options, task.earlier)._asdict())
+
+
+def _request(task: _Task, source: Source, size: int | None = None, scratch: Path | None = None) -> Request:
+    before = task.earlier.formats.get(source.format, {})
+    return Request(task.options, header_of(task.options, task.earlier), size, scratch, before)
 
 
 def _read(task: _Task) -> Ingested:
@@ -164,8 +192,7 @@ def _read(task: _Task) -> Ingested:
 def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin], Messages | None]:
     site, options, earlier = task.site, task.options, task.earlier
     size = site.piece_size([file.path for source in task.sources for file in source.files])
-    request = partial(Request, options, header_of(options, earlier), size, site.unpacking)
-    requests = [(source, request(earlier.formats.get(source.format, {}))) for source in task.sources]
+    requests = [(source, _request(task, source, size, site.unpacking)) for source in task.sources]
     pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
     raws, parsed = pieces.replace(partial(_parse, options=options, earlier=earlier), "Parsing the log")
     if len({piece.objects is None for piece in parsed}) > 1:
@@ -212,6 +239,9 @@ def _interpret(
         return _read(dataclasses.replace(task, options=dataclasses.replace(options, lifecycle=WITHOUT)))
     mapping, on_values = survey.decide(columns, order, earlier)
 
+    if survey.counts["events"] == survey.counts["cases"] and not caseless:
+        on_values += filter(None, [_if_wide(task, pieces)])
+
     completion = Completion(
         columns=columns,
         mapping=mapping,
@@ -230,11 +260,11 @@ def _interpret(
     pa.default_memory_pool().release_unused()
 
     on_messages, text = (task.messages.notes, task.messages.decided) if task.messages else ([], None)
-    notes = [*on_messages, *on_values, *completed.notes, *_notes(rows, len(turned), seen)]
+    notes = [*task.notes, *on_messages, *on_values, *completed.notes, *_notes(rows, len(turned), seen)]
     notes += [f"Dates were read {IN_WORDS[order]}."] if order else []
     account = _account(task, origins, columns, rows, survey.left_out, seen["copies"], notes)
     formats = {source.format: of_a_format(options) for source in task.sources}
-    mapping = dataclasses.replace(mapping, ids=completed.ids, formats=formats, text=text)
+    mapping = dataclasses.replace(mapping, ids=completed.ids, formats=formats, text=text, steps=[*task.steps])
     return Ingested(log, account=completed.in_account(account), mapping=mapping, home=origins[0][1])
 
 
@@ -250,14 +280,31 @@ def _decide_columns(
         name for own in stated for name in arrays.distinct(own.values["attribute"]).to_pylist()
     )
     types = (name for own in stated for name in arrays.distinct(own.objects["type"]).to_pylist())
-    columns = Columns.decide(
-        (piece.columns for piece in pieces), options, task.earlier, [*of_objects, *types]
-    )
+    try:
+        columns = Columns.decide(
+            (piece.columns for piece in pieces), options, task.earlier, [*of_objects, *types]
+        )
+    except UndecidedError as error:
+        if not (wide := _if_wide(task, pieces)):
+            raise
+        has_activities = options.activity or usual("activity", pieces[0].columns.samples)
+        remedy = (error.option, error.guess) if has_activities else ("wide", True)
+        raise UndecidedError(f"{error}\n{wide}", *remedy) from None
     found = list(
         raws.map(lambda raw: (DateSurvey.of(raw, columns), columns.digits_in(raw)), "Surveying the dates")
     )
     columns = dataclasses.replace(columns, clock_digits=total(own for _, own in found), of_objects=of_objects)
     return columns, total(dates for dates, _ in found)
+
+
+def _if_wide(task: _Task, pieces: list[_Parsed]) -> str | None:
+    if (
+        task.steps
+        or task.messages
+        or any(piece.columns.has_traces or piece.columns.roles for piece in pieces)
+    ):
+        return None
+    return advice(total(piece.columns.samples for piece in pieces))
 
 
 def _account(

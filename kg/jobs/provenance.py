@@ -13,6 +13,7 @@ from kg.log.pseudonyms import Pseudonyms
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import Terms, iris, lexical, literals
 from kg.rdf.vocabulary import KG
+from kg.sources.database import sql
 
 
 def provenance(lifting: Lifting, account: Account, settings: Mapping[str, Sequence[str]]) -> Iterator[Nodes]:
@@ -44,6 +45,8 @@ def published(settings: Mapping[str, list[str]], pseudonyms: Pseudonyms) -> dict
             return pseudonyms.in_text(text)
         if flag == "select":
             return pseudonyms.in_query(text)
+        if flag == "sql":
+            return sql.published(text, pseudonyms.in_query)
         if flag != "where":
             return text if flag == "name" or text.isdigit() else pseudonyms.in_heading(text)
         name, _, value = (part.strip() for part in text.partition("="))

@@ -49,6 +49,8 @@ class Built(Source):
             return RdfFiles(*self.files).divide(request)
         read = functools.partial(_read_with_objects, self.folder) if self.has_objects else _read
         pieces = [functools.partial(read, StoredPart(*pair)) for pair in self._stored]
+        if request.is_sample and len(pieces) > 1:
+            return Contents(pieces[:1], "", is_whole=False)
         digests = [self.folder.built_digest(file.path) for file in self.files]
         return Contents(pieces, joint_digest(digests), self.folder.manifest.home)
 

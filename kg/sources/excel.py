@@ -17,7 +17,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from kg import arrays, limits
 from kg.errors import InputError, UndecidedError
 from kg.files import File
-from kg.sources import header
+from kg.sources import header, top
 from kg.sources.in_file import InFile
 from kg.sources.protocol import Match, Piece, Request
 from kg.sources.raw import ABOVE_HEADER, EXACT_FLOATS, ROUNDED, UNTYPED, Raw, column_names, plain
@@ -30,6 +30,7 @@ class Workbook(InFile):
     format = "xlsx"
     suffixes = (".xlsx", ".xlsm")
     signature = rb"PK\x03\x04"
+    cut = top.of_workbook
 
     @classmethod
     def match(cls, given: object) -> Match:
@@ -53,13 +54,13 @@ def read(file: File, request: Request) -> Raw:
         del loaded
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(f"{file.name} is not a sound xlsx workbook ({error}). Save it again.") from None
-    top = _top(rows)
-    at = request.header.find(top)
+    heads = _top(rows)
+    at = request.header.find(heads)
     if merged:
         _unmerge(file, rows, merged, at, request.header)
     cells = zip(*rows[at + 1 :], strict=True) if rows[at + 1 :] else itertools.repeat(())
     columns, datatypes, faults = {}, {}, {}
-    for name, values in zip(column_names(top[at]), cells, strict=False):
+    for name, values in zip(column_names(heads[at]), cells, strict=False):
         types = set(map(type, values))
         columns[name] = arrays.strings(list(map(str if types.isdisjoint({float, bool}) else _text, values)))
         numbers = np.array([cell for cell in values if isinstance(cell, float)] if float in types else [])
@@ -99,14 +100,14 @@ def _unmerge(file: File, rows: list[list[Any]], merged: list[_Range], at: int, k
     takes_from_left = [bool(name) and name not in known.case | known.activity for name in names]
     is_filled = [row.count("") < len(row) for row in rows]
     unspent = len(rows) * len(names)
-    for (top, left), (bottom, right) in merged:
-        down, across = range(top, min(bottom + 1, len(rows))), range(left, min(right + 1, len(names)))
+    for (first, left), (bottom, right) in merged:
+        down, across = range(first, min(bottom + 1, len(rows))), range(left, min(right + 1, len(names)))
         if (unspent := unspent - len(down) * len(across)) < 0:
             raise InputError(f"{file.name} has merged cells that overlap. Save it again.")
-        if top >= at and down and across:
+        if first >= at and down and across:
             columns = [column for column in across if column == left or takes_from_left[column]]
             for row, column in itertools.product(filter(is_filled.__getitem__, down), columns):
-                rows[row][column] = rows[top][left]
+                rows[row][column] = rows[first][left]
 
 
 def _inspect(file: File, stream: BinaryIO) -> tuple[int, bool]:

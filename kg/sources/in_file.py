@@ -3,10 +3,12 @@
 import abc
 import hashlib
 import re
+from collections.abc import Callable
 from typing import ClassVar
 
 from kg.errors import InputError
 from kg.files import File, digest, readable, writing
+from kg.sources import top
 from kg.sources.protocol import UNPACKED, Contents, Match, Piece, Request, Source
 
 _SUPPORTED = "CSV, TSV, XES, JSON Lines, xlsx, Parquet or OCEL"
@@ -21,6 +23,7 @@ _OTHER_FORMATS = {
 class InFile(Source):
     suffixes: ClassVar[tuple[str, ...]]
     signature: ClassVar[bytes] = rb"(?!)"  # a pattern with which only this format begins
+    cut: ClassVar[Callable[[File], File | None]] = top.of_lines
     on_workers = True
 
     def __init__(self, file: File) -> None:
@@ -39,7 +42,13 @@ class InFile(Source):
     def divide(self, request: Request) -> Contents:
         with readable(self.file.name):
             self._refuse_other_formats()
+            if request.is_sample and (pieces := self.sample(request)):
+                return Contents(pieces, "", is_whole=False)
             return Contents(self.pieces(request), digest(self.file.path))
+
+    def sample(self, request: Request) -> list[Piece]:
+        """The first rows of a large file, if they can be had without the rest."""
+        return type(self)(first).pieces(request) if (first := type(self).cut(self.file)) else []
 
     @abc.abstractmethod
     def pieces(self, request: Request) -> list[Piece]: ...

@@ -2,8 +2,12 @@
 
 import codecs
 import dataclasses
+import os
+import re
+from pathlib import Path
 
 from kg.errors import InputError
+from kg.files import File, Span, readable
 from kg.options import OptionGroup, option
 
 
@@ -22,12 +26,17 @@ class SourceOptions(OptionGroup):
     select: str | None = option(
         None, "For RDF in another vocabulary: a SELECT, or its file, that gives the events.", metavar="QUERY"
     )
+    sql: str | None = option(
+        None, "For a database: the name of a table, a SELECT, or its file.", metavar="QUERY"
+    )
     name: str | None = option(
         None,
         "The log's name in IRIs and graph names; by default the file's stem. In RDF, it chooses the log.",
     )
 
     def __post_init__(self) -> None:
+        if isinstance(self.sql, str | os.PathLike):
+            object.__setattr__(self, "sql", _sql(self.sql))
         super().__post_init__()
         if self.separator in ("tab", r"\t"):
             object.__setattr__(self, "separator", "\t")
@@ -39,3 +48,17 @@ class SourceOptions(OptionGroup):
             except (LookupError, ValueError):
                 raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8 or cp1252.") from None
             object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+
+
+def _sql(given: str | os.PathLike[str]) -> str:
+    """A file stands for its text, which is what a build saves. A table may be called as some folder is."""
+    text = os.fspath(given)
+    if text == given and not re.fullmatch(
+        r"(?i)(?!\s*(select|with)\s).*\.sql|[^\s'\"]*[/\\]\S*|\S+\.txt", text
+    ):
+        return text
+    file = File(Path(text).expanduser(), text)
+    with readable(text):
+        if query := Span(file, file.encoding()).utf8().decode().strip():
+            return query
+    raise InputError(f"{text} is empty. Write the query for --sql in it.")

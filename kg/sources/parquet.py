@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import itertools
 import urllib.parse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -41,10 +41,15 @@ class Parquet(InFile):
                 first, first_line, filled = stop, rows + 1, 0
         return [*pieces, functools.partial(read, file, range(first, len(groups)), first_line)]
 
+    def sample(self, request: Request) -> list[Piece]:
+        with _opened(self.file) as parquet:
+            rows, most = parquet.metadata.num_rows, table.sample_rows(parquet.metadata.num_columns)
+        return [functools.partial(read, self.file, None, 1, most)] if rows > most else []
 
-def read(file: File, row_groups: range, first_line: int) -> Raw:
+
+def read(file: File, row_groups: range | None, first_line: int, most: int | None = None) -> Raw:
     with _opened(file) as parquet:
-        rows = _with_far_times(file, parquet, row_groups)
+        rows = _with_far_times(file, parquet, functools.partial(_rows, groups=row_groups, most=most))
         rows.validate(full=True)  # the reader does not check that strings are UTF-8
     raw = table.read(rows, file.name, first_line)
     every_row = pa.array(np.zeros(len(raw), np.int32))
@@ -57,16 +62,22 @@ def column_names(file: File) -> list[str]:
         return list(parquet.schema_arrow.names)
 
 
-def _with_far_times(file: File, parquet: pq.ParquetFile, row_groups: range) -> pa.Table:
+def _rows(parquet: pq.ParquetFile, groups: range | None, most: int | None) -> pa.Table:
+    return pa.table(next(parquet.iter_batches(most))) if most else parquet.read_row_groups(groups)
+
+
+def _with_far_times(
+    file: File, parquet: pq.ParquetFile, fetch: Callable[[pq.ParquetFile], pa.Table]
+) -> pa.Table:
     """The rows. Arrow reads Spark's INT96 times as nanoseconds, in which the year 9999 wraps round to 1816.
 
     A column in which that happens is read in microseconds.
     """
-    rows = parquet.read_row_groups(row_groups)
+    rows = fetch(parquet)
     if all(column.physical_type != "INT96" for column in parquet.schema):
         return rows
     with _opened(file, coerce_int96_timestamp_unit="us") as coarsely:
-        coarse = coarsely.read_row_groups(row_groups)
+        coarse = fetch(coarsely)
     columns = [
         fine if fine.type == wide.type or fine.cast(wide.type, safe=False).equals(wide) else wide
         for fine, wide in zip(rows.columns, coarse.columns, strict=True)

@@ -18,6 +18,10 @@ Piece = Callable[[], Raw]  # free to run again, and elsewhere
 UNPACKED = "unpacked-"  # begins the names of scratch files that only pieces need
 
 
+def in_memory(raw: Raw) -> Piece:
+    return functools.partial(dataclasses.replace, raw)
+
+
 class Match(enum.IntEnum):
     """How sure a kind of source is that something is one of its own. Exports are often misnamed."""
 
@@ -35,6 +39,7 @@ class Request:
     size: int | None = None  # where the format allows, no piece is much over so many bytes
     scratch: Path | None = None  # for a file that has to be unpacked to be divided
     earlier: Mapping[str, str] = dataclasses.field(default_factory=dict)  # a build's options for this format
+    is_sample: bool = False  # the first rows will do, if the format can give those sooner
 
     def encoding(self, file: File) -> str:
         """Unicode shows itself. Any other encoding is a guess, and an earlier build's is a better one."""
@@ -52,11 +57,12 @@ class Contents:
     pieces: Sequence[Piece]  # in the order of their rows
     digest: str  # the SHA-256 of the content
     home: Home | None = None  # of the log that they come from, if log2kg made it
+    is_whole: bool = True  # or else it is a sample, and its digest says nothing
 
     @classmethod
     def of(cls, raw: Raw, *, digest: str | None = None, home: Home | None = None) -> "Contents":
         """Rows that are in memory already."""
-        return cls([functools.partial(dataclasses.replace, raw)], digest or raw.digest(), home)
+        return cls([in_memory(raw)], digest or raw.digest(), home)
 
 
 class Source(abc.ABC):

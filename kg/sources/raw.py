@@ -27,7 +27,8 @@ TRACE_NAME = TRACE_PREFIX + "concept:name"
 # What a format may say of a column that holds text. Where files differ, the later here prevails.
 UNTYPED = "text"  # as in CSV
 SETTLED = "xsd:string"  # log2kg has read it before, and left it as text
-TEXTS = (UNTYPED, "string", SETTLED)
+VARCHAR = "varchar"  # a database has it as text, beside columns of other types
+TEXTS = (UNTYPED, "string", VARCHAR, SETTLED)
 ROUNDED = "rounded"  # and of floats so great that they cannot tell one whole number from the next
 EXACT_FLOATS = 2**53
 

@@ -15,6 +15,8 @@ from kg.rdf.parsing import FORMATS
 from kg.remote.options import is_url
 from kg.sources.archive import OCEL_META, log_in
 from kg.sources.built import Built
+from kg.sources.database.address import is_address, sqlite_path
+from kg.sources.database.source import Database, DatabaseServer, SqliteFile
 from kg.sources.delimited import Delimited
 from kg.sources.excel import Workbook
 from kg.sources.jsonl import JsonLines
@@ -42,10 +44,12 @@ SOURCES: tuple[type[Source], ...] = (
     OcelObject,
     OcelFrame,
     InTable,
+    DatabaseServer,
     AtEndpoint,
     Built,
     RdfFiles,
     OcelDatabase,
+    SqliteFile,
     OcelBundle,
     OcelJson,
     OcelXml,
@@ -64,8 +68,11 @@ Given: TypeAlias = "str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | 
 def classify(given: Given, options: SourceOptions) -> list[Source]:
     """The sources of one log, in the order of their rows."""
     items: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
-    if len(items) > 1 and any(map(is_url, items)):
-        raise InputError("An endpoint must be the only source of a log. Give one URL and nothing else.")
+    items = [sqlite_path(item) or item for item in items]
+    if len(items) > 1 and any(map(_is_remote, items)):
+        raise InputError(
+            "An endpoint or a server must be the only source of a log. Give one URL and nothing else."
+        )
     if not items or (len(items) > 1 and not all(isinstance(item, str | os.PathLike) for item in items)):
         raise _no_log(given)
     sources = in_order([_source(item, options) for item in _with_files(items)])
@@ -74,6 +81,8 @@ def classify(given: Given, options: SourceOptions) -> list[Source]:
         raise InputError("RDF and other formats cannot be read as one log. Lift the others first: kg lift.")
     if options.select and not graphs and not isinstance(sources[0], AtEndpoint):
         raise InputError(f"--select needs an endpoint, or a file that ends in one of {', '.join(FORMATS)}.")
+    if options.sql and not any(isinstance(source, Database) for source in sources):
+        raise InputError("--sql needs an SQLite file, or an address such as postgresql://host/database.")
     if len(graphs) > 1 or (graphs and options.select):  # an event's triples may be in several files
         return [RdfFiles(*(file for source in graphs for file in source.graph(whole=bool(options.select))))]
     return sources
@@ -91,6 +100,8 @@ def default_name(sources: Sequence[Source]) -> str:
 
 def _source(given: object, options: SourceOptions) -> Source:
     matches = {kind: kind.match(given) for kind in SOURCES}
+    if options.sql:
+        del matches[OcelDatabase]
     if options.separator:
         del matches[TextLog]
     elif options.pattern and isinstance(given, File) and given.suffix not in TABLES:
@@ -100,13 +111,17 @@ def _source(given: object, options: SourceOptions) -> Source:
     return best(given)
 
 
+def _is_remote(given: object) -> bool:
+    return is_url(given) or is_address(given)
+
+
 def _no_log(given: object) -> InputError:
     return InputError(f"A log is a path, several paths, a DataFrame or pm4py's OCEL, not {given!r:.80}.")
 
 
 def _with_files(items: Sequence[Any]) -> Iterator[object]:
     """With each path or glob as its files, and none twice. A folder stays a path."""
-    if is_url(items[0]) or not isinstance(items[0], str | os.PathLike):
+    if _is_remote(items[0]) or not isinstance(items[0], str | os.PathLike):
         yield from items
         return
     paths = {path.resolve(): path for pattern in items for path in _paths(os.fspath(pattern))}

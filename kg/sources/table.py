@@ -13,10 +13,11 @@ from kg import arrays
 from kg.arrays import Column
 from kg.errors import InputError
 from kg.rdf.terms import date_times
-from kg.sources.protocol import Contents, Match, Request, Source
+from kg.sources.protocol import Contents, Match, Request, Source, in_memory
 from kg.sources.raw import EXACT_FLOATS, ROUNDED, Raw, column_names
 
 _UNNAMED_INDEX = "__index_level_"  # as pandas stores one in Parquet
+_SAMPLE_CELLS = 1 << 18
 
 
 class InTable(Source):
@@ -30,7 +31,15 @@ class InTable(Source):
         return Match.CERTAIN if isinstance(given, pa.Table | pd.DataFrame | pd.Series) else Match.NO
 
     def divide(self, request: Request) -> Contents:
-        return Contents.of(read(self._table))
+        whole = self._table
+        if request.is_sample and len(whole) > (most := sample_rows(whole.shape[-1])):
+            first = whole.head(most) if isinstance(whole, pd.DataFrame | pd.Series) else whole[:most]
+            return Contents([in_memory(read(first))], "", is_whole=False)
+        return Contents.of(read(whole))
+
+
+def sample_rows(columns: int) -> int:
+    return _SAMPLE_CELLS // max(columns, 1)
 
 
 def read(table: pa.Table | pd.DataFrame, file: str = "the table", first_line: int = 1) -> Raw:

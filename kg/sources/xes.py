@@ -14,6 +14,7 @@ from kg import arrays, limits, progress
 from kg.arrays import Column, Ints, Mask
 from kg.errors import InputError
 from kg.files import File
+from kg.sources import top
 from kg.sources.in_file import InFile
 from kg.sources.protocol import Piece, Request
 from kg.sources.raw import TRACE_NAME, TRACE_PREFIX, Paths, Raw, column_names, spread
@@ -28,6 +29,7 @@ class Xes(InFile):
     format = "XES"
     suffixes = (".xes", ".xml")
     signature = rb"\s*<(\?xml|!|html|log\b)"
+    cut = top.of_xes
 
     def pieces(self, request: Request) -> list[Piece]:
         return [functools.partial(read, self.file, self.told_encoding(request))]

@@ -4,7 +4,9 @@ Logs of objects have no cases, and `ocel/test_every_encoding.py` does the same f
 messages in place of columns, and `tests/ingest/messages/` checks it.
 """
 
+import contextlib
 import pickle
+import sqlite3
 from xml.sax.saxutils import quoteattr
 
 import pandas as pd
@@ -14,6 +16,7 @@ import kg
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import ReadOptions
 from kg.ingest.roles import header_of
+from kg.sources.database.source import Database
 from kg.sources.protocol import Request
 from kg.sources.registry import SOURCES, classify
 from kg.sources.text.log import TextLog
@@ -68,7 +71,20 @@ def in_a_store(folder, request):
     return store.query
 
 
+def as_sqlite(path):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        LOG.to_sql("log", connection, index=False)
+
+
+def on_a_server(folder, request):
+    server = request.getfixturevalue("postgres")
+    server.put("log", LOG)
+    return server.address
+
+
 SAVED = {
+    "SqliteFile": written(as_sqlite, "log.db"),
+    "DatabaseServer": on_a_server,
     "InTable": lambda folder, request: LOG,
     "AtEndpoint": in_a_store,
     "Built": written(lambda path: kg.build(LOG, path), "out"),
@@ -94,6 +110,12 @@ def given(kind, tmp_path, request):
     return SAVED[kind.__name__](tmp_path, request)
 
 
+@pytest.fixture
+def asked(kind):
+    """The options without which it gives no rows."""
+    return {"sql": "log"} if issubclass(kind, Database) else {}
+
+
 @pytest.fixture(scope="module")
 def finished():
     """The build of the same log, from columns of other names."""
@@ -102,8 +124,8 @@ def finished():
     return graph, rows(graph.predict(renamed))
 
 
-def divided(given, size=None):
-    options = ReadOptions()
+def divided(given, size=None, **asked):
+    options = ReadOptions(**asked)
     [source] = classify(given, options)
     source = pickle.loads(pickle.dumps(source)) if source.on_workers else source
     return source.divide(Request(options, header_of(options, Mapping()), size))
@@ -115,21 +137,21 @@ def test_it_is_known_for_what_it_is_and_names_no_folder(kind, given, tmp_path):
     assert not any("/" in name for name in source.names)
 
 
-def test_it_gives_the_same_log_and_accounts_for_every_row(given):
-    log, account = load(given)
+def test_it_gives_the_same_log_and_accounts_for_every_row(given, asked):
+    log, account = load(given, **asked)
     assert (everything(log), account.rows) == (everything(load(LOG)[0]), len(LOG))
 
 
-def test_its_pieces_can_be_sent_and_read_again_and_hold_each_row_once(given):
-    whole, contents = divided(given), divided(given, size=100)
+def test_its_pieces_can_be_sent_and_read_again_and_hold_each_row_once(given, asked):
+    whole, contents = divided(given, **asked), divided(given, size=100, **asked)
     assert contents.digest == whole.digest and len(whole.digest) == 64
     raws = [pickle.loads(pickle.dumps(piece))() for piece in contents.pieces]
     assert [raw.digest() for raw in raws] == [piece().digest() for piece in contents.pieces]
     assert sum(map(len, raws)) == len(LOG)
 
 
-def test_the_options_of_reading_apply(given):
-    log, _ = load(given, where="region=région 1", attributes="none", originator="none")
+def test_the_options_of_reading_apply(given, asked):
+    log, _ = load(given, where="region=région 1", attributes="none", originator="none", **asked)
     assert (log.case_ids.to_pylist(), log.event_attributes, len(log.originator.names)) == (
         ["c1", "c3", "c5"],
         (),
@@ -137,6 +159,12 @@ def test_the_options_of_reading_apply(given):
     )
 
 
-def test_it_can_be_the_further_log_of_a_build_from_other_columns(given, finished):
+def test_it_can_be_the_further_log_of_a_build_from_other_columns(given, asked, finished):
     graph, expected = finished
-    assert rows(graph.predict(given)) == expected
+    assert rows(graph.predict(given, **asked)) == expected
+
+
+def test_it_can_be_inspected(given, asked):
+    found = kg.inspect(given, **asked)
+    assert rows(found.tail(1), "reading", "detail") == [("ready", "18 events in 6 cases, of 4 activities.")]
+    assert sorted(kg.inspect(given, rows=True, **asked)["activity"]) == sorted(LOG["activity"])

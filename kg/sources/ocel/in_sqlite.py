@@ -1,13 +1,9 @@
 """OCEL in an SQLite database, which is left exactly as it is."""
 
-import contextlib
 import dataclasses
 import re
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
@@ -15,6 +11,7 @@ from kg import limits
 from kg.errors import InputError
 from kg.files import File, digest, joint_digest
 from kg.sources import table
+from kg.sources.database.sqlite import SIGNATURE, SqliteSession, beside, opened, quoted
 from kg.sources.ocel.parts import OcelParts
 from kg.sources.ocel.source import OcelFile
 from kg.sources.ocel.tables import Batches, Relational, TableRows, read_pm4py_tables
@@ -24,8 +21,6 @@ from kg.sources.raw import Raw
 _VERSION_2 = ("event", "object", "event_object", "event_map_type", "object_map_type")
 _VERSION_1 = ("events", "objects", "relations")
 _BATCH = 1 << 18  # cells
-_LEAST_PAGE = 512  # their size is at byte 16 of the header
-_WAL_MODE = b"\2\2"  # at byte 18 of the header
 
 
 class OcelDatabase(OcelFile):
@@ -34,10 +29,14 @@ class OcelDatabase(OcelFile):
 
     @classmethod
     def recognises(cls, file: File) -> bool:
-        return file.head.startswith(b"SQLite format 3\0")
+        if not file.head.startswith(SIGNATURE):
+            return False
+        with opened(file) as connection:
+            names = {name.lower() for name in SqliteSession(connection).names()}
+        return "event_map_type" in names or names >= set(_VERSION_1)
 
     def divide(self, request: Request) -> Contents:
-        contents, log = super().divide(request), _beside(self.file, "-wal")
+        contents, log = super().divide(request), beside(self.file, "-wal")
         return (
             dataclasses.replace(contents, digest=joint_digest([contents.digest, digest(log)]))
             if log
@@ -45,37 +44,8 @@ class OcelDatabase(OcelFile):
         )
 
     def parse(self, parts: OcelParts, request: Request) -> None:
-        try:
-            with _opened(self.file) as connection:
-                _Database(connection, parts).read()
-        except sqlite3.Error as error:
-            raise InputError(
-                f"{self.file.name} cannot be read as an SQLite database ({error!s:.200}). "
-                "Export or fetch it again."
-            ) from None
-
-
-def _beside(file: File, ending: str) -> Path | None:
-    path = file.path.with_name(file.path.name + ending)
-    return path if path.is_file() and path.stat().st_size else None
-
-
-@contextlib.contextmanager
-def _opened(file: File) -> Iterator[sqlite3.Connection]:
-    """In WAL mode even a reader would make two files beside the database, unless they are there already."""
-    with contextlib.ExitStack() as stack:
-        path, log, flags = file.path, _beside(file, "-wal"), "mode=ro"
-        if file.is_packed or (log and not _beside(file, "-shm")):
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "log"
-            with path.open("wb") as copy:
-                copy.writelines(file.blocks())
-            if log:
-                shutil.copyfile(log, f"{path}-wal")
-        elif not log and file.head[18:20] == _WAL_MODE:
-            flags += "&immutable=1"
-        if path.stat().st_size % max(int.from_bytes(file.head[16:18]), _LEAST_PAGE):
-            raise sqlite3.DatabaseError("it is cut short")  # SQLite would fill its last page with zeros
-        yield stack.enter_context(contextlib.closing(sqlite3.connect(f"{path.as_uri()}?{flags}", uri=True)))
+        with opened(self.file) as connection:
+            _Database(connection, parts).read()
 
 
 class _Database:
@@ -83,8 +53,6 @@ class _Database:
 
     def __init__(self, connection: sqlite3.Connection, parts: OcelParts) -> None:
         self._connection, self._parts = connection, parts
-        connection.execute("PRAGMA trusted_schema = OFF")
-        connection.execute("BEGIN")  # so that all tables are from one moment
         stored = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0")
         self._names = {name.lower(): name for (name,) in stored}
 
@@ -105,7 +73,7 @@ class _Database:
             raise InputError(
                 f"{self._parts.file} is an SQLite database, but no OCEL: that has the tables "
                 f"{', '.join(_VERSION_2)} (2.0) or {', '.join(_VERSION_1)} (1.0), and its tables are "
-                f"{own:.300}. Export the table of events as CSV."
+                f"{own:.300}. To read one as a log, pass --sql."
             )
 
     def _of_types(self, kind: str) -> list[tuple[str, Batches]]:
@@ -132,7 +100,7 @@ class _Database:
         limits.check_columns(where, len(columns))
         values = ", ".join(_value(column, declared) for column, declared in columns)
         # Without NOT INDEXED, a table of links may come in the order of its key.
-        cursor = self._connection.execute(f"SELECT {values} FROM {_quoted(stored)} NOT INDEXED")
+        cursor = self._connection.execute(f"SELECT {values} FROM {quoted(stored)} NOT INDEXED")
         while rows := cursor.fetchmany(_BATCH // len(columns)):
             frame = pd.DataFrame(rows, columns=[column for column, _ in columns], dtype=object)
             yield table.read(frame, where, line)
@@ -141,14 +109,10 @@ class _Database:
 
 def _value(column: str, declared: str) -> str:
     """SQLite stores truths as 0 and 1, and one column may hold an id as 7 and as 7.0."""
-    name = _quoted(column)
+    name = quoted(column)
     if declared.upper().startswith("BOOL"):
         return f"CASE {name} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {name} END"
     if re.fullmatch("(?i)ocel.*id", column):
         whole = f"CAST({name} AS INTEGER)"
         return f"CASE WHEN typeof({name}) = 'real' AND {name} = {whole} THEN {whole} ELSE {name} END"
     return name
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

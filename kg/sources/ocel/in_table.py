@@ -1,5 +1,6 @@
 """OCEL as one table in a file: CSV above all, and any other format that holds a table."""
 
+import dataclasses
 import re
 
 from kg.files import File
@@ -38,4 +39,5 @@ class OcelTable(OcelFile):
         return any(flat.is_header(re.split(r'[,;\t|"]', line.decode(errors="replace"))) for line in lines)
 
     def parse(self, parts: OcelParts, request: Request) -> None:
+        request = dataclasses.replace(request, is_sample=False)
         flat.read(parts, (piece() for piece in self._table.divide(request).pieces))

@@ -38,6 +38,10 @@ class OcelFile(InFile):
     def parse(self, parts: OcelParts, request: Request) -> None:
         """Add all that the file holds to `parts`."""
 
+    def sample(self, request: Request) -> list[Piece]:
+        """The objects of the first events may be anywhere."""
+        return []
+
     def pieces(self, request: Request) -> list[Piece]:
         return [functools.partial(self._read, request)]
 

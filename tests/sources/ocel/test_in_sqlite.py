@@ -40,7 +40,7 @@ def test_what_only_one_table_has_is_not_lost(write):
 
 def test_a_database_that_is_no_ocel_is_told_from_one(write):
     message = refusal(write(database({"log": pd.DataFrame({"case": [1]})}), "log.db"))
-    assert "log.db is an SQLite database, but no OCEL" in message and "its tables are 'log'" in message
+    assert "log.db is a database. Pass --sql" in message and "Other tables: 'log'" in message
     assert "but no OCEL" in refusal(changed(write, "DROP TABLE event; CREATE VIEW event AS SELECT 1"))
     assert "lacks the column 'ocel_time'" in refusal(changed(write, "ALTER TABLE event_審査 DROP ocel_time"))
     assert "in one table" in refusal(changed(write, "INSERT INTO object_map_type VALUES ('Order', 'Order')"))
