@@ -41,7 +41,7 @@ def candidates(raw: Raw, role: str, taken: Collection[str]) -> list[Candidate]:
     for one, values in _repeating(raw, taken):
         heading, worded = (
             Heading.of(one.column),
-            arrays.matches(values, r"[^\d]*\pL{2}[^\d]*\d?\d?").mean() > 0.5,
+            arrays.matches(values, r"\D*\pL\D*").mean() > 0.5,
         )
         is_id = heading.says_id or heading.says_number or heading.names_a_thing
         if role == "case":

@@ -155,7 +155,7 @@ class Columns:
     def text(self, raw: Raw, role: Role) -> Column:
         """A role's values: null where a row lacks one of its columns or has several values in one."""
         names = self.roles.get(raw.file, {}).get(role, ())
-        parts = [_single(raw, name) for name in names]
+        parts = [single(raw, name) for name in names]
         if role in ("case", "originator") and any(raw.datatypes.get(name) == "number" for name in names):
             # The numbers 11 and 11.0 are one id. As text they would be two.
             return arrays.recoded(parts[0], lambda ids: pc.replace_substring_regex(ids, r"\.0+$", ""))
@@ -173,12 +173,12 @@ class Columns:
         """The file, the role and how long its clocks of digits get: 905 is 09:05, but not beside 90500."""
         roles = self.roles.get(raw.file, {})
         joined = [role for role in roles if role.endswith("timestamp") and len(roles[role]) > 1]
-        return frozenset((raw.file, r, clocks.most_digits(_single(raw, roles[r][-1]))) for r in joined)
+        return frozenset((raw.file, r, clocks.most_digits(single(raw, roles[r][-1]))) for r in joined)
 
     def check_twins(self, raw: Raw) -> None:
         for twin, role in self.twins.get(raw.file, {}).items():
             names = (*self.roles[raw.file][role], twin)
-            one, other = (_single(raw, name).cast(pa.string()).fill_null("") for name in names)
+            one, other = (single(raw, name).cast(pa.string()).fill_null("") for name in names)
             for row in np.flatnonzero(arrays.numpy(pc.not_equal(one, other)))[:1]:
                 raise InputError(
                     f"{raw.file}: {' and '.join(map(repr, names))} fit equally well, and differ on line "
@@ -198,7 +198,7 @@ def _without_a_role(survey: ColumnSurvey, roles: Roles) -> frozenset[str]:
     return frozenset(name for name, samples in survey.samples.items() if samples).difference(*roles.values())
 
 
-def _single(raw: Raw, name: str) -> Column:
+def single(raw: Raw, name: str) -> Column:
     if (column := raw.columns.get(name)) is None:
         return pa.nulls(len(raw), pa.string())
     if not pa.types.is_list(column.type):

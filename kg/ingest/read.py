@@ -14,7 +14,7 @@ and surveys add up. The decisions made from them are the `Mapping`; the `Account
 
 import collections
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -45,7 +45,7 @@ from kg.ingest.options import WITHOUT, DateOrder, FilterOptions, ReadOptions
 from kg.ingest.overlap import without_copies
 from kg.ingest.roles import header_of, usual
 from kg.ingest.rows import ROW, RowSurvey, interpret
-from kg.ingest.wide.steps import advice
+from kg.ingest.wide.steps import advice, repeats_cases
 from kg.ingest.wide.unpivot import unpivot
 from kg.log.eventlog import EventLog
 from kg.rdf.vocabulary import Home
@@ -74,10 +74,13 @@ class Ingested:
 
 
 class RawLog(NamedTuple):
+    """A log that has been through the stages before any column has a role."""
+
     raws: list[Raw]
-    options: ReadOptions  # with the columns that are known to have roles
+    options: ReadOptions  # with the columns that are known to have one
     messages: Messages | None
     steps: Sequence[Step]
+    read_on: Callable[[], Ingested]  # the other stages, once
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -136,11 +139,16 @@ def read_whole(
 
 
 def parse(sources: Sequence[Source], options: ReadOptions) -> RawLog:
-    """Only the stages before any column has a role, in this process."""
+    """The first stages of `read`, in this process."""
     task = _Task(sources=sources, options=options, site=InProcess(None), earlier=Mapping(), in_parts=False)
-    raws, _, _, messages = _parse_all(task := _with_events(task))
-    options = messages.options if messages else task.options
-    return RawLog([*raws.map(lambda raw: raw, "Gathering the rows")], options, messages, task.steps)
+    raws, pieces, origins, messages = _parse_all(task := _with_events(task))
+    return RawLog(
+        [*raws.map(lambda raw: raw, "Gathering the rows")],
+        messages.options if messages else task.options,
+        messages,
+        task.steps,
+        partial(_read_on, task, raws, pieces, origins, messages),
+    )
 
 
 def _with_events(task: _Task) -> _Task:
@@ -157,8 +165,13 @@ def _request(task: _Task, source: Source, size: int | None = None, scratch: Path
 
 
 def _read(task: _Task) -> Ingested:
+    return _read_on(task, *_parse_all(task))
+
+
+def _read_on(
+    task: _Task, raws: Parts[Raw], pieces: list[_Parsed], origins: list[_Origin], messages: Messages | None
+) -> Ingested:
     """A table that lacks cases is tried as a log of objects. If it is none, its case column is in error."""
-    raws, pieces, origins, messages = _parse_all(task)
     if messages:
         if messages.doubt:
             raise UndecidedError(
@@ -285,7 +298,7 @@ def _decide_columns(
             (piece.columns for piece in pieces), options, task.earlier, [*of_objects, *types]
         )
     except UndecidedError as error:
-        if not (wide := _if_wide(task, pieces)):
+        if not (wide := _if_wide(task, pieces)) or repeats_cases(raws.first, options):
             raise
         has_activities = options.activity or usual("activity", pieces[0].columns.samples)
         remedy = (error.option, error.guess) if has_activities else ("wide", True)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from kg.errors import InputError, UndecidedError
-from kg.execution.sites import InProcess
 from kg.ingest.candidates import Candidate, candidates
 from kg.ingest.mapping import Mapping
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.read import Ingested, RawLog, parse, read
+from kg.ingest.read import Ingested, RawLog, parse
 from kg.ingest.roles import header_of, usual
 from kg.sources.held import Held
 from kg.sources.protocol import Request, Source
@@ -47,7 +46,7 @@ class Rehearsal:
             try:
                 self.samples = self.samples or [*self._sampled()]
                 self.parsed = parse(self.samples, self.options)
-                self.ingested = read(self.samples, self.options, InProcess(None))
+                self.ingested = self.parsed.read_on()
             except UndecidedError as error:
                 is_new = error.option not in (doubt.option for doubt in self.doubts)
                 self.doubts.append(

@@ -20,7 +20,7 @@ from kg.rdf.terms import date_times
 from kg.sources.registry import Given, classify
 from kg.text import counted
 
-_EXAMPLES = 3
+_EXAMPLES, _LONGEST = 3, 36
 _LISTING = re.compile(r"( Pass [^.]* with one of these.*)?:\n  ['\"].*", re.DOTALL)  # the rows above have it
 
 
@@ -47,7 +47,12 @@ def _rows(rehearsal: Rehearsal) -> Iterator[_Row]:
         samples = total(ColumnSurvey.of(raw).samples for raw in parsed.raws)
         uses = _uses(ingested) if ingested else {}
         for name, values in samples.items():
-            yield _Row("column", name, uses.get(name, "" if values else "empty"), _examples(values))
+            yield _Row(
+                "column",
+                name,
+                uses.get(name, "" if values and not ingested else "no values"),
+                _examples(values),
+            )
         yield from _activities(parsed)
         for role, found in rehearsal.candidates.items():
             for one in found:
@@ -60,7 +65,9 @@ def _rows(rehearsal: Rehearsal) -> Iterator[_Row]:
         yield from (_Row("note", detail=note) for note in ingested.account.notes)
     for doubt in rehearsal.doubts:
         first, *others = _LISTING.sub("", doubt.message).splitlines()
-        assumed = "" if doubt.guess is None else "assumed"
+        assumed = "" if doubt.guess is None else "a guess"
+        if doubt.option == "date_order" and not rehearsal.is_whole:
+            others.append("A later date may settle this, so pass the option only if a build asks for it.")
         yield _Row("doubt" if doubt.option else "fault", _flags(doubt), assumed, first)
         yield from (_Row("doubt" if doubt.option else "fault", detail=line.strip()) for line in others)
     yield _verdict(rehearsal)
@@ -99,7 +106,7 @@ def _activities(parsed: RawLog) -> Iterator[_Row]:
         )
         for lines, template in templates:
             yield _Row("template", counted(lines, "line"), template.activity, template.text)
-        for thread in messages.candidates:
+        for thread in messages.candidates if messages.decided.case or messages.doubt else ():
             yield _Row("candidate", thread.name, "case", str(thread).removeprefix(f"{thread.name!r}: "))
 
 
@@ -141,4 +148,7 @@ def _flags(doubt: Doubt) -> str:
 
 
 def _examples(values: Iterable[str]) -> str:
-    return ", ".join(f"{value!r:.40}" for value in [*values][:_EXAMPLES])
+    return ", ".join(
+        repr(value if len(value) <= _LONGEST else value[: _LONGEST - 1] + "…")
+        for value in [*values][:_EXAMPLES]
+    )

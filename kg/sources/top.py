@@ -51,7 +51,13 @@ def of_lines(file: File) -> Top | None:
 
 
 def of_xes(file: File) -> Top | None:
-    text = _first(file.blocks()) or b""
+    """Some logs begin with megabytes of their own statistics."""
+    blocks, head = file.blocks(), bytearray()
+    for block in blocks:
+        head += block
+        if b"event>" in block:
+            break
+    text = bytes(head + rest) if (rest := _first(blocks)) else b""
     root = re.search(rb"<((?:\w+:)?)log\b", text)
     prefix = root[1] if root else b""
     trace, event, log = (b"</%b%b>" % (prefix, name) for name in (b"trace", b"event", b"log"))

@@ -11,10 +11,10 @@ from kg.ingest import clocks, times
 from kg.ingest.event_times import NO_TIME
 from kg.ingest.mapping import Mapping, Step
 from kg.ingest.options import WITHOUT, ReadOptions
-from kg.ingest.roles import spelling
+from kg.ingest.roles import spelling, usual
 from kg.ingest.usual_names import USUAL_NAMES
 from kg.options import suggestion
-from kg.sources.raw import plain
+from kg.sources.raw import Raw, plain
 
 Samples = dict[str, tuple[str, ...]]  # a few values of each column
 
@@ -70,6 +70,12 @@ def advice(samples: Samples) -> str | None:
         return None
     listed = ", ".join(map(repr, days[:3])) + " and others" * (len(days) > 3)
     return f"If each row is a case, with the times of its steps in {listed}, pass --wide."
+
+
+def repeats_cases(raw: Raw, options: ReadOptions) -> bool:
+    """Whether many rows share their case with another, as those of events do."""
+    name = spelling(options.case, raw.columns) if options.case else usual("case", raw.columns)
+    return name is not None and len(arrays.distinct(raw.columns[name])) < 0.75 * len(raw)
 
 
 def activity_of(heading: str) -> str:

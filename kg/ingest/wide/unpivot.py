@@ -15,6 +15,7 @@ from kg.errors import InputError
 from kg.execution.totals import total
 from kg.ingest import clocks
 from kg.ingest.column_survey import ColumnSurvey
+from kg.ingest.columns import single
 from kg.ingest.event_times import NO_VALUE
 from kg.ingest.id_headings import Heading
 from kg.ingest.mapping import Mapping, Step
@@ -101,7 +102,7 @@ def _checked(raws: list[Raw], steps: list[Step]) -> list[Step]:
 
 def _whole(raws: Sequence[Raw], name: str | None) -> pa.StringArray:
     """A column through all the pieces, in which what is blank is null."""
-    parts = [raw.columns.get(name or "", pa.nulls(len(raw))).cast(pa.string()) for raw in raws]
+    parts = [single(raw, name or "").cast(pa.string()) for raw in raws]
     return arrays.trimmed(pa.concat_arrays([*map(arrays.whole, parts)]))
 
 
@@ -116,24 +117,29 @@ def _times(raws: list[Raw], step: Step) -> pa.StringArray:
 def _case(raws: list[Raw], free: list[str], rows: Ints, options: ReadOptions, earlier: Mapping) -> str | None:
     """The column that is named so; else one with an id's heading, or the first, if its values differ."""
     before = earlier.roles.get("case", [[]])[0]
-    if options.case or (earlier.steps and before and spelling(before[0], free)):
-        return options.case or spelling(before[0], free)
-    if named := usual("case", free):
+    if options.case:
+        return spelling(options.case, free) or options.case
+    if named := (spelling(before[0], free) if before else None) or usual("case", free):
         return named
-    files = [raw.file for raw in raws]
-    file = np.repeat([files.index(name) for name in files], [*map(len, raws)])[rows]
     headings = {name: Heading.of(name) for name in free}
     ids = [
         name for name, own in headings.items() if (own.says_id or own.says_number) and not own.names_people
     ]
     first = [name for name in free[:1] if name == next(iter(raws[0].columns))]
     for name in ids + first:
-        if not any(pa.types.is_list(raw.columns[name].type) for raw in raws if name in raw.columns):
-            codes = arrays.numpy(arrays.encoded(_whole(raws, name)).indices, -1)[rows]
-            keys = (file << 32 | codes)[codes >= 0]
-            if len(pc.unique(keys)) == len(keys) >= _FILLED * len(rows):
-                return name
+        is_filled = arrays.present(_whole(raws, name))[rows].sum() >= _FILLED * len(rows)
+        if is_filled and not _repeats(raws, name, rows):
+            return name
     return None
+
+
+def _repeats(raws: list[Raw], name: str, rows: Ints) -> int:
+    """How many of these rows have the value of an earlier one in their file. Exports may well overlap."""
+    files = [raw.file for raw in raws]
+    file = np.repeat([files.index(own) for own in files], [*map(len, raws)])[rows]
+    codes = arrays.numpy(arrays.encoded(_whole(raws, name)).indices, -1)[rows]
+    keys = (file << 32 | codes)[codes >= 0]
+    return len(keys) - len(pc.unique(keys))
 
 
 def _rows(
@@ -198,6 +204,8 @@ def _notes(
         )
     if not case:
         yield "No column has a different id in each row, so the cases are numbered. To name one, pass --case."
+    if case and (again := _repeats(raws, case, np.flatnonzero(moments.is_event.any(axis=0)))):
+        yield f"Rows that repeat an id in {case!r} add their steps to that case: there are {again:,}."
     if moments.placeholders:
         yield f"A placeholder such as 1900-01-01 makes no event: there are {moments.placeholders:,}."
     if len(moved):
