@@ -123,8 +123,17 @@ def finish(piece: Filled | Raw, *, decided: TextMapping, activity: str) -> tuple
         values = pc.replace_with_mask(values, are_others, pairs)
     activities = arrays.encoded(arrays.strings(one.activity for one in templates)).take(piece.templates)
     columns = {activity: arrays.compacted(activities)} | raw.columns
-    columns |= spread(raw.file, [*numbers], keys, piece.rows, values, len(raw))
+    for name, column in spread(raw.file, [*numbers], keys, piece.rows, values, len(raw)).items():
+        same = name.startswith("message ") and spelling(name.removeprefix("message "), raw.columns)
+        columns[name] = _unless_equal(column, raw.columns[same]) if same else column
     return [dataclasses.replace(raw, columns=columns)], None
+
+
+def _unless_equal(values: Column, others: Column) -> Column:
+    """A message often repeats what a column of its row says."""
+    if pa.types.is_list(values.type) or pa.types.is_list(others.type):
+        return values
+    return arrays.only(values, ~arrays.numpy(pc.equal(values.cast(pa.string()), others.cast(pa.string()))))
 
 
 def _where(raw: Raw) -> Where:

@@ -1,9 +1,11 @@
 """Turning messages into rows: a chain of stages within that of `ingest/read.py`, and of the same kind.
 
-Raw             FirstLines       which column has the messages, and how their headers are laid out
-Raw -> Parted      ShapeSurvey   the templates and their names, and the years
-Parted -> Filled   Sketch        the case, and which values are one column
-Filled -> Raw
+As there, a stage works on one piece, and what it must know of the whole log comes from surveys that add up.
+
+    Raw                FirstLines    which column has the messages, and how their headers are laid out
+    Raw -> Parted      ShapeSurvey   the templates and their names, and the years
+    Parted -> Filled   Sketch        the case, and which values are one column
+    Filled -> Raw
 """
 
 import collections
@@ -14,12 +16,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from kg import arrays
 from kg.execution.sites import Parts
 from kg.execution.totals import total
 from kg.ingest.mapping import Mapping
 from kg.ingest.messages import layouts, pieces
+from kg.ingest.messages.choices import choose_case, columns_of, renamed, with_columns
 from kg.ingest.messages.decided import TextMapping
 from kg.ingest.messages.layouts import MESSAGE, TIME, Layout
 from kg.ingest.messages.pieces import DETAILS, OTHERS, Cutter
@@ -27,11 +31,11 @@ from kg.ingest.messages.recipes import Cookbook, check_repetition
 from kg.ingest.messages.samples import FirstLines, are_messages, layouts_of
 from kg.ingest.messages.shapes import Shaped
 from kg.ingest.messages.templates import LineTemplate
-from kg.ingest.messages.threads import Place, Sketch, Thread, clear_case, is_vague, threads
+from kg.ingest.messages.threads import Thread, candidates, threads
 from kg.ingest.messages.years import years
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.roles import spelling, usual
-from kg.options import suggestion
+from kg.ingest.usual_names import USUAL_NAMES
 from kg.sources.protocol import Source
 from kg.sources.raw import Raw
 from kg.sources.text.stamps import begin_with, users_pattern
@@ -40,14 +44,8 @@ from kg.text import counted
 ACTIVITY = "activity"
 NO_CASE, DROPPED = "lines that name no case", "lines whose template the curation drops"
 
-_CELLS = 30_000_000  # a column costs four bytes in every row, however few have a value
-_FEWEST_COLUMNS, _MOST_COLUMNS = 12, 100
-_LISTED = 6
-_THREADS = 1.2  # activities to an id: with fewer, nothing shows that nameless values are these ids
-
-Edit = Callable[
-    [list[LineTemplate]], tuple[list[LineTemplate], list[str]]
-]  # gives the templates anew, with notes
+# Gives the templates anew, with notes.
+Edit = Callable[[list[LineTemplate]], tuple[list[LineTemplate], list[str]]]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -66,17 +64,15 @@ class Messages:
         """Without the lines that are no events. That is no fault: programs write much besides."""
         if self.activity not in raw.columns:
             return raw
-        dropped = [one.activity for one in self.decided.templates if one.is_dropped]
-        is_dropped = np.isin(arrays.encoded(raw.columns[self.activity]).dictionary.to_pylist(), dropped)
-        is_dropped = np.append(is_dropped, False)[arrays.numpy(raw.columns[self.activity].indices, -1)]
+        dropped = arrays.strings(one.activity for one in self.decided.templates if one.is_dropped)
+        is_dropped = arrays.numpy(pc.is_in(raw.columns[self.activity], dropped))
         kept, case = ~is_dropped, self.options.case
-        if case and case != WITHOUT and (raw.is_text or self.decided.case):
+        if case and case != WITHOUT and (self.decided.case or (raw.is_text and not self.options.object)):
             kept &= arrays.present(raw.columns[case]) if case in raw.columns else False
         if kept.all():
             return raw
         left_out = {DROPPED: int(is_dropped.sum()), NO_CASE: int((~kept & ~is_dropped).sum())}
         columns = {name: column.filter(kept) for name, column in raw.columns.items()}
-        columns[self.activity] = arrays.compacted(columns[self.activity])
         return dataclasses.replace(
             raw, columns=columns, lines=raw.lines[kept], left_out=raw.left_out + collections.Counter(left_out)
         )
@@ -97,70 +93,63 @@ def read_messages(
     if not any(one.lines for one in firsts.values()):
         return raws, None
     before, column = earlier.text or TextMapping(), of_tables[0].column if of_tables else None
-    patterns = [options.pattern, *(own.get("pattern") for own in earlier.formats.values())]
-    cutters, found = _cutters(firsts, next(filter(None, patterns), None), before)
-    cut, surveys = raws.replace(partial(pieces.cut, firsts=firsts, cutters=cutters), "Reading the headers")
-    counts, days, headings = total(surveys)
+    cutters, found = _cutters(firsts, options, earlier)
+    parted, surveys = raws.replace(partial(pieces.cut, firsts=firsts, cutters=cutters), "Reading the headers")
+    counts, days, seen = total(surveys)
 
-    activity = column or (MESSAGE if options.activity == (MESSAGE,) else ACTIVITY)
-    reserved = [*headings, activity, ACTIVITY, TIME, DETAILS, OTHERS, "line"]
-    book = Cookbook.of(counts, before, before.spelling(earlier.pseudonym_key), reserved)
+    headings, activity = sorted(seen), column or (MESSAGE if options.activity == (MESSAGE,) else ACTIVITY)
+    book = Cookbook.of(counts, before, before.spelling(earlier.pseudonym_key), _reserved(activity, headings))
     dated = years(days, options.year, _last_saved(sources)) if days else {}
     asked = options.case or before.case or next(iter(earlier.roles.get("case", [[]])[0]), None)
-    own_case = (asked and spelling(asked, headings)) or (not options.case and usual("case", sorted(headings)))
+    own_case = (asked and spelling(asked, headings)) or (not options.case and usual("case", headings))
     step = partial(pieces.fill, book=book, years=dated, of_columns=not own_case)
-    filled, of_slots = cut.replace(step, "Taking out the values")
+    filled, of_slots = parted.replace(step, "Taking out the values")
 
-    sketches = _renamed(total(of_slots), book.templates)
-    named = asked and spelling(asked, dict.fromkeys(name for _, name in sketches))
-    ranked = threads(sketches, counts.total(), named, headings)
-    case, doubt = (None, None) if own_case else _case(ranked, asked, options, earlier)
-    templates = _with_columns(book.templates, len(before.templates), ranked, case)
+    sketches = renamed(total(of_slots), book.templates)
+    ranked = threads(sketches, counts.total(), asked, headings)
+    case, doubt = (None, None) if own_case else choose_case(ranked, asked, options, earlier)
+    templates = with_columns(book.templates, len(before.templates), ranked, case)
     templates, on_edits = edit(templates) if edit else (templates, [])
-    wanted = [case.name if case else "", *_columns_named(options)]
+    wanted = [*before.columns, case.name if case else ""]
     decided = TextMapping(
         column=column,
         layouts=[[*one] for one in dict.fromkeys(map(tuple, [*before.layouts, *found]))],
         templates=templates,
         is_english=book.is_english,
         case=case.name if case else None,
-        columns=_columns(_renamed(sketches, templates), headings, counts.total(), [*before.columns, *wanted]),
+        columns=columns_of(renamed(sketches, templates), headings, counts.total(), wanted, options),
     )
     rows, _ = filled.replace(partial(pieces.finish, decided=decided, activity=activity), "Naming the lines")
 
-    lines = np.bincount([book.recipes[one].template for one in counts], [*counts.values()], len(templates))
-    roles = _roles(options, earlier, [*headings], decided)
+    roles = _roles(options, earlier, headings, decided)
     roles["case"] = own_case or decided.case or options.case
-    if not options.activity and len(firsts) >= len(sources):
-        roles["activity"] = (activity,)
-    notes = [*_notes(decided, before, case if not asked else None), *on_edits]
-    if dated and not options.year:
-        year = min(int(own.min()) for own in dated.values())
-        notes.append(
-            f"The times have no year. By the file's date the log begins in {year}; if not, pass --year."
-        )
+    roles["activity"] = options.activity or ((activity,) if len(firsts) >= len(sources) else ())
+    lines = np.bincount([book.recipes[one].template for one in counts], [*counts.values()], len(templates))
+    first_year = None if options.year else min((int(own.min()) for own in dated.values()), default=None)
     return rows, Messages(
         decided=decided,
         options=dataclasses.replace(options, **roles),
         activity=activity,
         lines=lines.astype(int).tolist(),
-        candidates=[one for one in ranked if one.ids > 1][:_LISTED],
+        candidates=[] if own_case else candidates(ranked),
         doubt=doubt and f"{next(iter(firsts))}: {doubt}",
-        notes=notes,
+        notes=[*_notes(decided, None if asked else case, first_year), *on_edits],
     )
 
 
 def _cutters(
-    firsts: dict[str, FirstLines], pattern: str | None, before: TextMapping
+    firsts: dict[str, FirstLines], options: ReadOptions, earlier: Mapping
 ) -> tuple[dict[str, Cutter], list[Layout]]:
     """What cuts the header off each file's lines, and the layouts that this takes."""
-    pattern = pattern and users_pattern(pattern)
+    given = filter(None, [options.pattern, *(own.get("pattern") for own in earlier.formats.values())])
+    pattern = next(map(users_pattern, given), None)
     cutters: dict[str, Cutter] = {
         file: partial(layouts.cut_by, pattern=pattern)
         for file, one in firsts.items()
-        if pattern and begin_with(arrays.strings(one.lines), pattern).any()
+        if pattern and (options.pattern or begin_with(arrays.strings(one.lines), pattern).any())
     }
-    found = layouts_of(((file, one) for file, one in firsts.items() if file not in cutters), before.layouts)
+    others = ((file, one) for file, one in firsts.items() if file not in cutters)
+    found = layouts_of(others, earlier.text.layouts if earlier.text else ())
     cutters |= {file: partial(layouts.cut, layout=layout) for file, layout in found.items()}
     file = max(firsts, key=lambda file: len(firsts[file].lines))
     if ACTIVITY not in (fields := cutters[file](arrays.strings(firsts[file].lines))):
@@ -168,103 +157,37 @@ def _cutters(
     return cutters, [*found.values()]
 
 
+def _reserved(activity: str, headings: list[str]) -> list[str]:
+    """The names that no value may have. A message's `endTime` must not pass for a table's time."""
+    is_contested = TIME not in headings and usual("timestamp", headings)
+    of_times = " ".join(USUAL_NAMES["timestamp"]).split() if is_contested else []
+    return [*headings, *of_times, activity, ACTIVITY, TIME, DETAILS, OTHERS, "line", "file"]
+
+
 def _last_saved(sources: Sequence[Source]) -> datetime.date:
     """A day later, since the log may be from another zone."""
     times = [file.path.stat().st_mtime for source in sources for file in source.files]
-    return (datetime.date.fromtimestamp(max(times)) if times else datetime.date.today()) + datetime.timedelta(
-        1
-    )
-
-
-def _renamed(sketches: dict[Place, Sketch], templates: Sequence[LineTemplate]) -> dict[Place, Sketch]:
-    found: dict[Place, list[Sketch]] = collections.defaultdict(list)
-    for (number, name), sketch in sketches.items():
-        found[number, templates[number].columns.get(name, name)].append(sketch)
-    return {place: own[0] if len(own) == 1 else Sketch.merged(own) for place, own in found.items()}
-
-
-def _case(
-    ranked: list[Thread], asked: str | None, options: ReadOptions, earlier: Mapping
-) -> tuple[Thread | None, str | None]:
-    """The thread that is the case, or else what is in doubt. A log of objects needs none."""
-    if (
-        options.case == WITHOUT
-        or (not asked and earlier.roles)
-        or spelling(asked or "", options.object_types())
-    ):
-        return None, None
-    by_name = {one.name: one for one in ranked}
-    if case := by_name.get(spelling(asked, by_name) or "") if asked else None:
-        return case, None
-    if not options.case and ((case := clear_case(ranked)) or options.object_types()):
-        return case, None
-    listed = "".join(f"\n  {one}" for one in [one for one in ranked if one.ids > 1][:_LISTED])
-    problem = (
-        f"the messages have no value called {options.case!r}.{suggestion(options.case, by_name)}"
-        if options.case
-        else "no value clearly threads the lines into cases."
-    )
-    remedy = "--pattern with a group (?P<case>...)"
-    return (
-        None,
-        f"{problem} Pass {f'--case with one of these, or {remedy}:{listed}' if listed else remedy + '.'}",
-    )
-
-
-def _with_columns(
-    templates: list[LineTemplate], known: int, ranked: list[Thread], case: Thread | None
-) -> list[LineTemplate]:
-    """The case is one column whatever a template calls it. Other ids are so where a template does not say."""
-    renames: dict[int, dict[str, str]] = collections.defaultdict(dict)
-    for thread in (one for one in ranked if one is case or one.steps >= _THREADS):
-        for number, name in thread.places:
-            if name != thread.name and (thread is case or (is_vague(name) and number >= known)):
-                renames[number][name] = thread.name
-    return [
-        dataclasses.replace(one, columns={old: new.get(own, own) for old, own in one.columns.items()} | new)
-        for number, one in enumerate(templates)
-        for new in [renames[number]]
-    ]
-
-
-def _columns_named(options: ReadOptions) -> Iterator[str]:
-    yield from (options.originator or "", options.lifecycle or "", *options.activity, *options.datatypes())
-    yield from (name for names in options.object_types().values() for name in names)
-    yield from (name.strip() for names in options.attributes for name in names.split(","))
-    yield from (condition.partition("=")[0] for condition in options.where)
-
-
-def _columns(
-    sketches: dict[Place, Sketch], headings: Collection[str], rows: int, wanted: list[str]
-) -> list[str]:
-    """The values that get a column: the wanted ones, and the most frequent as far as there is room."""
-    uses = collections.Counter[str]()
-    for (_, name), sketch in sketches.items():
-        uses[name] += 0 if name in headings else sketch.lines
-    names = sorted(+uses, key=lambda name: (-uses[name], name))
-    room = min(max(_CELLS // rows, _FEWEST_COLUMNS), _MOST_COLUMNS)
-    kept = {*names[:room], *(spelling(name, names) for name in wanted if name)}
-    return [name for name in names if name in kept]
+    day = datetime.date.fromtimestamp(max(times)) if times else datetime.date.today()
+    return day + datetime.timedelta(1)
 
 
 def _roles(
-    options: ReadOptions, earlier: Mapping, headings: list[str], decided: TextMapping
+    options: ReadOptions, earlier: Mapping, headings: Collection[str], decided: TextMapping
 ) -> dict[str, Any]:
-    """A message's `time=12` is not the event's time, and of several keys for who did it, the most used is."""
+    """A message's `time=12` is not the event's time. Of several keys for who did it, the most used is."""
     roles: dict[str, Any] = {}
     if not options.timestamp and (TIME in headings or not (decided.column or usual("timestamp", headings))):
         roles["timestamp"] = (TIME if TIME in headings else WITHOUT,)
+    if not options.start_timestamp and usual("start_timestamp", decided.columns):
+        roles["start_timestamp"] = (WITHOUT,)
     if not (options.originator or earlier.roles or usual("originator", headings)):
-        others = [name for name in decided.columns if name != decided.case]
-        roles["originator"] = usual("originator", others)
+        roles["originator"] = usual("originator", [name for name in decided.columns if name != decided.case])
     return roles
 
 
-def _notes(decided: TextMapping, before: TextMapping, case: Thread | None) -> Iterator[str]:
-    if not before.templates:
-        yield f"The messages have {counted(len(decided.templates), 'template')}; kg inspect lists them."
-    if case:
-        yield (
-            f"The case is {case.name!r}, which {case.coverage:.0%} of the lines have. "
-            "If it is another value, pass --case."
-        )
+def _notes(decided: TextMapping, guess: Thread | None, year: int | None) -> Iterator[str]:
+    yield f"The messages have {counted(len(decided.templates), 'template')}, which kg inspect lists."
+    if guess:
+        yield f"The case is {guess.name!r}, in {guess.coverage:.0%} of the lines. If not, pass --case."
+    if year:
+        yield f"The times have no year. By the file's date the log begins in {year}; if not, pass --year."

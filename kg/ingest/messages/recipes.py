@@ -1,12 +1,15 @@
 """For each shape of a log: its template, and where its values lie."""
 
-import collections
 import dataclasses
-from collections.abc import Callable, Collection, Mapping, Sequence
+import itertools
+import re
+import string
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from kg import limits
 from kg.errors import InputError
+from kg.ingest.messages import wording
 from kg.ingest.messages.decided import TextMapping
 from kg.ingest.messages.names import names
 from kg.ingest.messages.sentences import Sentence
@@ -15,12 +18,21 @@ from kg.ingest.messages.templates import LineTemplate, Matcher, is_in_english, l
 from kg.sources.raw import plain
 
 _ROUND = 5_000  # shapes are learned from so many at a time, the most frequent first
+_REMEDY = "If it is a log, pass --pattern with a group (?P<activity>...) for the step."
+_LETTERS = re.compile(r"([A-Za-z]+)")
+_BLANKS = str.maketrans(string.ascii_letters, "q" * 26 + "Q" * 26)
 
 
 class Recipe(NamedTuple):
     template: int
     names: tuple[str, ...]  # of its values
     bounds: tuple[int, ...]  # four numbers for each: where it begins and ends, as `place` gives them
+
+    @classmethod
+    def of(cls, template: int, sentence: Sentence) -> Self:
+        slots = sentence.slots()
+        bounds = (number for slot in slots for at in slot[1:] for number in place(sentence.shape, at))
+        return cls(template, tuple(slot.name for slot in slots), tuple(bounds))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,81 +50,96 @@ class Cookbook:
         reserved: Collection[str],
     ) -> Self:
         """No value gets a `reserved` name."""
-        shapes = sorted(counts, key=lambda shape: (-counts[shape], shape))
+        shapes = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
         is_english = earlier.is_english if earlier.templates else is_in_english(shapes[:_ROUND])
-        known, templates = Matcher(earlier.templates, spell), list[LineTemplate]()
-        examples: dict[int, Sentence] = {}
+        learner = _Learner(Matcher(earlier.templates, spell), is_english)
         recipes: dict[str, Recipe] = {}
-        new = Matcher(())
         for start in range(0, len(shapes), _ROUND):
-            sentences = [
-                Sentence.of(shape, is_english=is_english) for shape in shapes[start : start + _ROUND]
-            ]
-            found = {
-                one.shape: known.match(one) or _after(len(known.templates), new.match(one))
-                for one in sentences
-            }
-            if unknown := [one for one in sentences if not found[one.shape]]:
-                new = Matcher(templates := templates + learn(unknown, is_english=is_english))
-                found |= {one.shape: _after(len(known.templates), new.match(one)) for one in unknown}
-                _check(len(templates))
-            for shape, match in found.items():
-                assert match, "templates match what they were learned from"
-                examples.setdefault(*match)
-                recipes[shape] = _recipe(*match)
-        own = {number: examples[number] for number in examples if number >= len(known.templates)}
-        named = names([*own.values()], [one.activity for one in known.templates])
-        templates = [
-            dataclasses.replace(templates[number - len(known.templates)], activity=name)
-            for number, name in zip(own, named, strict=True)
-        ]
-        numbers = {old: new for new, old in enumerate(own, len(known.templates))}
-        spelt = _spellings(
-            [*earlier.columns, *(name for one in recipes.values() for name in one.names)], reserved
-        )
-        recipes = {
-            shape: Recipe(
+            recipes |= learner.recipes(shapes[start : start + _ROUND])
+
+        known = len(earlier.templates)
+        used = {number: sentence for number, sentence in learner.examples.items() if number >= known}
+        named = names([*used.values()], taken=[one.activity for one in earlier.templates])
+        new = (learner.new.templates[number - known] for number in used)
+        templates = [dataclasses.replace(one, activity=name) for one, name in zip(new, named, strict=True)]
+        numbers = dict(zip(used, itertools.count(known)))
+        distinct = dict.fromkeys(recipes.values())
+        before = itertools.chain(earlier.columns, *(one.columns for one in earlier.templates))
+        spelt = _spellings([*before, *(name for one in distinct for name in one.names)], reserved)
+        final = {
+            one: Recipe(
                 numbers.get(one.template, one.template), tuple(map(spelt.__getitem__, one.names)), one.bounds
             )
-            for shape, one in recipes.items()
+            for one in distinct
         }
-        return cls([*known.templates, *templates], recipes, is_english)
+        return cls(
+            earlier.templates + templates, {shape: final[one] for shape, one in recipes.items()}, is_english
+        )
+
+
+class _Learner:
+    """Learns templates from what those so far do not match. They are numbered after the known ones."""
+
+    def __init__(self, known: Matcher, is_english: bool) -> None:
+        self._known, self._is_english = known, is_english
+        self.new = Matcher(())
+        self.examples: dict[int, Sentence] = {}  # the first that each template matched
+        self._vocabulary: set[str] = set()
+        self._by_outline: dict[str, Recipe] = {}
+
+    def recipes(self, shapes: Sequence[str]) -> dict[str, Recipe]:
+        found = {shape: self._by_outline.get(self._outline(shape)) for shape in shapes}
+        sentences = [Sentence.of(shape, is_english=self._is_english) for shape in shapes if not found[shape]]
+        matches = [*map(self._match, sentences)]
+        if unknown := [one for one, match in zip(sentences, matches, strict=True) if not match]:
+            self.new = Matcher([*self.new.templates, *learn(unknown, is_english=self._is_english)])
+            if len(self.new.templates) > limits.ACTIVITIES:
+                raise InputError(
+                    f"The messages have no repeating pattern: they have over {limits.ACTIVITIES:,} templates, "
+                    f"which is the limit for activities. {_REMEDY}"
+                )
+            matches = [match or self._match(one) for one, match in zip(sentences, matches, strict=True)]
+        for template, sentence in filter(None, matches):
+            self.examples.setdefault(template, sentence)
+            self._vocabulary.update(
+                _LETTERS.findall(" ".join(b.text for b in sentence.bits if not b.is_value))
+            )
+            found[sentence.shape] = self._by_outline[self._outline(sentence.shape)] = Recipe.of(
+                template, sentence
+            )
+        return {shape: recipe for shape, recipe in found.items() if recipe}
+
+    def _match(self, sentence: Sentence) -> tuple[int, Sentence] | None:
+        if known := self._known.match(sentence):
+            return known
+        new = self.new.match(sentence)
+        return new and (len(self._known.templates) + new[0], new[1])
+
+    def _outline(self, shape: str) -> str:
+        """The same for shapes that differ only in names of equal length. A log may have a million names."""
+        parts = _LETTERS.split(shape)
+        for at in range(1, len(parts), 2):
+            if parts[at] not in self._vocabulary and not wording.is_english(parts[at]):
+                parts[at] = parts[at].translate(_BLANKS)
+        return "".join(parts)
 
 
 def check_repetition(file: str, shapes: Sequence[str]) -> None:
     """Of the first lines, so that a long text that is no log is refused at once."""
-    is_english = is_in_english(shapes)
     if len(shapes) >= limits.UNREPEATED_LINES and len(set(shapes)) > 0.9 * len(shapes):
+        is_english = is_in_english(shapes)
         sentences = [Sentence.of(shape, is_english=is_english) for shape in shapes]
         if (count := len(learn(sentences, is_english=is_english))) > 0.9 * len(shapes):
             raise InputError(
                 f"{file} has no repeating pattern: its first {len(shapes):,} lines have {count:,} different "
-                "wordings. If it is a log, pass --pattern with a group (?P<activity>...) for the step."
+                f"wordings. {_REMEDY}"
             )
 
 
-def _after(first: int, match: tuple[int, Sentence] | None) -> tuple[int, Sentence] | None:
-    return match and (first + match[0], match[1])
-
-
-def _recipe(template: int, sentence: Sentence) -> Recipe:
-    slots = sentence.slots()
-    bounds = (number for slot in slots for at in slot[1:] for number in place(sentence.shape, at))
-    return Recipe(template, tuple(slot.name for slot in slots), tuple(bounds))
-
-
-def _check(templates: int) -> None:
-    if templates > limits.ACTIVITIES:
-        raise InputError(
-            f"The messages have no repeating pattern, or over {limits.ACTIVITIES:,} templates, which is the "
-            "limit for activities. Pass --pattern with a group (?P<activity>...) that names each step."
-        )
-
-
-def _spellings(names: Sequence[str], reserved: Collection[str]) -> dict[str, str]:
+def _spellings(names: Iterable[str], reserved: Collection[str]) -> dict[str, str]:
     """`orderId` and `order_id` are one column, spelt as the first is."""
-    first: dict[str, str] = {}
-    taken = set(map(plain, reserved))
-    for name in collections.Counter(names):
-        first.setdefault(plain(name), f"message {name}" if plain(name) in taken else name)
-    return {name: first[plain(name)] for name in set(names)}
+    taken, first = set(map(plain, reserved)), dict[str, str]()
+    return {
+        name: first.setdefault(plain(name), f"message {name}" if plain(name) in taken else name)
+        for name in dict.fromkeys(names)
+    }

@@ -30,8 +30,9 @@ _VALUES = (
     r"(?:\B[-+])?(?:\w+[-./@$~+\\])*\w*\d\w*(?:(?:[-/@$~+\\#%]+|\.)\w+|:\w*\d\w*|,\d\d\d?\b)*",  # has a digit
     r"\b(?:[a-f]{7,}|[A-F]{7,})\b",
 )
+# A digit does not make a value of a word such as ApproveLevel2.
 _HUMP = "[A-Z][a-z]{2,}"
-_NUMBERED_WORD = rf"[A-Za-z][a-z]{{2,}}(?:(?:{_HUMP})+\d(?:{_HUMP})*|\d(?:{_HUMP})+)"  # ApproveLevel2
+_NUMBERED_WORD = rf"(?i:ipv[46])|[A-Za-z][a-z]{{2,}}(?:(?:{_HUMP})+\d(?:{_HUMP})*|\d(?:{_HUMP})+)"
 
 
 @dataclasses.dataclass(frozen=True)

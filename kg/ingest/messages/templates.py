@@ -13,11 +13,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
 from kg.ingest.messages import wording
-from kg.ingest.messages.sentences import Kind, Sentence
+from kg.ingest.messages.sentences import Sentence
+from kg.ingest.messages.tokens import Part
 
 OPEN = "*"  # among a template's words: any names may stand here
 _MANY = 40  # no program has so many sentences that differ in one word
-_LONGEST_NAME = 4  # words
 
 _Words = tuple[str, ...]
 
@@ -54,9 +54,7 @@ class Matcher:
             on = {(*way, *step): out for way, out in ways.items() for step in ((word,), (OPEN, word))}
             if wording.may_be_a_value(sentence.words[number]):
                 on |= {
-                    way if way[-1:] == (OPEN,) else (*way, OPEN): (*out, number)
-                    for way, out in ways.items()
-                    if not {*range(number - _LONGEST_NAME, number)} <= {*out}
+                    way if way[-1:] == (OPEN,) else (*way, OPEN): (*out, number) for way, out in ways.items()
                 }
             ways = {way: out for way, out in on.items() if way in self._beginnings}
         for way, out in sorted(ways.items(), key=lambda one: len(one[1])):
@@ -101,12 +99,12 @@ class _Group:
     rank: int
     filled: frozenset[int]  # the gaps between words in which some have a value
     open: frozenset[int]  # and those in which that is a name
-    formats: Mapping[_Words, Sentence]  # by their keys, those that have a key without a value
+    formats: Mapping[_Words, Sentence]  # by their keys, the first that has them
 
     @classmethod
     def of(cls, sentence: Sentence, rank: int) -> Self:
-        formats = {sentence.keys: sentence} if sentence.has_empty_key else {}
-        return cls(sentence, rank, sentence.gaps(Kind.VALUE, Kind.NAME), sentence.gaps(Kind.NAME), formats)
+        formats = {sentence.keys: sentence} if sentence.keys else {}
+        return cls(sentence, rank, sentence.gaps(Part.VALUE, Part.NAME), sentence.gaps(Part.NAME), formats)
 
     def without(self, number: int) -> Self:
         filled, opened = (
@@ -116,12 +114,13 @@ class _Group:
         return type(self)(self.sentence.without([number]), self.rank, filled, opened, formats)
 
     def templates(self) -> Iterator[LineTemplate]:
-        """A logger that writes fields leaves out the empty ones, so other keys make no other template.
+        """A logger that writes fields leaves out the empty ones, so further keys make no other template.
 
-        A program that writes `user= host=` has its keys in its text, and there they do.
+        They do if they are a part of the program's text: it writes `user= host=`, or wholly other keys.
         """
-        formats = self.formats if len(self.formats) > 1 else {}
-        for keys, sentence in formats.items():
+        are_apart = sum(len(set(keys)) for keys in self.formats) == len(set().union(*self.formats))
+        formats = {keys: one for keys, one in self.formats.items() if are_apart or one.has_empty_key}
+        for keys, sentence in formats.items() if len(formats) > 1 else ():
             yield LineTemplate.of(sentence, self.open, keys)
         yield LineTemplate.of(self.sentence, self.open, ())
 
@@ -129,7 +128,7 @@ class _Group:
 def _add(groups: dict[_Words, _Group], new: _Group) -> None:
     if old := groups.get(new.sentence.words):
         first, second = sorted([old, new], key=lambda one: one.rank)
-        formats = {**first.formats, **second.formats, **first.formats}
+        formats = {**second.formats, **first.formats}
         new = _Group(first.sentence, first.rank, old.filled | new.filled, old.open | new.open, formats)
     groups[new.sentence.words] = new
 

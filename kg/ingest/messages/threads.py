@@ -20,19 +20,17 @@ from kg import arrays
 from kg.arrays import Ints
 from kg.ingest.id_headings import Heading
 from kg.ingest.messages import wording
-from kg.ingest.messages.sentences import VAGUE
-from kg.ingest.usual_names import USUAL_NAMES
-from kg.sources.raw import plain
+from kg.ingest.messages.sentences import NUMBERED, VAGUE
+from kg.ingest.roles import spelling, usual
 from kg.text import counted
 
 Place = tuple[int, str]  # the number of a template, and the name of a value in it
 
+_HASHES = 2**32 - 5  # a prime
 _KEPT = 2048  # of a slot's values: those with the least hashes, so that all slots keep the same ones
-_SAMPLES, _TRIED = 5, 40
-_LEAST, _LEAD = 0.1, 1.3  # the score that a case needs, and how many times that of the next best
+_SAMPLES, _TRIED, _LISTED = 5, 40, 6
 _NO_ID = re.compile(r"-?\d*[.,]\d+|.*\d:\d\d:\d.*|\d{4}-\d\d-\d\d|1\d{9}(\d{3})*|(?i:true|false|null)|.{100}")
-_MACHINERY = re.compile(r"(thread|pid|host|program|logger|level|field|number)( \d)?")
-_CASE_NAMES = " ".join(USUAL_NAMES["case"]).split()
+_MACHINERY = re.compile(r"(thread|pid|host|address|ip|port|field|number)( \d)?")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Sketch:
         """`slots` has the number of each value's place."""
         texts = values.dictionary.cast(pa.binary()).to_pylist()
         # CRC is linear, and would keep runs of serial numbers together.
-        hashes = np.fromiter(map(zlib.crc32, texts), np.int64, len(texts)) * 0x2545F491 % (2**32 - 5)
+        hashes = np.fromiter(map(zlib.crc32, texts), np.int64, len(texts)) * 0x2545F491 % _HASHES
         codes, sketches = arrays.numpy(values.indices), {}
         for place, rows in zip(places, arrays.groups(slots, len(places)), strict=True):
             firsts = pa.array(codes[rows]).unique()[:_SAMPLES].to_pylist()
@@ -82,16 +80,26 @@ class Sketch:
     @property
     def bound(self) -> int:
         """It has all the values whose hashes are no greater."""
-        return int(self.hashes[-1]) if len(self.hashes) == _KEPT else 2**32
+        return int(self.hashes[-1]) if len(self.hashes) == _KEPT else _HASHES
 
     @property
     def may_be_ids(self) -> bool:
         return 2 * sum(bool(_NO_ID.fullmatch(sample)) for sample in self.samples) < len(self.samples)
 
     @property
+    def form(self) -> str:
+        """Of its first value: "digits", or else such as "a-0" for ORD-17."""
+        sample = self.samples[0]
+        return "digits" if sample.isdigit() else re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", sample))
+
+    @property
     def are_small_numbers(self) -> bool:
         """Those meet by chance."""
         return any(re.fullmatch(r"-?\d{1,4}", sample) for sample in self.samples)
+
+    @property
+    def are_addresses(self) -> bool:
+        return all(re.fullmatch(r"/?(\d+\.){3}\d+(:\d+)?", sample) for sample in self.samples)
 
     @property
     def prefix(self) -> str:
@@ -129,11 +137,17 @@ def is_vague(name: str) -> bool:
 
 
 def threads(
-    sketches: Mapping[Place, Sketch], lines: int, first: str | None, fixed: Collection[str]
+    sketches: Mapping[Place, Sketch], lines: int, asked: str | None, fixed: Collection[str]
 ) -> list[Thread]:
-    """The best first, unless another is to come `first`. No slot is in two, nor joins a `fixed` one."""
+    """The best first, unless another is `asked` for. No slot is in two, nor joins a `fixed` one."""
     seeds: dict[Place | str, list[Place]] = collections.defaultdict(list)
     free = dict(sorted(sketches.items(), key=lambda one: (-one[1].lines, one[0])))
+    free = {
+        place: one
+        for place, one in free.items()
+        if not place[1].endswith(f" {NUMBERED}") or place[1] in fixed
+    }
+    first = asked and spelling(asked, dict.fromkeys(name for _, name in free))
     for place in free:
         seeds[place if is_vague(place[1]) else place[1]].append(place)
     able = [own for own in seeds.values() if own[0][1] == first or free[own[0]].may_be_ids]
@@ -155,16 +169,9 @@ def threads(
     return sorted(chosen, key=lambda one: (one.name != first, -round(one.score, 9)))
 
 
-def clear_case(ranked: Sequence[Thread]) -> Thread | None:
-    """Two that have as many ids in as many lines are one thing by two names."""
-    for rank in USUAL_NAMES["case"]:
-        for one in ranked:
-            if plain(one.name) in rank.split() and one.coverage >= 0.5 * ranked[0].coverage:
-                return one
-    if not ranked or (best := ranked[0]).score < _LEAST:
-        return None
-    rivals = (one for one in ranked[1:] if (one.ids, one.coverage) != (best.ids, best.coverage))
-    return best if all(best.score >= _LEAD * one.score for one in rivals) else None
+def candidates(ranked: Sequence[Thread]) -> list[Thread]:
+    """Those that are worth a user's look."""
+    return [one for one in ranked if one.ids > 1][:_LISTED]
 
 
 def _unused(name: str, taken: Collection[object], places: list[Place]) -> str:
@@ -178,12 +185,13 @@ def _extended(
     own: list[Place], sketches: Mapping[Place, Sketch], movable: Mapping[Place, Sketch]
 ) -> list[Place]:
     """With the slot of each other template that has the same ids, if one has."""
-    name, own = own[0][1], list(own)
+    own = list(own)
     for _ in range(2):  # ids that only the first round brought may lead to more
         known, done = Sketch.merged([sketches[place] for place in own]), {template for template, _ in own}
+        names = [name for _, name in own]
         best: dict[int, tuple[float, Place]] = {}
         for place, sketch in movable.items():
-            if place[0] not in done and (fit := _fit(sketch, place[1], known, name)):
+            if place[0] not in done and (fit := _fit(sketch, place[1], known, names)):
                 best[place[0]] = max(best.get(place[0], (0.0, place)), (fit, place), key=lambda one: one[0])
         if not best:
             break
@@ -191,21 +199,20 @@ def _extended(
     return own
 
 
-def _fit(sketch: Sketch, name: str, known: Sketch, thread: str) -> float:
-    """How well a slot's values are those of a thread; 0 if they are not."""
-    if sketch.are_small_numbers != known.are_small_numbers and not all(map(str.isdigit, sketch.samples)):
-        return 0.0
+def _fit(sketch: Sketch, name: str, known: Sketch, names: Sequence[str]) -> float:
+    """How well a slot's values are those of a thread, whose slots have these names; 0 if they are not."""
     share, heading = sketch.share_in(known), Heading.of(name)
-    is_namesake = not is_vague(name) and heading.words == Heading.of(thread).words
-    if is_namesake or (known.prefix and sketch.prefix == known.prefix):
+    is_namesake = not is_vague(name) and heading.words == Heading.of(names[0]).words
+    if (is_namesake and heading.words) or (known.prefix and sketch.prefix == known.prefix):
         return 2 + (share or 0) + is_namesake
-    if share is None or len(known.hashes) < 2:
-        return 0.0
-    if not sketch.are_small_numbers:
-        return share if share >= 0.5 else 0.0
     is_a_count = (heading.names_no_object or heading.may_count) and not is_vague(name)
-    is_spread = sketch.bound < 2**32 or 2 * len(sketch.hashes) >= min(sketch.lines, len(known.hashes))
-    return share if share >= 0.9 and is_spread and not is_a_count else 0.0
+    is_spread = sketch.bound < _HASHES or 2 * len(sketch.hashes) >= min(sketch.lines, len(known.hashes))
+    if sketch.are_small_numbers and (is_a_count or not is_spread):
+        return 0.0
+    if share and len(known.hashes) > 1 and share >= (0.75 if sketch.are_small_numbers else 0.5):
+        return share
+    # Ids that are in no other template, but stand where most templates have theirs.
+    return 0.1 * (sketch.form == known.form and is_spread and 2 * names.count(name) > len(names) > 2)
 
 
 def _thread(places: list[Place], sketches: Mapping[Place, Sketch], lines: int) -> Thread:
@@ -217,17 +224,22 @@ def _thread(places: list[Place], sketches: Mapping[Place, Sketch], lines: int) -
     # Values that fall at random neither keep to a stretch of the log, nor all pass through one step.
     stretch = np.average(whole.lasts - whole.firsts, weights=whole.counts) / max(whole.lasts.max(), 1)
     once = max((one.counts[one.hashes <= whole.bound] == 1).sum() for one in own) / len(whole.hashes)
-    name = next((name for _, name in places if not is_vague(name)), whole.prefix.lower() or "id")
+    made_up = "address" if whole.are_addresses else "id"
+    name = next((name for _, name in places if not is_vague(name)), whole.prefix.lower() or made_up)
     score = (
-        coverage * threaded**0.5 * max(1 - 1.25 * stretch, once**2) * _promise(name) * (len(whole.hashes) > 1)
+        coverage
+        * (threaded + 0.001) ** 0.5
+        * max(1 - 1.25 * stretch, once**2)
+        * _promise(name)
+        * (len(whole.hashes) > 1)
     )
-    ids = len(whole.hashes) if whole.bound == 2**32 else int(float(f"{_KEPT * 2**32 / whole.bound:.2g}"))
+    ids = len(whole.hashes) if whole.bound == _HASHES else int(float(f"{_KEPT * _HASHES / whole.bound:.2g}"))
     return Thread(name, places, float(score), coverage, ids, float(steps.mean()), whole.samples)
 
 
 def _promise(name: str) -> float:
     """What its name says for it. A process or a thread is a case only where nothing else is."""
     heading = Heading.of(name)
-    if plain(name) in _CASE_NAMES or heading.names_a_thing:
+    if usual("case", [name]) or heading.names_a_thing:
         return 1.0
     return 0.4 if _MACHINERY.fullmatch(name) or heading.names_people else 0.9 if heading.says_id else 0.8
