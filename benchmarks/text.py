@@ -38,7 +38,11 @@ def grouping_accuracy(found: Sequence[Hashable], true: Sequence[Hashable]) -> fl
 
 
 def truth(log: Path) -> list[str]:
-    return gzip.decompress(log.with_name(log.name.replace(".log", ".templates.txt")).read_bytes()).decode().splitlines()
+    return (
+        gzip.decompress(log.with_name(log.name.replace(".log", ".templates.txt")).read_bytes())
+        .decode()
+        .splitlines()
+    )
 
 
 def our_accuracy(log: Path) -> float:
@@ -57,7 +61,7 @@ def as_log4j(events: pa.Table) -> Iterator[str]:
             f"POL-{event['case']} by {event['originator']} in {number * 7919 % 900} ms{fields}\n"
         )
         if number % 500 == 499:
-            yield "java.net.SocketTimeoutException: Read timed out\n\tat com.example.Mailer.send(Mailer.java:42)\n"
+            yield "java.io.IOException: Broken pipe\n\tat com.example.Mailer.send(Mailer.java:42)\n"
 
 
 def synthetic(lines: int) -> Path:
@@ -87,7 +91,9 @@ def accuracy(lines: int) -> None:
 def speed(lines: int) -> None:
     log = synthetic(lines)
     theirs = best([*peer("drain3", "drain3"), log], 2)
-    print(f"| {lines:,} lines | Time, memory | Drain3's time / this |\n|---|---|--:|\n| Drain3 | {theirs} | |")
+    print(
+        f"| {lines:,} lines | Time, memory | Drain3's time / this |\n|---|---|--:|\n| Drain3 | {theirs} | |"
+    )
     for work, command in {
         "Reading": [sys.executable, "-c", _READ, log],
         "`kg lift`": [*KG, "lift", log, "-o", OUT / "events.ttl"],
@@ -99,7 +105,9 @@ def speed(lines: int) -> None:
 
 def scale(lines: int) -> None:
     small, large = (measure([sys.executable, "-c", _READ, synthetic(n)]) for n in (lines, 10 * lines))
-    print(f"Reading {10 * lines:,} lines: {large}, which is {large.seconds / small.seconds:.1f} times {small}.")
+    print(
+        f"Reading {10 * lines:,} lines: {large}, which is {large.seconds / small.seconds:.1f} times {small}."
+    )
 
 
 def main() -> None:

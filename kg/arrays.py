@@ -48,6 +48,13 @@ def content(text: pa.Array) -> pa.Buffer:
     return (text.buffers()[2] or pa.py_buffer(b""))[bounds[0] : bounds[-1]]
 
 
+def between(text: pa.Array, starts: Ints, stops: Ints) -> pa.StringArray:
+    """Stretches of the bytes that `offsets` counts, in ascending order."""
+    bounds = np.append(np.column_stack([starts, stops]).ravel(), stops[-1:] if len(stops) else 0)
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), text.buffers()[2]]
+    return pa.Array.from_buffers(pa.string(), len(bounds) - 1, buffers).take(np.arange(len(starts)) * 2)
+
+
 def whole(column: Column) -> pa.Array:
     if isinstance(column, pa.Array):
         return column

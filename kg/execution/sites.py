@@ -30,9 +30,12 @@ class Parts(Protocol[T]):
         """Look at each value."""
 
     def replace(
-        self, step: Callable[[T], tuple[Iterable[New], Outcome]], title: str
+        self, step: Callable[[T], tuple[Iterable[New], Outcome]], title: str, *, are_small: bool = False
     ) -> "tuple[Parts[New], list[Outcome]]":
-        """Give each value up for any number of new ones, which stay where they are made."""
+        """Give each value up for any number of new ones, which stay where they are made.
+
+        If they `are_small`, one process may work on several at once.
+        """
 
     def regroup(
         self, step: Callable[[T, int], tuple[pa.Table, Outcome]], title: str, *, by: str, size: int
@@ -85,7 +88,12 @@ class InMemory(Parts[Item]):
         return self._values[0]
 
     def map(self, step: Callable[[Item], Outcome], title: str) -> Iterator[Outcome]:
-        """On threads, since Arrow and NumPy release the GIL."""
+        return self._on_threads(step, self._values, title)
+
+    def _on_threads(
+        self, step: Callable[[Item], Outcome], values: Iterable[Item], title: str
+    ) -> Iterator[Outcome]:
+        """Arrow and NumPy release the GIL."""
         threads = min(os.cpu_count() or 1, 8)
         with (
             progress.step(title, len(self._values)) as advance,
@@ -93,7 +101,7 @@ class InMemory(Parts[Item]):
         ):
             # Running only a little ahead of the consumer bounds the memory that outcomes hold.
             ahead: collections.deque[concurrent.futures.Future[Outcome]] = collections.deque()
-            for value in self._values:
+            for value in values:
                 ahead.append(pool.submit(step, value))
                 ahead[-1].add_done_callback(lambda _: advance(1))
                 if len(ahead) > threads:
@@ -102,9 +110,12 @@ class InMemory(Parts[Item]):
                 yield ahead.popleft().result()
 
     def replace(
-        self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str
+        self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str, *, are_small: bool = False
     ) -> tuple[Parts[New], list[Outcome]]:
-        """One at a time, so that a value's memory is free before the next one's is needed again."""
+        """Large ones go one at a time, so that a value's memory is free before the next one needs more."""
+        if are_small:
+            done = [*self._on_threads(step, (self._values.pop(0) for _ in range(len(self._values))), title)]
+            return InMemory(new for values, _ in done for new in values), [outcome for _, outcome in done]
         made: list[New] = []
         outcomes = []
         with progress.step(title, len(self._values)) as advance:

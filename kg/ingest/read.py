@@ -54,6 +54,7 @@ from kg.sources.protocol import UNPACKED, Piece, Request, Source
 from kg.sources.raw import Raw
 from kg.sources.raw_objects import RawObjects
 from kg.sources.registry import Given, classify
+from kg.sources.text.log import TextLog
 from kg.text import counted
 
 _BAD_ROWS = pa.schema({"file": pa.string(), "line": pa.int64(), "reason": pa.string(), "row": pa.string()})
@@ -207,7 +208,9 @@ def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin], M
     size = site.piece_size([file.path for source in task.sources for file in source.files])
     requests = [(source, _request(task, source, size, site.unpacking)) for source in task.sources]
     pieces, origins = site.hold(requests).replace(_divide, "Dividing the files")
-    raws, parsed = pieces.replace(partial(_parse, options=options, earlier=earlier), "Parsing the log")
+    step = partial(_parse, options=options, earlier=earlier)
+    are_small = all(isinstance(source, TextLog) for source in task.sources)
+    raws, parsed = pieces.replace(step, "Parsing the log", are_small=are_small)
     if len({piece.objects is None for piece in parsed}) > 1:
         raise InputError("Logs with objects and logs without cannot be read as one. Give files of one kind.")
     for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():

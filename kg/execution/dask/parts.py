@@ -61,7 +61,7 @@ class _Shelved(Parts[Item]):
         return self.site.workers.map(lambda place: step(load(place)), self.places, title)
 
     def replace(
-        self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str
+        self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str, *, are_small: bool = False
     ) -> tuple[Parts[New], list[Outcome]]:
         key = self.site.workers.key
 

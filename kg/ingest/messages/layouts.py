@@ -6,15 +6,16 @@ surely a part of a header follows it.
 """
 
 import collections
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays
+from kg.ingest.messages.outlines import outlines
 from kg.sources.text.stamps import BEFORE, FIELD, GAP, MOST_FIELDS, STRONG, Stamp, begin_with
 
 Layout = Sequence[str]
@@ -99,7 +100,8 @@ def fits(lines: pa.Array, layout: Layout) -> bool:
 def cut(lines: pa.Array, layout: Layout) -> dict[str, pa.Array]:
     """Each field, and lastly the message. A line may lack any field, and have its time in another way."""
     first, *others = layout
-    fields, rest = _extract(lines, first + "".join(f"(?:{field})?" for field in others))
+    pattern = first + "".join(f"(?:{field})?" for field in others)
+    fields, rest = _extract(lines, pattern, _headers(lines, pattern))
     if layout != _ANY_LAYOUT and (odd := ~arrays.present(rest)).any():
         again = cut(lines.filter(odd), _ANY_LAYOUT)
         fields[TIME] = pc.replace_with_mask(fields[TIME], odd, again[TIME])
@@ -111,7 +113,7 @@ def cut(lines: pa.Array, layout: Layout) -> dict[str, pa.Array]:
 
 def cut_by(lines: pa.Array, pattern: str) -> dict[str, pa.Array]:
     """By a user's pattern. Unless it has a group for the message, that is what follows the match."""
-    fields, rest = _extract(lines, pattern)
+    fields, rest = _extract(lines, pattern, arrays.encoded(lines))  # it may tell one digit from another
     return fields | {MESSAGE: pc.coalesce(fields.pop(MESSAGE, rest).fill_null(""), lines)}
 
 
@@ -140,7 +142,7 @@ def _has_field(lines: pa.Array, field: _Field) -> bool:
     if _ANY_TAG not in field.patterns:
         return True
     # "Order A-17: shipped" has no program's name, and neither has "TraceID: 17".
-    programs = _extract(lines, pattern)[0]["program"].drop_null()
+    programs = _extract(lines, pattern, arrays.encoded(lines))[0]["program"].drop_null()
     are_ids = arrays.matches(programs, r".*(ID|Id|_id|\d\d)|(?i:id|case)|\pL+[-_]\d+")
     return bool(are_ids.mean() < 0.5)
 
@@ -160,34 +162,52 @@ def _has(lines: pa.Array, pattern: str) -> arrays.Mask:
 
 def _after(lines: pa.Array, pattern: str) -> pa.Array:
     """What follows it, in the lines that begin with it."""
-    return _extract(lines, pattern)[1].drop_null()
+    lines = lines.filter(begin_with(lines, _unnamed(pattern)))
+    return pc.replace_substring_regex(lines, f"^(?:{_unnamed(pattern)})", "")
 
 
 def _unnamed(pattern: str) -> str:
     return re.sub(r"\(\?P<\w+>", "(?:", pattern)
 
 
-def _extract(lines: pa.Array, pattern: str) -> tuple[dict[str, pa.Array], pa.Array]:
-    """The groups, and what follows the match. Both are null in a line that does not begin with it."""
+def _extract(
+    lines: pa.Array, pattern: str, alike: pa.DictionaryArray
+) -> tuple[dict[str, pa.Array], pa.Array]:
+    """The groups, and what follows the match. Both are null in a line that does not begin with it.
+
+    The pattern is tried on the few texts that are `alike` to the lines, as far as it can tell.
+    """
     names: list[str] = re.findall(r"\(\?P<(\w+)>", pattern)
-    numbers = iter(range(len(names)))
+    numbers = itertools.count()
     numbered = re.sub(r"\(\?P<\w+>", lambda _: f"(?P<g{next(numbers)}>", pattern)
-    whole, *groups = pc.extract_regex(lines, f"^(?P<whole>{numbered})").flatten()
+    whole, *groups = pc.extract_regex_span(alike.dictionary, f"^(?P<whole>{numbered})").flatten()
+    codes, bounds = arrays.numpy(alike.indices), arrays.offsets(lines)
+
+    def span(group: pa.Array) -> tuple[arrays.Ints, arrays.Ints]:
+        start, size = (arrays.numpy(pc.list_element(group, at))[codes] for at in (0, 1))
+        return bounds[:-1] + start, bounds[:-1] + start + size
+
     fields: dict[str, pa.Array] = {}
     uses = collections.Counter[str]()
-    for name, group in zip(names, map(arrays.trimmed, groups), strict=True):
+    for name, group in zip(names, groups, strict=True):
+        field = arrays.trimmed(arrays.between(lines, *span(group)))
         uses[name] += 1
         if name in fields and name in ("program", "pid"):  # of alternatives
-            fields[name] = pc.coalesce(fields[name], group)
+            fields[name] = pc.coalesce(fields[name], field)
         else:
-            fields[name if uses[name] == 1 else f"{name} {uses[name]}"] = group
-    bounds = arrays.offsets(lines)
-    rest = between(lines, bounds[:-1] + arrays.lengths(whole), bounds[1:])
-    return fields, arrays.only(rest, arrays.present(whole))
+            fields[name if uses[name] == 1 else f"{name} {uses[name]}"] = field
+    return fields, arrays.only(
+        arrays.between(lines, span(whole)[1], bounds[1:]), arrays.present(whole)[codes]
+    )
 
 
-def between(text: pa.Array, starts: arrays.Ints, stops: arrays.Ints) -> pa.Array:
-    """Stretches of the bytes that hold these texts, in ascending order."""
-    bounds = np.append(np.column_stack([starts, stops]).ravel(), stops[-1:] if len(stops) else 0)
-    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), text.buffers()[2]]
-    return pa.Array.from_buffers(pa.string(), len(bounds) - 1, buffers).take(np.arange(len(starts)) * 2)
+def _headers(lines: pa.Array, pattern: str) -> pa.DictionaryArray:
+    """The outline of what it matches in each line. RE2 finds that much quicker than it does the groups."""
+    alike = outlines(lines)
+    texts, bounds = alike.dictionary, arrays.offsets(alike.dictionary)
+    left = arrays.lengths(pc.replace_substring_regex(texts, f"^(?:{_unnamed(pattern)})", ""))
+    # A line break stands for the message, so that a pattern sees the end of a line only where that is.
+    headers = pc.binary_join_element_wise(
+        arrays.between(texts, bounds[:-1], bounds[1:] - left), pc.if_else(left > 0, "\n", ""), ""
+    )
+    return headers.dictionary_encode().take(alike.indices)

@@ -13,6 +13,7 @@ from kg import arrays
 from kg.arrays import Column, Ints
 from kg.ingest.messages.decided import TextMapping
 from kg.ingest.messages.layouts import MESSAGE, TIME
+from kg.ingest.messages.outlines import outlines
 from kg.ingest.messages.recipes import Cookbook
 from kg.ingest.messages.samples import FirstLines, records
 from kg.ingest.messages.shapes import Shaped
@@ -66,10 +67,11 @@ def cut(
     columns: dict[str, Column] = {name: own for name, own in raw.columns.items() if name != first.column}
     yearless = None
     if times is not None and not usual("timestamp", first.headings):
-        if arrays.matches(times.drop_null(), CLOCK).all():
+        forms = outlines(times.drop_null()).dictionary
+        if arrays.matches(forms, CLOCK).all() and len(forms):
             fields[_CLOCK] = times
         else:
-            columns[TIME], yearless = respelt(times), Yearless.of(times)
+            columns[TIME], yearless = respelt(times, forms), Yearless.of(times, forms)
     for name, field in fields.items():
         if field.null_count < len(field):
             columns[f"message {name}" if spelling(name, first.headings) else name] = arrays.encoded(field)

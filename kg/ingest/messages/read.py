@@ -93,8 +93,11 @@ def read_messages(
     if not any(one.lines for one in firsts.values()):
         return raws, None
     before, column = earlier.text or TextMapping(), of_tables[0].column if of_tables else None
+    are_small = not of_tables
     cutters, found = _cutters(firsts, options, earlier)
-    parted, surveys = raws.replace(partial(pieces.cut, firsts=firsts, cutters=cutters), "Reading the headers")
+    parted, surveys = raws.replace(
+        partial(pieces.cut, firsts=firsts, cutters=cutters), "Reading the headers", are_small=are_small
+    )
     counts, days, seen = total(surveys)
 
     headings, activity = sorted(seen), column or (MESSAGE if options.activity == (MESSAGE,) else ACTIVITY)
@@ -103,7 +106,7 @@ def read_messages(
     asked = options.case or before.case or next(iter(earlier.roles.get("case", [[]])[0]), None)
     own_case = (asked and spelling(asked, headings)) or (not options.case and usual("case", headings))
     step = partial(pieces.fill, book=book, years=dated, of_columns=not own_case)
-    filled, of_slots = parted.replace(step, "Taking out the values")
+    filled, of_slots = parted.replace(step, "Taking out the values", are_small=are_small)
 
     sketches = renamed(total(of_slots), book.templates)
     ranked = threads(sketches, counts.total(), asked, headings)
@@ -119,7 +122,9 @@ def read_messages(
         case=case.name if case else None,
         columns=columns_of(renamed(sketches, templates), headings, counts.total(), wanted, options),
     )
-    rows, _ = filled.replace(partial(pieces.finish, decided=decided, activity=activity), "Naming the lines")
+    rows, _ = filled.replace(
+        partial(pieces.finish, decided=decided, activity=activity), "Naming the lines", are_small=are_small
+    )
 
     roles = _roles(options, earlier, headings, decided)
     roles["case"] = own_case or decided.case or options.case

@@ -85,17 +85,17 @@ class _Learner:
         self.new = Matcher(())
         self.examples: dict[int, Sentence] = {}  # the first that each template matched
         self._vocabulary: set[str] = set()
-        self._by_outline: dict[str, Recipe] = {}
+        self._cache: dict[str, Recipe] = {}
 
     def recipes(self, shapes: Sequence[str]) -> dict[str, Recipe]:
-        found = {shape: self._by_outline.get(self._outline(shape)) for shape in shapes}
+        found = {shape: self._cache.get(self._blanked(shape)) for shape in shapes}
         sentences = [Sentence.of(shape, is_english=self._is_english) for shape in shapes if not found[shape]]
         matches = [*map(self._match, sentences)]
         if unknown := [one for one, match in zip(sentences, matches, strict=True) if not match]:
             self.new = Matcher([*self.new.templates, *learn(unknown, is_english=self._is_english)])
             if len(self.new.templates) > limits.ACTIVITIES:
                 raise InputError(
-                    f"The messages have no repeating pattern: they have over {limits.ACTIVITIES:,} templates, "
+                    f"The messages have no repeating pattern, or over {limits.ACTIVITIES:,} templates, "
                     f"which is the limit for activities. {_REMEDY}"
                 )
             matches = [match or self._match(one) for one, match in zip(sentences, matches, strict=True)]
@@ -104,9 +104,7 @@ class _Learner:
             self._vocabulary.update(
                 _LETTERS.findall(" ".join(b.text for b in sentence.bits if not b.is_value))
             )
-            found[sentence.shape] = self._by_outline[self._outline(sentence.shape)] = Recipe.of(
-                template, sentence
-            )
+            found[sentence.shape] = self._cache[self._blanked(sentence.shape)] = Recipe.of(template, sentence)
         return {shape: recipe for shape, recipe in found.items() if recipe}
 
     def _match(self, sentence: Sentence) -> tuple[int, Sentence] | None:
@@ -115,7 +113,7 @@ class _Learner:
         new = self.new.match(sentence)
         return new and (len(self._known.templates) + new[0], new[1])
 
-    def _outline(self, shape: str) -> str:
+    def _blanked(self, shape: str) -> str:
         """The same for shapes that differ only in names of equal length. A log may have a million names."""
         parts = _LETTERS.split(shape)
         for at in range(1, len(parts), 2):

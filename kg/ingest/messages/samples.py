@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,8 +22,6 @@ from kg.sources.raw import Raw, plain
 _ROWS = 2000
 _WIDTH = 500  # characters of each
 _NAMES = ("message", "msg", "log", "logmessage", "line", "text", "body", "content", "raw")
-# Docker and its like keep what a program wrote as a string in a JSON object.
-_WRAPPED = r'^\{.*?"(?:log|message|msg)": ?(?P<text>"(?:[^"\\]|\\.)*")'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,24 +80,30 @@ def layouts_of(firsts: Iterable[tuple[str, FirstLines]], known: Sequence[Layout]
 def records(column: Column) -> tuple[pa.Array, pa.Array]:
     """The first line of each, and its other lines."""
     text = arrays.whole(column).cast(pa.string())
-    if pc.any(pc.starts_with(text, '{"')).as_py():
-        wrapped = pc.extract_regex(text, _WRAPPED).flatten()[0]
-        inside = [_unquoted(one) for one in wrapped.drop_null().to_pylist()]
-        text = pc.replace_with_mask(text, wrapped.is_valid(), arrays.strings(inside))
-    if not pc.any(is_long := pc.match_substring(text, "\n")).as_py():
-        return text, pa.nulls(len(text), pa.string())
-    is_long = arrays.numpy(is_long)
+    if (is_wrapped := arrays.numpy(pc.starts_with(text, '{"'))).any():
+        inside = arrays.strings(map(_unwrapped, text.filter(is_wrapped).to_pylist()))
+        text = pc.replace_with_mask(text, is_wrapped, inside)
+    bounds, others = arrays.offsets(text), pa.nulls(len(text), pa.string())
+    breaks = bounds[0] + np.flatnonzero(np.frombuffer(arrays.content(text), np.uint8) == ord("\n"))
+    if not len(breaks):
+        return text, others
+    is_long = np.diff(np.searchsorted(breaks, bounds)) > 0
+    long = pc.utf8_trim_whitespace(text.filter(is_long))
     # java.util.logging has the level and the message on a second line.
-    long = pc.replace_substring_regex(text.filter(is_long), r"^(.* [AP]M .*)\n([A-Z]{4,7}: )", r"\1 \2")
-    first, others = pc.extract_regex(long, r"^\s*(?P<first>[^\r\n]*)\s*(?P<others>(?s:.*))").flatten()
-    empty = pa.nulls(len(text), pa.string())
-    return pc.replace_with_mask(text, is_long, first), pc.replace_with_mask(
-        empty, is_long, arrays.trimmed(others)
+    long = pc.replace_substring_regex(long, r"^(.* [AP]M .*)\n([A-Z]{4,7}: )", r"\1 \2")
+    halves = pc.split_pattern(pc.binary_join_element_wise(long, "", "\n"), "\n", max_splits=1)
+    first, rest = (
+        pc.utf8_rtrim_whitespace(pc.list_element(halves, 0)),
+        arrays.trimmed(pc.list_element(halves, 1)),
     )
+    return pc.replace_with_mask(text, is_long, first), pc.replace_with_mask(others, is_long, rest)
 
 
-def _unquoted(string: str) -> str:
+def _unwrapped(text: str) -> str:
+    """Docker and its like keep what a program wrote as a string in a JSON object."""
     try:
-        return str(json.loads(string, strict=False)).encode(errors="replace").decode()
-    except ValueError:
-        return string[1:-1]
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    inside = next((fields[name] for name in _NAMES if isinstance(fields.get(name), str)), text)
+    return str(inside).encode(errors="replace").decode()

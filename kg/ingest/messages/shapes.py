@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from kg import arrays
 from kg.arrays import Ints
-from kg.ingest.messages.layouts import between
+from kg.ingest.messages.outlines import outlines
 from kg.sources.text.stamps import DATED, YEARLESS
 
 VALUE = "\x01"  # stands for one in a shape
@@ -32,7 +32,7 @@ _VALUES = (
 )
 # A digit does not make a value of a word such as ApproveLevel2.
 _HUMP = "[A-Z][a-z]{2,}"
-_NUMBERED_WORD = rf"(?i:ipv[46])|[A-Za-z][a-z]{{2,}}(?:(?:{_HUMP})+\d(?:{_HUMP})*|\d(?:{_HUMP})+)"
+_NUMBERED_WORD = rf"(?i:ipv\d)|[A-Za-z][a-z]{{2,}}(?:(?:{_HUMP})+\d(?:{_HUMP})*|\d(?:{_HUMP})+)"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,18 +42,25 @@ class Shaped:
     'Sent • bytes to •, mode=•'
     """
 
-    shapes: pa.DictionaryArray
-    stretches: pa.ListArray  # of each message: text, a value, text and so on
+    messages: pa.Array
+    outlines: Ints  # the number of each message's
+    stretches: pa.ListArray  # of each outline: text, a value, text and so on
+    shapes: pa.DictionaryArray  # of each message
 
     @classmethod
     def of(cls, messages: pa.Array) -> Self:
-        text = pc.replace_substring_regex(messages.fill_null(""), f"[{VALUE}{SAYS}]", "")
-        text = pc.replace_substring_regex(text, rf"(?i)\b({STEP_KEYS})=", rf"\1{SAYS}")
+        alike = outlines(messages)
+        if (has_word := arrays.numpy(pc.match_substring_regex(alike.dictionary, _NUMBERED_WORD))).any():
+            exact = pc.replace_substring_regex(messages, f"[{VALUE}{SAYS}]", " ")
+            alike = arrays.encoded(
+                pc.if_else(has_word[arrays.numpy(alike.indices)], exact, alike.cast(pa.string()))
+            )
+        text = pc.replace_substring_regex(alike.dictionary, rf"(?i)\b({STEP_KEYS})=", rf"\1{SAYS}")
         text = pc.replace_substring_regex(text, "|".join(_VALUES), rf"{VALUE}\0{VALUE}")
         text = pc.replace_substring_regex(text, f"{VALUE}({_NUMBERED_WORD}){VALUE}", r"\1")
         stretches = pc.split_pattern(pc.replace_substring(text, f"{VALUE}=", f"={VALUE}"), VALUE)
-        shapes = pc.binary_join(pc.list_slice(stretches, 0, step=2), VALUE)
-        return cls(shapes.dictionary_encode(), stretches)
+        shapes = pc.binary_join(pc.list_slice(stretches, 0, step=2), VALUE).dictionary_encode()
+        return cls(messages, arrays.numpy(alike.indices), stretches, shapes.take(alike.indices))
 
     def counts(self) -> dict[str, int]:
         counts = np.bincount(arrays.numpy(self.shapes.indices), minlength=len(self.shapes.dictionary))
@@ -61,9 +68,11 @@ class Shaped:
 
     def texts(self, rows: Ints, places: Ints) -> pa.Array:
         """What these messages have between two places of their shapes, as `place` gives them."""
-        flat, firsts = self.stretches.values, arrays.numpy(self.stretches.offsets)[rows]
-        starts, stops = (arrays.offsets(flat)[firsts + 2 * places[:, n]] + places[:, n + 1] for n in (0, 2))
-        return between(flat, starts, stops)
+        bounds = arrays.offsets(self.stretches.values)
+        firsts = arrays.numpy(self.stretches.offsets)[self.outlines[rows]]
+        shifts = arrays.offsets(self.messages)[rows] - bounds[firsts]
+        starts, stops = (shifts + bounds[firsts + 2 * places[:, at]] + places[:, at + 1] for at in (0, 2))
+        return arrays.between(self.messages, starts, stops)
 
 
 def place(shape: str, at: int) -> tuple[int, int]:

@@ -5,6 +5,7 @@ import dataclasses
 import datetime
 import itertools
 from collections.abc import Mapping
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 from kg import arrays
 from kg.arrays import Ints
 from kg.sources.text.log import rotation
-from kg.sources.text.stamps import CLOCK, MONTH, YEARLESS
+from kg.sources.text.stamps import MONTH, YEARLESS
 
 Where = tuple[str, int]  # a piece's file and first line
 
@@ -31,15 +32,18 @@ _RESPELLINGS = {
 }
 
 
-def respelt(times: pa.Array) -> pa.Array:
-    """
-    >>> respelt(pa.array(["081109 203615", "20171223-2:5:29:6"])).to_pylist()
+def respelt(times: pa.Array, forms: pa.Array) -> pa.Array:
+    """`forms` are their outlines.
+
+    >>> respelt(times := pa.array(["081109 203615", "20171223-2:5:29:6"]), times).to_pylist()
     ['2008-11-09 20:36:15', '2017-12-23 2:5:29.006']
     """
-    if pc.any(pc.match_substring_regex(times, "|".join(_RESPELLINGS))).as_py():
-        for pattern, instead in _RESPELLINGS.items():
-            times = pc.replace_substring_regex(times, pattern, instead)
-    return times
+    for pattern, instead in _RESPELLINGS.items():
+        if pc.any(pc.match_substring_regex(forms, pattern)).as_py():
+            times = arrays.recoded(
+                times, partial(pc.replace_substring_regex, pattern=pattern, replacement=instead)
+            )
+    return times.cast(pa.string())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,15 +56,20 @@ class Yearless:
     clocks: pa.Array
 
     @classmethod
-    def of(cls, times: pa.Array) -> Self | None:
-        if not len(rows := np.flatnonzero(arrays.matches(times, "|".join(YEARLESS)))):
+    def of(cls, times: pa.Array, forms: pa.Array) -> Self | None:
+        pattern = "|".join(YEARLESS)
+        if not (
+            arrays.matches(forms, pattern).any()
+            and len(rows := np.flatnonzero(arrays.matches(times, pattern)))
+        ):
             return None
-        pattern = rf"^(?P<month>\pL+|\d\d)[-./ ]*(?P<day>\d\d?) (?P<clock>{CLOCK})"
-        month, day, clocks = pc.extract_regex(times.take(rows), pattern).flatten()
+        halves = pc.split_pattern(times.take(rows), " ", max_splits=1, reverse=True)
+        dates, clocks = arrays.encoded(pc.list_element(halves, 0)), pc.list_element(halves, 1)
+        month, day = pc.extract_regex(dates.dictionary, r"^(?P<m>\pL+|\d\d)[-./ ]*(?P<d>\d\d?)").flatten()
         numbers = arrays.only(month, arrays.matches(month, r"\d+")).cast(pa.int32())
         months = pc.coalesce(numbers, pc.add(pc.index_in(month, _MONTHS), pa.scalar(1, pa.int32())))
         days = (arrays.numpy(months) - 1) * 31 + arrays.numpy(day.cast(pa.int32())) - 1
-        starts = arrays.run_starts(days)
+        starts = arrays.run_starts(days := days[arrays.numpy(dates.indices)])
         return cls(rows, days[starts], np.diff(starts, append=len(days)), clocks)
 
     def dated(self, times: pa.Array, years: Ints) -> pa.Array:

@@ -108,9 +108,9 @@ def _is_a_table(lines: list[str]) -> bool:
 
 
 def _refuse_binary(file: File) -> None:
-    head = file.head[:4096]
+    head = _COLOURS.sub(b"", file.head[:4096])
     is_wide = head[:2] in (b"\xff\xfe", b"\xfe\xff") or not (any(head[0:64:2]) and any(head[1:64:2]))
-    if not is_wide and len(_cleaned(_COLOURS.sub(b"", head))) < 0.95 * len(_COLOURS.sub(b"", head)):
+    if not is_wide and len(_cleaned(head)) < 0.95 * len(head):
         raise InputError(f"{file.name} is a binary file, not a log of text. Export it as text or as CSV.")
 
 
@@ -174,7 +174,9 @@ def _read(span: Span, opening: str) -> Raw:
 
 def _records(span: Span, line: int, text: bytes, opening: str) -> Raw:
     lines = _lines(text)
-    is_blank = arrays.lengths(pc.ascii_trim_whitespace(lines)) == 0
+    for giant in np.flatnonzero(arrays.lengths(lines) > limits.FIELD_BYTES):
+        raise limits.field_too_long(span.file.name, line + int(giant))
+    is_blank = arrays.numpy(pc.ascii_is_space(lines)) | (arrays.lengths(lines) == 0)
     numbers = np.flatnonzero(~is_blank)
     lines = lines.filter(~is_blank) if is_blank.any() else lines
     starts = np.flatnonzero(begin_with(lines, opening))
@@ -185,8 +187,6 @@ def _records(span: Span, line: int, text: bytes, opening: str) -> Raw:
         ABOVE_RECORDS: above,
         CONTINUATIONS: len(lines) - len(starts) - above,
     }
-    for giant in np.flatnonzero(arrays.lengths(lines) > limits.FIELD_BYTES):
-        raise limits.field_too_long(span.file.name, line + numbers[giant])
     return Raw(
         file=span.file.name,
         columns={RECORD: records},
@@ -200,10 +200,18 @@ def _records(span: Span, line: int, text: bytes, opening: str) -> Raw:
 def _lines(text: bytes) -> pa.Array:
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    whole = pa.array([_cleaned(text).removesuffix(b"\n")], pa.binary()).view(pa.string())
-    return pc.split_pattern(whole, "\n").flatten()
+    codes = np.frombuffer(text, np.uint8)
+    controls = np.flatnonzero(codes < ord(" "))
+    if np.isin(codes[controls], [*_CONTROLS]).any():
+        return _lines(_cleaned(text))
+    ends = controls[codes[controls] == ord("\n")]
+    ends = ends if text.endswith(b"\n") else np.append(ends, len(text))
+    whole = pa.Array.from_buffers(
+        pa.string(), 1, [None, pa.py_buffer(np.array([0, len(text)], np.int32)), pa.py_buffer(text)]
+    )
+    return arrays.between(whole, np.append(0, ends[:-1] + 1), ends)
 
 
 def _cleaned(text: bytes) -> bytes:
     """Without a terminal's colours, or the zeros that a crash leaves in a file."""
-    return (_COLOURS.sub(b"", text) if b"\x1b" in text else text).translate(None, _CONTROLS)
+    return _COLOURS.sub(b"", text).translate(None, _CONTROLS)

@@ -21,8 +21,8 @@ DATED = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?[T _|\t-]\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,:]\d+)?)?{_ZONE}",
     rf"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?,? (?:{CLOCK}|\d\d?:\d\d){_ZONE}",
     rf"{_WEEKDAY}\d\d?[-/ ]{_NAME}[-/ ]\d{{4}}[: ]{CLOCK}{_ZONE}",
-    rf"{_WEEKDAY}{MONTH} +\d\d?(?:,? \d{{4}},? {CLOCK}{_ZONE}| {CLOCK}(?: [A-Z]{{3,4}})? (?:19|20)\d\d\b)",
-    rf"(?:19|20)?\d\d[01]\d[0-3]\d(?:[T _-] ?{CLOCK}|[T _-][0-2]\d[0-5]\d[0-5]\d\b(?:\.\d+)?){_ZONE}",
+    rf"{_WEEKDAY}{MONTH} +\d\d?(?:,? \d{{4}},? {CLOCK}{_ZONE}| {CLOCK}(?: [A-Z]{{3,4}})? [12]\d{{3}}\b)",
+    rf"(?:[12]\d)?\d\d[01]\d[0-3]\d(?:[T _-] ?{CLOCK}|[T _-][0-2]\d[0-5]\d[0-5]\d\b(?:\.\d+)?){_ZONE}",
 )
 YEARLESS = (rf"{MONTH} +\d\d? {CLOCK}", rf"[01]\d[-./]?[0-3]\d {CLOCK}")
 # Any number may look like seconds since 1970, so these two count only in a log that has nothing better.
