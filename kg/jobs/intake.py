@@ -17,6 +17,7 @@ from kg.folder.folder import Folder
 from kg.ingest.account import Account
 from kg.ingest.id_cells import Ids
 from kg.ingest.mapping import Mapping
+from kg.ingest.messages.decided import TextMapping
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.read import read
 from kg.ingest.roles import spelling
@@ -73,7 +74,10 @@ class Intake:
             return cls(log, account, mapping, Lifting(home, log.first), None)
 
         wishes = _wishes(options, ingested.mapping, mapping, of_objects := _names_in(log.first))
-        pseudonyms = Pseudonyms.of(log, _mentions(account.people), wishes=wishes, earlier=mapping.policy)
+        text = mapping.text or TextMapping()
+        mentions = dataclasses.replace(_mentions(account.people), others=text.strange_words)
+        templates = [one.activity for one in text.templates]
+        pseudonyms = Pseudonyms.of(log, mentions, wishes=wishes, earlier=mapping.policy, unused=templates)
         labels = log.first.activity.names.to_pylist()
         account = account.under(pseudonyms, headings=[*ingested.mapping.headings, *of_objects], labels=labels)
         if pseudonyms.policy.labels or (pseudonyms.policy.headings and pseudonyms.objects):

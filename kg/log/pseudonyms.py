@@ -31,7 +31,7 @@ from kg.log.object_pseudonyms import (
     with_labels,
 )
 from kg.log.objects import Objects
-from kg.log.treatments import CASE_IDS, Signs, Treatment, are_plain, as_ids
+from kg.log.treatments import CASE_IDS, IP_ADDRESS, Signs, Treatment, are_plain, as_ids
 from kg.text import counted
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
@@ -83,8 +83,19 @@ class Pseudonyms:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, log: Parts[EventLog], mentions: Mentions, *, wishes: Wishes, earlier: Policy | None) -> Self:
-        """What was decided `earlier`, when the same log was first put under pseudonyms, stands."""
+    def of(
+        cls,
+        log: Parts[EventLog],
+        mentions: Mentions,
+        *,
+        wishes: Wishes,
+        earlier: Policy | None,
+        unused: Iterable[str] = (),
+    ) -> Self:
+        """What was decided `earlier`, when the same log was first put under pseudonyms, stands.
+
+        The `unused` activities have no events, and are saved all the same.
+        """
         sample, asked = log.first, wishes.roles
         of_objects = ObjectSigns.of(sample, arrays.strings(mentions.names), wishes)
         mentions = dataclasses.replace(
@@ -104,13 +115,14 @@ class Pseudonyms:
             if role not in asked
             for label in getattr(sample, role).names.to_pylist()
         ]
+        labels += () if "activity" in asked else unused
         of_parts = log.map(lambda part: Signs.of_log(part, people), "Looking for names in other columns")
         signs = dict(sorted(total([*of_parts, *of_objects.of_values(people)]).items()))
         kept = {*(attributes if "attributes" in asked else ()), *([CASE_IDS] if "case" in asked else ())}
         columns, types = of_objects.treatments(signs, people, kept)
         named = {name for name, found in signs.items() if found.has_names(name, people)}
         others = _other_names(log, named & attributes, of_objects.names(mentions, named))
-        mentions = dataclasses.replace(mentions, others=others)
+        mentions = dataclasses.replace(mentions, others=[*mentions.others, *others])
         key = given or secrets.token_bytes(32)
         new = cls(
             key,
@@ -194,7 +206,7 @@ class Pseudonyms:
             found = () if text.isdigit() else self.mentions.in_text(text)
             return any(one.is_sure or not text[one.start : one.end].isdigit() for one in found)
 
-        is_serial = arrays.matches(ids, _SERIAL).tolist()
+        is_serial = (arrays.matches(ids, _SERIAL) & ~arrays.matches(ids, IP_ADDRESS)).tolist()
         return arrays.strings(
             [
                 text if stays and not names_someone(text) else pseudonym(text, self.key)

@@ -26,6 +26,7 @@ Treatment = Literal[
 ]
 
 CASE_IDS = ""  # stands for the case ids among the names of columns
+IP_ADDRESS = r"/?\d{1,3}(\.\d{1,3}){3}(:\d+)?"  # 192.168.100.200 looks like a quantity
 
 _UNIT = rf"\s?(\p{{Sc}}|{UNITS})\s?"
 _GROUPED = r"[1-9]\d?\d?(([.,']\d\d\d)+|([ \x{a0}\x{202f}]\d\d\d){1,2})"
@@ -73,7 +74,7 @@ def are_plain(values: pa.Array) -> Mask:
     >>> are_plain(pa.array(["1.312,50", "€ 12", "45,50-", "NIL", "#", "Li", "030 1234"])).tolist()
     [True, True, True, True, True, False, False]
     """
-    return arrays.matches(values, f"{_QUANTITY}|{_CODE}")
+    return arrays.matches(values, f"{_QUANTITY}|{_CODE}") & ~arrays.matches(values, IP_ADDRESS)
 
 
 def as_ids(values: pa.Array) -> pa.Array:

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from kg.ingest.mapping import Mapping
@@ -9,9 +10,11 @@ from kg.ingest.messages.templates import LineTemplate
 from kg.ingest.messages.threads import Place, Sketch, Thread, candidates, is_vague
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.roles import spelling, usual
+from kg.log.treatments import IP_ADDRESS
 from kg.options import suggestion
 
 _LEAST, _LEAD = 0.1, 1.3  # the score that a case needs, and how many times that of the next best
+_WIDER = 0.9  # a rival that is in a smaller share of the same lines is none
 _THREADS = 1.2  # activities to an id: with fewer, nothing shows that nameless values are these ids
 _CELLS = 30_000_000  # a column costs four bytes in every row, however few have a value
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 100
@@ -78,16 +81,35 @@ def columns_of(
     return [name for name in names if name in kept]
 
 
+def texts_among(sketches: dict[Place, Sketch]) -> frozenset[str]:
+    """The columns that are no numbers, whatever some values look like: addresses, and mixed nameless ones."""
+    samples: dict[str, list[str]] = collections.defaultdict(list)
+    for (_, name), sketch in sketches.items():
+        samples[name] += sketch.samples
+    return frozenset(
+        name
+        for name, own in samples.items()
+        if any(
+            re.fullmatch(IP_ADDRESS, one) or (is_vague(name) and re.match(r"[^\W\d]|/", one)) for one in own
+        )
+    )
+
+
 def _clear(ranked: Sequence[Thread]) -> Thread | None:
-    """Two that have as many ids in as many lines are one thing by two names."""
+    """Of those that thread about as well, the one that is in more lines, as an order is beside its parcels.
+
+    Two that have as many ids in as many lines are one thing by two names.
+    """
     if not ranked:
         return None
     common = {one.name: one for one in ranked if one.coverage >= 0.5 * ranked[0].coverage}
     if name := usual("case", common):
         return common[name]
-    best, *others = ranked
-    rivals = (one.score for one in others if (one.ids, one.coverage) != (best.ids, best.coverage))
-    return best if best.score >= max(_LEAST, _LEAD * max(rivals, default=0)) else None
+    close = [one for one in ranked if _LEAD * one.score >= ranked[0].score]
+    widest = max(close, key=lambda one: one.coverage)
+    rivals = (one for one in close if (one.ids, one.coverage) != (widest.ids, widest.coverage))
+    is_clear = all(one.coverage < _WIDER * widest.coverage for one in rivals)
+    return widest if is_clear and widest.score >= _LEAST else None
 
 
 def _named(options: ReadOptions) -> Iterator[str]:

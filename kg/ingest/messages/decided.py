@@ -30,9 +30,10 @@ class TextMapping:
 
     @property
     def strange_words(self) -> list[str]:
-        """Those in the names of activities that are not English, and so could be anyone's name."""
-        words = {word for one in self.templates for word in one.activity.split()}
-        return sorted(word for word in words if word[0].isalpha() and not wording.is_english(word))
+        """Those of the templates that are not English, and so could be the name of someone unknown."""
+        words = () if self.is_hidden else (word for one in self.templates for word in one.words)
+        parts = {part for word in words for part in wording.parts(word)}
+        return sorted(part for part in parts if len(part) > 2 and not wording.is_english(part))
 
     def under(self, pseudonyms: Pseudonyms) -> Self:
         """Without a word of any message, since a name that was seen once looks like any other word."""

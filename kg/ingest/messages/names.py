@@ -88,7 +88,8 @@ def _gist(sentence: Sentence, phrase: _Phrase, *, is_first: bool) -> _Phrase:
     if not is_first and (len(phrase) == is_label or (len(phrase) <= 4 and mark in (":", "="))):
         return []
     size = len(phrase) - (is_label and len(phrase) > 1 and wording.is_preposition(words[-2]))
-    while size and wording.is_function(words[size - 1]):
+    size -= size > 0 and wording.is_function(words[size - 1])
+    while size and wording.is_function(words[size - 1]) and not wording.is_particle(words[size - 1]):
         size -= 1
     return phrase[:size]
 

@@ -20,7 +20,7 @@ from kg.ingest.messages.shapes import Shaped
 from kg.ingest.messages.threads import Place, Sketch
 from kg.ingest.messages.years import Where, Yearless, respelt
 from kg.ingest.roles import spelling, usual
-from kg.sources.raw import Raw, spread
+from kg.sources.raw import SETTLED, Raw, spread
 from kg.sources.text.stamps import CLOCK
 
 DETAILS, OTHERS = "details", "other values"
@@ -111,7 +111,9 @@ def fill(
     return [Filled(raw, arrays.masked(templates, ~piece.is_blank), [*numbers], rows, slots, values)], sketches
 
 
-def finish(piece: Filled | Raw, *, decided: TextMapping, activity: str) -> tuple[list[Raw], None]:
+def finish(
+    piece: Filled | Raw, *, decided: TextMapping, activity: str, texts: frozenset[str]
+) -> tuple[list[Raw], None]:
     if isinstance(piece, Raw):
         return [piece], None
     raw, templates = piece.raw, decided.templates
@@ -128,7 +130,8 @@ def finish(piece: Filled | Raw, *, decided: TextMapping, activity: str) -> tuple
     for name, column in spread(raw.file, [*numbers], keys, piece.rows, values, len(raw)).items():
         same = name.startswith("message ") and spelling(name.removeprefix("message "), raw.columns)
         columns[name] = _unless_equal(column, raw.columns[same]) if same else column
-    return [dataclasses.replace(raw, columns=columns)], None
+    datatypes = raw.datatypes | {name: SETTLED for name in decided.columns if name in texts}
+    return [dataclasses.replace(raw, columns=columns, datatypes=datatypes)], None
 
 
 def _unless_equal(values: Column, others: Column) -> Column:

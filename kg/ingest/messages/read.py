@@ -23,7 +23,7 @@ from kg.execution.sites import Parts
 from kg.execution.totals import total
 from kg.ingest.mapping import Mapping
 from kg.ingest.messages import layouts, pieces
-from kg.ingest.messages.choices import choose_case, columns_of, renamed, with_columns
+from kg.ingest.messages.choices import choose_case, columns_of, renamed, texts_among, with_columns
 from kg.ingest.messages.decided import TextMapping
 from kg.ingest.messages.layouts import MESSAGE, TIME, Layout
 from kg.ingest.messages.pieces import DETAILS, OTHERS, Cutter
@@ -113,18 +113,17 @@ def read_messages(
     case, doubt = (None, None) if own_case else choose_case(ranked, asked, options, earlier)
     templates = with_columns(book.templates, len(before.templates), ranked, case)
     templates, on_edits = edit(templates) if edit else (templates, [])
-    wanted = [*before.columns, case.name if case else ""]
+    sketches, wanted = renamed(sketches, templates), [*before.columns, case.name if case else ""]
     decided = TextMapping(
         column=column,
         layouts=[[*one] for one in dict.fromkeys(map(tuple, [*before.layouts, *found]))],
         templates=templates,
         is_english=book.is_english,
         case=case.name if case else None,
-        columns=columns_of(renamed(sketches, templates), headings, counts.total(), wanted, options),
+        columns=columns_of(sketches, headings, counts.total(), wanted, options),
     )
-    rows, _ = filled.replace(
-        partial(pieces.finish, decided=decided, activity=activity), "Naming the lines", are_small=are_small
-    )
+    finish = partial(pieces.finish, decided=decided, activity=activity, texts=texts_among(sketches))
+    rows, _ = filled.replace(finish, "Naming the lines", are_small=are_small)
 
     roles = _roles(options, earlier, headings, decided)
     roles["case"] = own_case or decided.case or options.case

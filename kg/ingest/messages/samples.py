@@ -90,7 +90,7 @@ def records(column: Column) -> tuple[pa.Array, pa.Array]:
     is_long = np.diff(np.searchsorted(breaks, bounds)) > 0
     long = pc.utf8_trim_whitespace(text.filter(is_long))
     # java.util.logging has the level and the message on a second line.
-    long = pc.replace_substring_regex(long, r"^(.* [AP]M .*)\n([A-Z]{4,7}: )", r"\1 \2")
+    long = pc.replace_substring_regex(long, r"^(.* [AP]M \S+) (\S+)\n([A-Z]{4,7}: )", r"\1#\2 \3")
     halves = pc.split_pattern(pc.binary_join_element_wise(long, "", "\n"), "\n", max_splits=1)
     first, rest = (
         pc.utf8_rtrim_whitespace(pc.list_element(halves, 0)),

@@ -22,6 +22,7 @@ from kg.ingest.id_headings import Heading
 from kg.ingest.messages import wording
 from kg.ingest.messages.sentences import NUMBERED, VAGUE
 from kg.ingest.roles import spelling, usual
+from kg.log.treatments import IP_ADDRESS
 from kg.text import counted
 
 Place = tuple[int, str]  # the number of a template, and the name of a value in it
@@ -99,7 +100,7 @@ class Sketch:
 
     @property
     def are_addresses(self) -> bool:
-        return all(re.fullmatch(r"/?(\d+\.){3}\d+(:\d+)?", sample) for sample in self.samples)
+        return all(re.fullmatch(IP_ADDRESS, sample) for sample in self.samples)
 
     @property
     def prefix(self) -> str:
@@ -185,6 +186,8 @@ def _extended(
     own: list[Place], sketches: Mapping[Place, Sketch], movable: Mapping[Place, Sketch]
 ) -> list[Place]:
     """With the slot of each other template that has the same ids, if one has."""
+    if _counts(sketches[own[0]], own[0][1]):
+        return own
     own = list(own)
     for _ in range(2):  # ids that only the first round brought may lead to more
         known, done = Sketch.merged([sketches[place] for place in own]), {template for template, _ in own}
@@ -199,15 +202,20 @@ def _extended(
     return own
 
 
+def _counts(sketch: Sketch, name: str) -> bool:
+    """Whether its values are amounts, which any ids may equal by chance."""
+    heading = Heading.of(name)
+    return sketch.are_small_numbers and (heading.names_no_object or heading.may_count) and not is_vague(name)
+
+
 def _fit(sketch: Sketch, name: str, known: Sketch, names: Sequence[str]) -> float:
     """How well a slot's values are those of a thread, whose slots have these names; 0 if they are not."""
     share, heading = sketch.share_in(known), Heading.of(name)
     is_namesake = not is_vague(name) and heading.words == Heading.of(names[0]).words
     if (is_namesake and heading.words) or (known.prefix and sketch.prefix == known.prefix):
         return 2 + (share or 0) + is_namesake
-    is_a_count = (heading.names_no_object or heading.may_count) and not is_vague(name)
     is_spread = sketch.bound < _HASHES or 2 * len(sketch.hashes) >= min(sketch.lines, len(known.hashes))
-    if sketch.are_small_numbers and (is_a_count or not is_spread):
+    if _counts(sketch, name) or (sketch.are_small_numbers and not is_spread):
         return 0.0
     if share and len(known.hashes) > 1 and share >= (0.75 if sketch.are_small_numbers else 0.5):
         return share

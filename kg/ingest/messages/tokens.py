@@ -132,9 +132,8 @@ def _is_a_name(word: str, before: str, after: str, last: Bit, is_english: bool) 
     if last.part is Part.NAME:
         return word.istitle() and last.text.istitle()
     if last.part is Part.WORD and PERSON.fullmatch(last.text):
-        is_plain = word.istitle() or (
-            last.text == "user" and (word.isupper() or (is_alone and last.before == " "))
-        )
+        is_login = word.isupper() or (is_alone and last.before == " " and not wording.is_a_command(word))
+        is_plain = word.istitle() or (last.text == "user" and is_login)
         return (is_strange and is_english) or (last.text.islower() and (is_strange or is_plain))
     if last.part is Part.WORD and PLACE.fullmatch(last.text):
         return is_english and is_strange and (word.istitle() or last.text in ("for", "from"))

@@ -45,6 +45,10 @@ def is_preposition(word: str) -> bool:
     return word.lower() in function_words.PREPOSITIONS
 
 
+def is_particle(word: str) -> bool:
+    return word.lower() in function_words.PARTICLES
+
+
 def is_verb(word: str) -> bool:
     return bool(look_up(word.lower()).verb)
 
@@ -61,7 +65,7 @@ def is_inflected(word: str) -> bool:
 def is_noun(word: str) -> bool:
     """It could be what a value is called."""
     own = parts(word)
-    if not own or is_function(word) or is_inflected(own[-1]) or (len(own) > 2 and _is_a_command(own[0])):
+    if not own or is_function(word) or is_inflected(own[-1]) or (len(own) > 2 and is_a_command(own[0])):
         return False
     return bool(look_up(own[-1]).noun or not look_up(own[-1]))
 
@@ -69,7 +73,7 @@ def is_noun(word: str) -> bool:
 @functools.lru_cache(maxsize=1 << 16)
 def may_be_a_value(word: str) -> bool:
     """Not a word of grammar, a verb's form, a state such as "RUNNING", or a step such as "SendQuote"."""
-    if is_function(word) or is_inflected(word) or word.lower() in function_words.PARTICLES:
+    if is_function(word) or is_inflected(word) or is_particle(word):
         return False
     if not is_english(word):
         return True
@@ -77,7 +81,7 @@ def may_be_a_value(word: str) -> bool:
     return not (word.isupper() or (len(own) > 1 and any(map(is_verb, own)) and not word.istitle()))
 
 
-def _is_a_command(part: str) -> bool:
+def is_a_command(part: str) -> bool:
     return is_verb(part) and (part in function_words.COMMANDS or not look_up(part).noun)
 
 

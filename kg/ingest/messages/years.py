@@ -84,14 +84,16 @@ class Yearless:
 def years(days: Mapping[Where, Ints], first: int | None, saved: datetime.date) -> dict[Where, Ints]:
     """The year of each day. Unless the `first` is given, the log ends within a year before it was `saved`.
 
-    A day is in whichever year puts it nearest to the day before. But a log that never steps back a little
-    does not do so by months either: there the year has turned.
+    A day is in whichever year puts it nearest to the day before. But where a log that is otherwise in
+    order steps back by months, the year has turned.
     """
     counted: dict[Where, Ints] = {}
     for _, pieces in itertools.groupby(days, lambda where: rotation(where[0])[0]):
         own = {where: days[where] for where in pieces}
         steps = np.diff(joined := np.concatenate([*own.values()]), prepend=next(iter(own.values()))[0])
-        back = _YEAR // 2 if ((steps < -2) & (steps > -31)).any() else 31
+        are_back = (steps < -2) & (steps > -_YEAR // 2)
+        is_in_order = are_back.sum() <= 1 + np.count_nonzero(steps) / 50 and (steps[are_back] < -31).all()
+        back = 31 if is_in_order else _YEAR // 2
         start = joined[0]
         if counted:  # another program's log is of the same time
             start += _YEAR * round((next(iter(counted.values()))[0] - start) / _YEAR)

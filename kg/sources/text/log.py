@@ -96,9 +96,10 @@ def _is_a_table(lines: list[str]) -> bool:
     """A row of headings comes before any time, and the rows below are about as wide."""
     if lines[0].isidentifier() and 2 * sum(" " in line.strip() for line in lines) < len(lines):
         return True  # of one column
+    lines = [re.sub(r"(?<=:\d\d),(?=\d{3} )", ".", line) for line in lines]  # log4j's milliseconds
     timed = (at for at, line in enumerate(lines) if re.search(rf"{CLOCK}|\d{{6}}", line))
     for at in range(min(next(timed, len(lines)) + 1, len(lines) - 1, _TITLES)):
-        for separator in ",;\t| " if not at else ",;\t|":
+        for separator in ",;\t| " if not at and re.search(r"\d", "".join(lines)) else ",;\t|":
             names, *rows = csv.reader([line for line in lines[at:] if line] or [""], delimiter=separator)
             if len(names) > 1 and not any(map(_NO_HEADING.fullmatch, names)):
                 alike = [len(names) in (len(row), len(row) - (not row[-1])) for row in rows]
