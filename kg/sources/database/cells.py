@@ -63,7 +63,12 @@ def _column(values: Sequence[Any], kinds: set[type], hint: Hint | None) -> pa.Ar
             column = pa.array(values)
             is_boolean = hint == "boolean" and {*values} <= {0, 1, None}
             return column.cast(pa.bool_()) if is_boolean else column
-    return arrays.strings([None if value is None else str(value) for value in values])
+    return arrays.strings([None if value is None else _spelt(value) for value in values])
+
+
+def _spelt(value: object) -> str:
+    """In SQLite, one column may hold an id as 7, as 7.0 and as '7'."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _in_hex(value: Any) -> Any:
