@@ -55,9 +55,8 @@ def databases(folder: Path, log: pd.DataFrame) -> None:
     with servers.postgres() as server:
         os.environ.update(server.env)
         server.put("log", log[:0])
-        with server.engine.begin() as connection, connection.connection.cursor() as cursor:
-            with cursor.copy("COPY log FROM STDIN CSV") as copy:
-                copy.write(log.to_csv(index=False, header=False))
+        with server.engine.begin() as one, one.connection.cursor().copy("COPY log FROM STDIN CSV") as copy:
+            copy.write(log.to_csv(index=False, header=False))
         against(
             "PostgreSQL, against `read_sql`",
             len(log),

@@ -29,6 +29,7 @@ class Answer:
     variables: list[str]
     rows: Iterable[Row]
     form: Literal["solutions", "boolean", "graph"] = "solutions"
+    csv: Callable[[], Iterable[bytes]] | None = None  # the rows in that format, if there is a quicker way
 
     @classmethod
     def of(cls, result: Any) -> Self:

@@ -51,8 +51,9 @@ def write(answer: Answer, format: str | None, output: Any) -> None:
     elif answer.form == "boolean":
         output.write(b"true\n" if answer.truth() else b"false\n")
     elif format == "csv":
-        rows = itertools.chain([answer.variables], (map(as_text, row) for row in answer.rows))
-        output.writelines(map(str.encode, csv_lines(rows)))
+        rows = csv_lines(map(as_text, row) for row in answer.rows)
+        output.writelines(map(str.encode, csv_lines([answer.variables])))
+        output.writelines(answer.csv() if answer.csv else map(str.encode, rows))
     else:
         output.writelines(map(str.encode, _table(answer)))
 

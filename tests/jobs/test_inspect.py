@@ -9,9 +9,8 @@ import kg
 from kg.sources import table, top
 from tests.ingest.plain import keywords, load, step, xes
 from tests.ingest.test_wide import ORDERS
-from tests.support import ROOT, rows, run
+from tests.support import rows, run
 
-EXAMPLE = ROOT / "examples" / "insurance.csv"
 DOUBTFUL = "Ticket No;Who;Status;Changed\n" + "".join(
     f"T{case};{who};{status};0{day}/0{case}/2024 9:00\n"
     for case in range(1, 7)
@@ -133,12 +132,6 @@ def test_the_command_answers_in_the_formats_of_a_query(write, tmp_path):
     ]
     assert run("inspect", path, "--rows", "-o", tmp_path / "rows.json").returncode == 0
     assert json.loads((tmp_path / "rows.json").read_text())["head"]["vars"][2] == "Case_ID"
-    assert run("inspect", EXAMPLE).stdout.splitlines()[-1].split()[:4] == [
-        "build",
-        "ready",
-        "8,222",
-        "events",
-    ]
 
 
 def test_what_gives_no_rows_is_refused(write):

@@ -79,7 +79,8 @@ def test_types_are_kept(database):
     database.run("""
         CREATE TABLE typed (case_id TEXT, activity TEXT, zip VARCHAR(9), count BIGINT, amount NUMERIC(9, 2),
             share DOUBLE PRECISION, urgent BOOLEAN, said TEXT, due DATE);
-        INSERT INTO typed VALUES ('007', 'Open', '10115', 9007199254740993, 1.25, 0.5, TRUE, 'true', '2024-03-04'),
+        INSERT INTO typed VALUES
+            ('007', 'Open', '10115', 9007199254740993, 1.25, 0.5, TRUE, 'true', '2024-03-04'),
             ('007', 'Close', '75001', NULL, 3.75, NULL, FALSE, 'false', NULL)
     """)
     log, account = load(database.address, sql="SELECT * FROM typed", timestamp="none")
