@@ -51,11 +51,10 @@ class SourceOptions(OptionGroup):
 
 
 def _sql(given: str | os.PathLike[str]) -> str:
-    """A file stands for its text, which is what a build saves. A table may be called as some folder is."""
+    """A file stands for its text, which a build saves. A bare word is a table's name."""
     text = os.fspath(given)
-    if text == given and not re.fullmatch(
-        r"(?i)(?!\s*(select|with)\s).*\.sql|[^\s'\"]*[/\\]\S*|\S+\.txt", text
-    ):
+    is_file = re.search(r"[./\\]", text) and os.path.isfile(os.path.expanduser(text))  # noqa: PTH111, PTH113 (they never raise)
+    if text == given and not (is_file or re.fullmatch(r"(?i)(?!\s*(select|with)\s).*\.sql", text)):
         return text
     file = File(Path(text).expanduser(), text)
     with readable(text):

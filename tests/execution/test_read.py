@@ -1,10 +1,14 @@
 """Reading on a cluster gives the log, the account and the refusals of reading in one process."""
 
+import contextlib
 import gzip
+import io
 import json
+import sqlite3
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -20,6 +24,7 @@ from kg.sources.registry import classify
 from tests.execution.running import EXAMPLE
 from tests.ingest.plain import CASES, keywords, load
 from tests.ingest.test_read import by_case, logs, saved
+from tests.ingest.test_wide import ORDERS
 
 KNOWN = json.loads((CASES / "cases.json").read_text("utf-8"))
 
@@ -75,6 +80,12 @@ def test_one_date_in_the_last_piece_decides_the_order_for_all(client, tmp_path):
     rows = [f"c{n},Open,01/02/2024" for n in range(50)] + ["c0,Close,02/13/2024"]
     (tmp_path / "log.csv").write_text("\n".join(["case,activity,timestamp", *rows]))
     assert "Dates were read month first." in assert_same_outcome(client, tmp_path / "log.csv", 4).notes
+
+
+def test_a_wide_table_in_a_database_is_read_alike(client, tmp_path):
+    with contextlib.closing(sqlite3.connect(path := tmp_path / "shop.db")) as connection:
+        pd.read_csv(io.StringIO(ORDERS)).to_sql("orders", connection, index=False)
+    assert assert_same_outcome(client, path, 2, sql="orders", wide=True, object="none").rows == 7
 
 
 def test_the_unpacked_size_of_a_gzipped_file_decides_how_it_is_divided(client, tmp_path):

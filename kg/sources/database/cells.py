@@ -25,7 +25,7 @@ _SPELT = {datetime.datetime, datetime.timedelta}
 
 def raw_of(rows: Sequence[Sequence[Any]], query: Fetching, file: str, first_line: int) -> Raw:
     columns, texts, documents, notes = {}, set(), {}, []
-    cells = zip(*rows, strict=True) if rows else [()] * len(query.names)
+    cells = zip(*rows, strict=True)
     for name, hint, values in zip(column_names(query.names), query.hints, cells, strict=True):
         kinds = set(map(type, values)) - {types.NoneType}
         if hint == "json":

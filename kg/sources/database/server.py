@@ -35,25 +35,35 @@ _AS_TEXT: dict[str, Hint] = {
     "jsonb": "json",
     "bpchar": "padded",
 }
-_CONNECT_SECONDS = "10"
+# From a database in SQL_ASCII, text would otherwise come as bytes.
+_OF_POSTGRESQL = {"connect_timeout": "10", "client_encoding": "utf8"}
 
 
 @contextlib.contextmanager
 def connected(address: ServerAddress) -> Iterator[Session]:
     """In one transaction, which is read-only where the server has such, and is never committed."""
-    with _reported(address, "cannot be reached", f" Credentials come from ${USER} and ${PASSWORD}."):
+    try:
         connection = _engine(address).connect().execution_options(no_parameters=True)
-    with _reported(address, "refused the query"), connection, warnings.catch_warnings():
+    except InputError:
+        raise
+    except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:  # the last two for an unknown setting
+        advice = f"Credentials come from ${USER} and ${PASSWORD}."
+        raise InputError(f"{address.name} cannot be reached: {_said(error, address)}. {advice}") from None
+    driver: Any = connection.dialect.dbapi
+    with connection, warnings.catch_warnings():
         warnings.simplefilter("ignore", sa.exc.SAWarning)  # about types that it does not know
         try:
-            yield _ServerSession(connection)
+            with contextlib.ExitStack() as cursors:
+                yield _ServerSession(connection, cursors)
+        except (sa.exc.SQLAlchemyError, driver.Error) as error:
+            raise InputError(f"{address.name} refused the query: {_said(error, address)}.") from None
         finally:  # hang up: to roll back, MySQL would first send all the rows that are left
             connection.invalidate()
 
 
 def _engine(address: ServerAddress) -> sa.Engine:
     driver = _DRIVERS.get(address.scheme, address.scheme)
-    settings = {"connect_timeout": _CONNECT_SECONDS} if driver.startswith("postgresql+psycopg") else {}
+    settings = _OF_POSTGRESQL if driver.startswith("postgresql+psycopg") else {}
     place = address.host, address.port, address.database or None
     url = sa.URL.create(driver, address.user, address.password, *place, settings | address.settings)
     try:
@@ -67,22 +77,16 @@ def _engine(address: ServerAddress) -> sa.Engine:
         raise InputError(f"{address.scheme}:// needs its driver: {error}. Install that with pip.") from None
 
 
-@contextlib.contextmanager
-def _reported(address: ServerAddress, problem: str, advice: str = "") -> Iterator[None]:
-    """A driver answers a setting that it does not know with a TypeError or a ValueError."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
-        said = address.scrubbed(str(getattr(error, "orig", None) or error)).strip().splitlines()
-        said = [line.strip() for line in said if not line.startswith("LINE ") and line.strip(" ^")]
-        raise InputError(f"{address.name} {problem}: {' '.join(said).rstrip('.'):.500}.{advice}") from None
+def _said(error: Exception, address: ServerAddress) -> str:
+    """On one line, and without PostgreSQL's pointer into the query."""
+    lines = address.scrubbed(str(getattr(error, "orig", None) or error)).splitlines()
+    lines = [line.strip() for line in lines if not line.startswith("LINE ") and line.strip(" ^")]
+    return " ".join(lines).rstrip(".")[:500]
 
 
 class _ServerSession(Session):
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection, self._catalogue = connection, sa.inspect(connection)
+    def __init__(self, connection: sa.Connection, cursors: contextlib.ExitStack) -> None:
+        self._connection, self._cursors, self._catalogue = connection, cursors, sa.inspect(connection)
         self.is_guarded = connection.dialect.name in _READ_ONLY
         if self.is_guarded:
             connection.exec_driver_sql(_READ_ONLY[connection.dialect.name])
@@ -120,18 +124,20 @@ class _ServerSession(Session):
         return None
 
     def run(self, query: str) -> Fetching:
-        hints = self._wanted_as_text() if self._connection.dialect.driver == "psycopg" else {}
+        if self._connection.dialect.driver == "psycopg":
+            own: Any = self._connection.connection.driver_connection
+            return _through_psycopg(self._cursors.enter_context(own.cursor("log2kg")), query)
         result = self._connection.execution_options(stream_results=True).exec_driver_sql(query)
-        columns: Any = result.context.cursor.description
-        return Fetching(
-            [*result.keys()], [hints.get(one[1]) if hints else None for one in columns], result.fetchmany
-        )
+        return Fetching([*result.keys()], [None] * len(result.keys()), result.fetchmany)
 
-    def _wanted_as_text(self) -> dict[int, Hint]:
-        """By the number of each type."""
-        own: Any = self._connection.connection.driver_connection
-        adapters = own.adapters
-        text = adapters.get_loader(adapters.types["text"].oid, 0)
-        for name in _AS_TEXT:
-            adapters.register_loader(name, text)
-        return {adapters.types[name].oid: hint for name, hint in _AS_TEXT.items()}
+
+def _through_psycopg(cursor: Any, query: str) -> Fetching:
+    """A cursor with a name is the server's, which takes one statement and gives its rows in batches."""
+    text = cursor.adapters.get_loader(cursor.adapters.types["text"].oid, cursor.format)
+    hints = {cursor.adapters.types[name].oid: hint for name, hint in _AS_TEXT.items()}
+    for number in hints:
+        cursor.adapters.register_loader(number, text)
+    columns = cursor.execute(query).description or []
+    return Fetching(
+        [one.name for one in columns], [hints.get(one.type_code) for one in columns], cursor.fetchmany
+    )

@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -12,11 +13,11 @@ from kg.files import File, joint_digest
 from kg.sources.database import catalogue, sql, sqlite
 from kg.sources.database.address import ServerAddress, is_address
 from kg.sources.database.cells import raw_of
-from kg.sources.database.session import Session
+from kg.sources.database.session import Fetching, Session
 from kg.sources.protocol import Contents, Match, Request, Source, in_memory
 from kg.sources.raw import UNTYPED, VARCHAR, Raw
 
-_BATCH = 1 << 18  # cells
+_BATCH, _SAMPLE = 1 << 18, 1 << 16  # cells
 _UNORDERED = "The query has no ORDER BY, so events with equal times are in the order that the database chose."
 
 
@@ -36,12 +37,15 @@ class Database(Source):
         if asked == sql.WITHHELD:
             raise InputError("The build has pseudonyms, and kept no query that may name someone. Pass --sql.")
         with self._opened() as session, progress.step(f"Fetching the rows of {self._name}"):
-            raws = self._batches(session, self._query(session, asked, request), is_sample=request.is_sample)
+            batches = self._batches(session.run(self._query(session, asked, request)), request)
+            raws = [*itertools.islice(batches, 2 if request.is_sample else None)]
+        if not raws:
+            raise InputError(f"--sql finds no rows in {self._name}. Check the query.")
         if not any(_has_types(raw) for raw in raws):  # as where a CSV file was imported
             raws = [dataclasses.replace(raw, datatypes=dict.fromkeys(raw.columns, UNTYPED)) for raw in raws]
         if sql.is_query(asked) and not re.search(r"(?i)\border\s+by\b", asked):
             raws[0] = dataclasses.replace(raws[0], notes=(*raws[0].notes, _UNORDERED))
-        is_whole = not request.is_sample or len(raws[0]) < _BATCH // len(raws[0].columns)
+        is_whole = not request.is_sample or len(raws) == 1
         return Contents(
             [*map(in_memory, raws)], joint_digest([raw.digest() for raw in raws]), is_whole=is_whole
         )
@@ -54,15 +58,13 @@ class Database(Source):
         sql.refuse_writing(asked)
         raise catalogue.choice(self._name, session.tables(), request.header, asked)
 
-    def _batches(self, session: Session, query: str, *, is_sample: bool) -> list[Raw]:
-        fetching, raws = session.run(query), list[Raw]()
+    def _batches(self, fetching: Fetching, request: Request) -> Iterator[Raw]:
+        """A sample's second batch is one row, which shows that there are more."""
         limits.check_columns(self._name, len(fetching.names))
-        size = _BATCH // max(len(fetching.names), 1)
-        while not (is_sample and raws) and (rows := fetching.fetch(size)):
-            raws.append(raw_of(rows, fetching, self._name, 1 + size * len(raws)))
-        if not raws:
-            raise InputError(f"--sql finds no rows in {self._name}. Check the query.")
-        return raws
+        size, line = (_SAMPLE if request.is_sample else _BATCH) // max(len(fetching.names), 1), 1
+        while rows := fetching.fetch(1 if request.is_sample and line > 1 else size):
+            yield raw_of(rows, fetching, self._name, line)
+            line += len(rows)
 
 
 def _has_types(raw: Raw) -> bool:

@@ -188,3 +188,8 @@ def test_the_example_gives_the_same_counts_and_rules_as_its_csv(database, exampl
     graph, expected = kg.build(database.address, sql="insurance", name="insurance"), kg.open(example)
     for query in ("directly-follows", "business-rules"):
         assert rows(graph.query(query)) == rows(expected.query(query))
+
+
+def test_inspect_fetches_only_a_sample(database, monkeypatch):
+    monkeypatch.setattr(source, "_SAMPLE", 8)
+    assert kg.inspect(database.address, sql="audit")["detail"][0] == "a sample: the first 3 rows"

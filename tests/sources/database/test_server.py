@@ -106,3 +106,14 @@ def test_a_server_needs_the_extra(postgres, monkeypatch):
     monkeypatch.setitem(sys.modules, "sqlalchemy", None)
     monkeypatch.delitem(sys.modules, "kg.sources.database.server", raising=False)
     assert "log2kg[sql]" in refusal(postgres.address, sql="steps")
+
+
+def test_a_database_without_an_encoding_is_read_as_utf_8_unless_its_address_says_otherwise(postgres):
+    with postgres.engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.exec_driver_sql("CREATE DATABASE old ENCODING SQL_ASCII TEMPLATE template0")
+    address, query = (
+        postgres.address.removesuffix("postgres") + "old",
+        r"SELECT 1 AS case, E'Pr\374fen' AS activity",
+    )
+    assert "invalid byte sequence" in refusal(address, sql=query)
+    assert traces(load(f"{address}?client_encoding=latin1", sql=query)[0]) == {"1": ["Prüfen"]}
