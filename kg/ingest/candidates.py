@@ -9,6 +9,7 @@ import pyarrow as pa
 from kg import arrays, limits
 from kg.ingest import times
 from kg.ingest.id_headings import Heading
+from kg.ingest.messages.samples import first_lines, reads_as_messages
 from kg.sources.raw import Raw, plain
 
 _FILLED = 0.9  # the share of rows in which such a column has a value
@@ -51,7 +52,21 @@ def candidates(raw: Raw, role: str, taken: Collection[str]) -> list[Candidate]:
         elif one.values <= limits.ACTIVITIES:
             is_step = any(word in plain(one.column) for word in _STEPS)
             ranked.append(((heading.names_people, not is_step, not worded, is_id, -one.values), one))
-    return [one for _, one in sorted(ranked)[:_LISTED]]
+    found = [one for _, one in sorted(ranked)]
+    if role == "activity":  # a column of messages names the steps, unless one of steps does
+        at = sum(not key[0] and not key[1] for key, _ in ranked)
+        found[at:at] = (one for one in _of_messages(raw, taken) if one not in found)
+    return found[:_LISTED]
+
+
+def _of_messages(raw: Raw, taken: Collection[str]) -> Iterator[Candidate]:
+    for name, column in raw.columns.items():
+        if (
+            name not in taken
+            and not pa.types.is_list(column.type)
+            and reads_as_messages(name, first_lines(column))
+        ):
+            yield Candidate(name, len(arrays.distinct(column)), len(column) - column.null_count)
 
 
 def _repeating(raw: Raw, taken: Collection[str]) -> Iterator[tuple[Candidate, pa.StringArray]]:

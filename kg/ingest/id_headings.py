@@ -74,6 +74,10 @@ class Heading:
         return self._ends_in(_PEOPLE) or self.words[:1] == ("assigned",)
 
     @property
+    def names_a_measure(self) -> bool:
+        return self._ends_in(_MEASURES)
+
+    @property
     def names_no_object(self) -> bool:
         """It names a category, an amount, a time or the like, or nothing at all."""
         is_count = "of" in self.words or self.words[:1] in [("n",), ("total",), ("count",)]

@@ -40,9 +40,10 @@ class FirstLines:
         column = spelling(names[0], raw.columns) if len(names) == 1 and names[0] else None
         if not column or raw.roles or raw.traces is not None or pa.types.is_list(raw.columns[column].type):
             return {}
-        lines = pc.utf8_slice_codeunits(records(raw.columns[column][:_ROWS])[0].drop_null(), 0, _WIDTH)
         return {
-            raw.file: cls(column, tuple(lines.to_pylist()), raw.is_text, frozenset(raw.columns) - {column})
+            raw.file: cls(
+                column, first_lines(raw.columns[column]), raw.is_text, frozenset(raw.columns) - {column}
+            )
         }
 
     @classmethod
@@ -52,15 +53,23 @@ class FirstLines:
         return dataclasses.replace(parts[0], lines=lines, headings=headings)
 
 
+def first_lines(column: Column) -> tuple[str, ...]:
+    return tuple(pc.utf8_slice_codeunits(records(column[:_ROWS])[0].drop_null(), 0, _WIDTH).to_pylist())
+
+
 def are_messages(firsts: Sequence[FirstLines], options: ReadOptions, earlier: Mapping) -> bool:
-    """Of a table's column. Labels repeat, and messages do so only once their numbers are left out."""
+    """Of a table's column."""
     column = firsts[0].column
     if spelling(column, options.datatypes()):
         return False
     if options.pattern or earlier.roles:
         return bool(options.pattern or (earlier.text and earlier.text.column))
-    lines = [line for one in firsts for line in one.lines]
-    distinct = {line for line in lines if len(line.split(maxsplit=2)) > 2}
+    return reads_as_messages(column, [line for one in firsts for line in one.lines])
+
+
+def reads_as_messages(column: str, lines: Sequence[str]) -> bool:
+    """Labels repeat, and messages do so only once their numbers are left out."""
+    distinct = {line for line in lines if len(re.findall(r"(?<!\S)\S*[^\W\d]{2}", line)) > 1}
     kinds = {re.sub(r"\S*[\d=@/]\S*", "", line) for line in distinct}
     if plain(column) in _NAMES:
         return len(kinds) < len(distinct)

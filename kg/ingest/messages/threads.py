@@ -7,6 +7,7 @@ case if it is in most lines, if each id has several activities and repeats few, 
 
 import collections
 import dataclasses
+import functools
 import itertools
 import re
 import zlib
@@ -21,6 +22,7 @@ from kg.arrays import Ints
 from kg.ingest.id_headings import Heading
 from kg.ingest.messages import wording
 from kg.ingest.messages.sentences import NUMBERED, VAGUE
+from kg.ingest.messages.tokens import UNIT
 from kg.ingest.roles import spelling, usual
 from kg.log.treatments import IP_ADDRESS
 from kg.text import counted
@@ -32,6 +34,8 @@ _KEPT = 2048  # of a slot's values: those with the least hashes, so that all slo
 _SAMPLES, _TRIED, _LISTED = 5, 40, 6
 _NO_ID = re.compile(r"-?\d*[.,]\d+|.*\d:\d\d:\d.*|\d{4}-\d\d-\d\d|1\d{9}(\d{3})*|(?i:true|false|null)|.{100}")
 _MACHINERY = re.compile(r"(thread|pid|host|address|ip|port|field|number)( \d)?")
+
+_heading = functools.lru_cache(1 << 12)(Heading.of)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,13 +91,13 @@ class Sketch:
     def may_be_ids(self) -> bool:
         return 2 * sum(bool(_NO_ID.fullmatch(sample)) for sample in self.samples) < len(self.samples)
 
-    @property
+    @functools.cached_property
     def form(self) -> str:
         """Of its first value: "digits", or else such as "a-0" for ORD-17."""
         sample = self.samples[0]
         return "digits" if sample.isdigit() else re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", sample))
 
-    @property
+    @functools.cached_property
     def are_small_numbers(self) -> bool:
         """Those meet by chance."""
         return any(re.fullmatch(r"-?\d{1,4}", sample) for sample in self.samples)
@@ -102,7 +106,7 @@ class Sketch:
     def are_addresses(self) -> bool:
         return all(re.fullmatch(IP_ADDRESS, sample) for sample in self.samples)
 
-    @property
+    @functools.cached_property
     def prefix(self) -> str:
         """The letters with which all its ids begin, as those of ORD-17 and blk_-42 do."""
         found = {
@@ -151,9 +155,10 @@ def threads(
     first = asked and spelling(asked, dict.fromkeys(name for _, name in free))
     for place in free:
         seeds[place if is_vague(place[1]) else place[1]].append(place)
-    able = [own for own in seeds.values() if own[0][1] == first or free[own[0]].may_be_ids]
+    ids = {place: one for place, one in free.items() if one.may_be_ids and not _counts(one, place[1])}
+    able = [own for own in seeds.values() if own[0][1] == first or own[0] in ids]
     able.sort(key=lambda own: (own[0][1] != first, -sum(free[place].lines for place in own)))
-    movable = {place: one for place, one in free.items() if place[1] not in fixed and one.may_be_ids}
+    movable = {place: one for place, one in ids.items() if place[1] not in fixed}
     found = [
         _thread(own if own[0][1] in fixed else _extended(own, free, movable), free, lines)
         for own in able[:_TRIED]
@@ -186,8 +191,6 @@ def _extended(
     own: list[Place], sketches: Mapping[Place, Sketch], movable: Mapping[Place, Sketch]
 ) -> list[Place]:
     """With the slot of each other template that has the same ids, if one has."""
-    if _counts(sketches[own[0]], own[0][1]):
-        return own
     own = list(own)
     for _ in range(2):  # ids that only the first round brought may lead to more
         known, done = Sketch.merged([sketches[place] for place in own]), {template for template, _ in own}
@@ -204,18 +207,19 @@ def _extended(
 
 def _counts(sketch: Sketch, name: str) -> bool:
     """Whether its values are amounts, which any ids may equal by chance."""
-    heading = Heading.of(name)
-    return sketch.are_small_numbers and (heading.names_no_object or heading.may_count) and not is_vague(name)
+    heading = _heading(name)
+    is_counted = heading.names_a_measure or heading.may_count or bool(UNIT.fullmatch(name))
+    return sketch.are_small_numbers and is_counted and not is_vague(name)
 
 
 def _fit(sketch: Sketch, name: str, known: Sketch, names: Sequence[str]) -> float:
     """How well a slot's values are those of a thread, whose slots have these names; 0 if they are not."""
-    share, heading = sketch.share_in(known), Heading.of(name)
-    is_namesake = not is_vague(name) and heading.words == Heading.of(names[0]).words
+    share, heading = sketch.share_in(known), _heading(name)
+    is_namesake = not is_vague(name) and heading.words == _heading(names[0]).words
     if (is_namesake and heading.words) or (known.prefix and sketch.prefix == known.prefix):
         return 2 + (share or 0) + is_namesake
     is_spread = sketch.bound < _HASHES or 2 * len(sketch.hashes) >= min(sketch.lines, len(known.hashes))
-    if _counts(sketch, name) or (sketch.are_small_numbers and not is_spread):
+    if sketch.are_small_numbers and not is_spread:
         return 0.0
     if share and len(known.hashes) > 1 and share >= (0.75 if sketch.are_small_numbers else 0.5):
         return share
@@ -247,7 +251,7 @@ def _thread(places: list[Place], sketches: Mapping[Place, Sketch], lines: int) -
 
 def _promise(name: str) -> float:
     """What its name says for it. A process or a thread is a case only where nothing else is."""
-    heading = Heading.of(name)
+    heading = _heading(name)
     if usual("case", [name]) or heading.names_a_thing:
         return 1.0
     return 0.4 if _MACHINERY.fullmatch(name) or heading.names_people else 0.9 if heading.says_id else 0.8

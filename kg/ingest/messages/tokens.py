@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 )
 _BRACKET = re.compile(r"[()\[\]{}]")
 _KEYED = re.compile(rf"""\{{ ?["']|\{{[\w{VALUE}]+[=:]|(?<=\w)\(\w+=""")
-_UNIT = re.compile(r"[KMGT]i?B|[kK]?B|bytes?|[mnµ]?s|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|EUR|USD|GBP|CHF")
+UNIT = re.compile(r"[KMGT]i?B|[kK]?B|bytes?|[mnµ]?s|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|EUR|USD|GBP|CHF")
 _LITERAL = re.compile(
     r"(?i:true|false|null|nil)|None|(?:com|org|net)(?:\.[a-z_]+){2,}"
     r"|[\w.-]+\.(?:com|net|org|edu|gov|local|internal|(?:com?|net|org|edu)\.\w\w|de|fr|uk|nl|cn|jp|ru|br"
@@ -84,7 +84,7 @@ def bits(shape: str, *, is_english: bool) -> Iterator[Bit]:
 def _opens_a_value(bracket: str, before: str, last: Bit) -> bool:
     if last.is_value:
         return not before and "=" in last.before
-    is_listed = bracket == "[" and before in (":", ": ") and not STATE.fullmatch(last.text)
+    is_listed = bracket == "[" and before in (":", ": ") and not re.fullmatch(STEP_KEYS, last.text.lower())
     return before.strip() == "=" or (is_listed and last.part is Part.WORD)
 
 
@@ -111,7 +111,7 @@ def _part(found: re.Match[str], last: Bit, is_english: bool) -> Part:
     before = shape[last.end : found.start()]
     if shape.startswith(("=", SAYS), end) and not shape.startswith(("==", "=>"), end):
         return Part.KEY
-    if last.is_value and before in ("", " ") and _UNIT.fullmatch(word):
+    if last.is_value and before in ("", " ") and UNIT.fullmatch(word):
         return Part.ASIDE
     if before in (":", ": ") and _KEYED.match(shape, end):
         return Part.ASIDE
@@ -126,7 +126,8 @@ def _is_a_name(word: str, before: str, after: str, last: Bit, is_english: bool) 
     is_strange = not wording.is_english(word) and (is_english or word.istitle())
     is_alone = not re.match(r" (?!(by|from|on|to|at)\b)\w|[:(]", after)
     if before in (":", ": "):
-        return last.part is Part.WORD and bool(_CALLED.fullmatch(last.text)) and (is_alone or word.istitle())
+        is_called = _CALLED.fullmatch(last.text) or (is_strange and last.text.lower().endswith("type"))
+        return last.part is Part.WORD and bool(is_called) and (is_alone or word.istitle())
     if before != " " or (re.match(f":? ?#?{VALUE}|:| =", after) and not word.istitle()):
         return False
     if last.part is Part.NAME:
