@@ -30,7 +30,7 @@ _WHO = "(by|von|par|por|user|resource|originator|performer|clerk|employee|agent|
 _NO_STEP = re.compile(
     r"(.* )?(due|deadline|birth|birthday|birthdate|dob|born|expiry|expires|expiration|target|eta)"
     r"|(.* )?(planned|expected)"
-    r"|(.* )?(planned|expected|estimated|scheduled|promised) .+|valid (from|to|until)|due by"
+    r"|(.* )?(planned|expected|estimated|scheduled|promised) .+|valid (from|to|until)|.+ by|(.* )?version"
     r"|(last ?)?(updated|modified)|last (update|change|changed)"
 )
 _DATED = r"(.*\D)?\d+[-/.年] ?\d\d?[-/.月] ?\d.*|.*\pL{3}.*\d{4}.*\d:\d\d.*"  # even if it cannot be read
@@ -38,16 +38,17 @@ _DATED = r"(.*\D)?\d+[-/.年] ?\d\d?[-/.月] ?\d.*|.*\pL{3}.*\d{4}.*\d:\d\d.*"  
 
 def steps_in(samples: Samples, options: ReadOptions, earlier: Mapping) -> list[Step]:
     """Those that the options name; or else those of an earlier build, and any in the columns that are new."""
+    of_dates = [*dated(samples, options)]
     if options.timestamp:
         days, before = [_column("--timestamp", name, samples) for name in options.timestamp], []
     else:
         before = [found for step in earlier.steps if (found := _again(step, samples))]
         known = {*map(plain, earlier.headings), plain(options.case or "")}
-        days = [name for name in dated(samples, options) if plain(name) not in known and is_step(name)]
+        days = [name for name in of_dates if plain(name) not in known and is_step(name)]
     of_days = {day: _clocks_of(day, samples) for day in days}
     days = [day for day in of_days if not any(day in own for own in of_days.values())]
     uses = collections.Counter([*(step.activity for step in before), *map(activity_of, days)])
-    free = [name for name in samples if name not in of_days]
+    free = [name for name in samples if name not in of_days and name not in of_dates]
     new = [
         Step(
             activity=activity_of(day) if uses[activity_of(day)] == 1 else day,
@@ -102,7 +103,7 @@ def dated(samples: Samples, options: ReadOptions) -> Iterator[str]:
             continue
         fits = times.parse(text, "dmy", options.time_unit).valid | times.parse(text, "mdy").valid
         if not _MARK.search(name):
-            is_dated = (fits & ~arrays.matches(text, r"[\d.]{0,5}|\d+\.?\d*|\d\d?\.\d\d?\.\d\d")).mean() > 0.5
+            is_dated = (fits & ~arrays.matches(text, r"\d+\.?\d*")).mean() > 0.5
         else:  # a stray word must be reported, and not make the step an attribute
             is_dated = (fits | arrays.matches(text, rf"{_DATED}|[34]\d{{4}}(\.\d+)?")).mean() >= 0.25
         if is_dated and not arrays.matches(text, f"{clocks.NO_DAY}.*").all():
