@@ -64,7 +64,8 @@ def _rows(rehearsal: Rehearsal) -> Iterator[_Row]:
             yield _Row("left out", "", counted(count, "row"), reason)
         yield from (_Row("note", detail=note) for note in ingested.account.notes)
     for doubt in rehearsal.doubts:
-        first, *others = _LISTING.sub("", doubt.message).splitlines()
+        message = doubt.message.splitlines()[-1] if doubt.option == "wide" else doubt.message
+        first, *others = _LISTING.sub("", message).splitlines()
         assumed = "" if doubt.guess is None else "a guess"
         if doubt.option == "date_order" and not rehearsal.is_whole:
             others.append("A later date may settle this, so pass the option only if a build asks for it.")
@@ -150,5 +151,5 @@ def _flags(doubt: Doubt) -> str:
 def _examples(values: Iterable[str]) -> str:
     return ", ".join(
         repr(value if len(value) <= _LONGEST else value[: _LONGEST - 1] + "…")
-        for value in [*values][:_EXAMPLES]
+        for value in [*dict.fromkeys(values)][:_EXAMPLES]
     )
