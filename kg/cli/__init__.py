@@ -15,7 +15,8 @@ from kg.cli.query import query
 from kg.errors import InputError
 from kg.text import printable
 
-_CREDENTIALS = re.compile(r"(\w://?)[^\s/:]*:\S*@")  # in an address that was given in the place of a path
+# Those in an address that was given in the place of a path.
+_CREDENTIALS = re.compile(r"(\w://?)[^\s/:]*:\S*(?=@)|([?&]password=)[^\s&]*")
 
 
 @click.group(
@@ -68,6 +69,6 @@ def _run() -> int:
 
 
 def _fail(message: str, *, status: int = 2) -> int:
-    message = _CREDENTIALS.sub(r"\1***@", message)
+    message = _CREDENTIALS.sub(r"\1\2***", message)
     click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
     return status

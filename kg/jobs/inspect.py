@@ -75,13 +75,12 @@ def _rows(rehearsal: Rehearsal) -> Iterator[_Row]:
 
 
 def _sources(rehearsal: Rehearsal) -> Iterator[_Row]:
-    samples = {id(one.source): one for one in rehearsal.samples}
-    for source in rehearsal.sources:
-        extent = "not read"
-        if sample := samples.get(id(source)):
-            rows = counted(sum(map(len, sample.raws)), "row")
-            extent = f"all {rows}" if sample.contents.is_whole else f"a sample: the first {rows}"
-        yield _Row("source", ", ".join(source.names[:_EXAMPLES]), source.format, extent)
+    for sample in rehearsal.samples:
+        rows = counted(sum(map(len, sample.raws)), "row")
+        extent = f"all {rows}" if sample.contents.is_whole else f"a sample: the first {rows}"
+        yield _Row("source", ", ".join(sample.names[:_EXAMPLES]), sample.format, extent)
+    if unread := len(rehearsal.sources) - len(rehearsal.samples):
+        yield _Row("source", detail=f"{counted(unread, 'source')} not read")
 
 
 def _uses(ingested: Ingested) -> dict[str, str]:

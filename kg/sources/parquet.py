@@ -27,9 +27,7 @@ class Parquet(InFile):
 
     def pieces(self, request: Request) -> list[Piece]:
         file, size = self.file, None if self.file.is_packed else request.size  # each piece would unpack it
-        with _opened(file) as parquet:
-            groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
-        limits.check_inflation(file.name, file.path.stat().st_size, sum(g.total_byte_size for g in groups))
+        groups = _row_groups(file)
         pieces: list[Piece] = []
         first, first_line, rows, filled = 0, 1, 0, 0
         for stop, group in enumerate(groups, 1):
@@ -42,12 +40,21 @@ class Parquet(InFile):
         return [*pieces, functools.partial(read, file, range(first, len(groups)), first_line)]
 
     def sample(self, request: Request) -> list[Piece]:
-        with _opened(self.file) as parquet:
-            rows, most = parquet.metadata.num_rows, table.sample_rows(parquet.metadata.num_columns)
-        return [functools.partial(read, self.file, None, 1, most)] if rows > most else []
+        groups = _row_groups(self.file)
+        most = table.sample_rows(groups[0].num_columns) if groups else 0
+        is_large = sum(group.num_rows for group in groups) > most
+        return [functools.partial(read, self.file, None, 1, most)] if is_large else []
+
+
+def _row_groups(file: File) -> list[pq.RowGroupMetaData]:
+    with _opened(file) as parquet:
+        groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
+    limits.check_inflation(file.name, file.path.stat().st_size, sum(g.total_byte_size for g in groups))
+    return groups
 
 
 def read(file: File, row_groups: range | None, first_line: int, most: int | None = None) -> Raw:
+    """These groups of rows, or else the first rows, at `most` so many."""
     with _opened(file) as parquet:
         rows = _with_far_times(file, parquet, functools.partial(_rows, groups=row_groups, most=most))
         rows.validate(full=True)  # the reader does not check that strings are UTF-8

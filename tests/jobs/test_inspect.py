@@ -137,3 +137,8 @@ def test_the_command_answers_in_the_formats_of_a_query(write, tmp_path):
 def test_what_gives_no_rows_is_refused(write):
     with pytest.raises(kg.InputError, match="is a PDF document"):
         kg.inspect(write(b"%PDF-1.7\n", "log.csv"))
+
+
+def test_of_many_files_it_reads_three(write):
+    found = kg.inspect([write(f"case,activity\n{n},Open\n", f"{n}.csv") for n in range(9)])
+    assert [*found["subject"][:3], found["detail"][3]] == ["0.csv", "4.csv", "8.csv", "6 sources not read"]

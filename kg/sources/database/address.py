@@ -62,7 +62,7 @@ class ServerAddress:
             raise InputError(_FORM) from None
         settings = dict(urllib.parse.parse_qsl(parts.query))
         # A / ? or # in a password ends the host early, and would make the rest a name that messages show.
-        astray = parts.path + parts.fragment + "".join(settings) + (parts.query if not parts.path else "")
+        astray = parts.path + parts.fragment + "@" * ("@" in parts.query)
         if "://" not in text or not parts.scheme or re.search("[@;=]", astray + (parts.hostname or "")):
             raise InputError(_FORM)
         user, password, database = (
