@@ -56,6 +56,7 @@ _FIELDS = (
     _Field((_ANY_TAG,), is_last=True),
     _Field((rf"(?P<number>-?\d+){_END}",), is_sure=False),
     _Field((rf"\[(?P<pid>\d+)\]:?{_END}",), is_sure=False),
+    _Field((rf"\[(?P<number>\d+)\]:?{_END}",), is_sure=False, may_be_late=True),
     _Field(
         (rf"\[(?P<{_CONTEXT}>(?:[\w.-]+(?:=|: )|[a-z]+ \S*\d){_INSIDE})?\]:?[ \t|]*",), False, False, True
     ),

@@ -46,8 +46,9 @@ def _choices(sentence: Sentence, usual: Collection[str]) -> list[str]:
     own = phrases[is_tagged:]
     gist = [*filter(None, (_gist(sentence, one, is_first=not at) for at, one in enumerate(own)))] or own
     short = _spelt(sentence, gist, _SHORT)
+    whole = _spelt(sentence, _phrases(sentence), _LONG)
     by_key = f"{short} ({sentence.keys[-1]})" if sentence.keys else short
-    return [short, _spelt(sentence, gist, _LONG), _spelt(sentence, phrases, _LONG), by_key]
+    return [short, _spelt(sentence, gist, _LONG), _spelt(sentence, phrases, _LONG), by_key, whole]
 
 
 def _mark_after(sentence: Sentence, number: int) -> str | None:
@@ -76,7 +77,10 @@ def _telling(sentence: Sentence, phrases: list[_Phrase], usual: Collection[str])
     ]
     if sum(len(wording.parts(words[number])) for number in own) < 2:
         return phrases
-    return [own] if len(own) == 1 else [phrase for phrase in phrases if not {*own}.isdisjoint(phrase)]
+    said = [number for number in own if not sentence.is_label(number)]
+    if usual and len(said) == 1 and len(wording.parts(words[said[0]])) > 1:
+        return [said]
+    return [phrase for phrase in phrases if not {*own}.isdisjoint(phrase)]
 
 
 def _gist(sentence: Sentence, phrase: _Phrase, *, is_first: bool) -> _Phrase:

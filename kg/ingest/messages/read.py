@@ -28,7 +28,7 @@ from kg.ingest.messages.decided import TextMapping
 from kg.ingest.messages.layouts import MESSAGE, TIME, Layout
 from kg.ingest.messages.pieces import DETAILS, OTHERS, Cutter
 from kg.ingest.messages.recipes import Cookbook, check_repetition
-from kg.ingest.messages.samples import FirstLines, are_messages, layouts_of
+from kg.ingest.messages.samples import FirstLines, layouts_of, with_messages
 from kg.ingest.messages.shapes import Shaped
 from kg.ingest.messages.templates import LineTemplate
 from kg.ingest.messages.threads import Thread, candidates, threads
@@ -43,6 +43,7 @@ from kg.text import counted
 
 ACTIVITY = "activity"
 NO_CASE, DROPPED = "lines that name no case", "lines whose template the curation drops"
+_ONE_TEMPLATE = "All lines have one template. If a value says what happened, name it with --activity."
 
 # Gives the templates anew, with notes.
 Edit = Callable[[list[LineTemplate]], tuple[list[LineTemplate], list[str]]]
@@ -87,26 +88,24 @@ def read_messages(
     edit: Edit | None = None,
 ) -> tuple[Parts[Raw], Messages | None]:
     """Every line as a row, with its template's name, if the log has messages. Other rows stay as they are."""
-    of_tables = [one for one in firsts.values() if not one.is_text]
-    if of_tables and not are_messages(of_tables, options, earlier):
-        firsts, of_tables = {file: one for file, one in firsts.items() if one.is_text}, []
-    if not any(one.lines for one in firsts.values()):
+    if not (firsts := with_messages(firsts, options, earlier)):
         return raws, None
-    before, column = earlier.text or TextMapping(), of_tables[0].column if of_tables else None
-    are_small = not of_tables
+    before = earlier.text or TextMapping()
+    column = next((one.column for one in firsts.values() if not one.is_text), None)
+    activity = column or (MESSAGE if options.activity == (MESSAGE,) else ACTIVITY)
+
     cutters, found = _cutters(firsts, options, earlier)
-    parted, surveys = raws.replace(
-        partial(pieces.cut, firsts=firsts, cutters=cutters), "Reading the headers", are_small=are_small
-    )
+    cut = partial(pieces.cut, firsts=firsts, cutters=cutters)
+    parted, surveys = raws.replace(cut, "Reading the headers", are_small=not column)
     counts, days, seen = total(surveys)
 
-    headings, activity = sorted(seen), column or (MESSAGE if options.activity == (MESSAGE,) else ACTIVITY)
+    headings = sorted(seen)
     book = Cookbook.of(counts, before, before.spelling(earlier.pseudonym_key), _reserved(activity, headings))
     dated = years(days, options.year, _last_saved(sources)) if days else {}
     asked = options.case or before.case or next(iter(earlier.roles.get("case", [[]])[0]), None)
     own_case = (asked and spelling(asked, headings)) or (not options.case and usual("case", headings))
-    step = partial(pieces.fill, book=book, years=dated, of_columns=not own_case)
-    filled, of_slots = parted.replace(step, "Taking out the values", are_small=are_small)
+    fill = partial(pieces.fill, book=book, years=dated, of_columns=not own_case)
+    filled, of_slots = parted.replace(fill, "Taking out the values", are_small=not column)
 
     sketches = renamed(total(of_slots), book.templates)
     ranked = threads(sketches, counts.total(), asked, headings)
@@ -123,21 +122,23 @@ def read_messages(
         columns=columns_of(sketches, headings, counts.total(), wanted, options),
     )
     finish = partial(pieces.finish, decided=decided, activity=activity, texts=texts_among(sketches))
-    rows, _ = filled.replace(finish, "Naming the lines", are_small=are_small)
+    rows, _ = filled.replace(finish, "Naming the lines", are_small=not column)
 
     roles = _roles(options, earlier, headings, decided)
     roles["case"] = own_case or decided.case or options.case
     roles["activity"] = options.activity or ((activity,) if len(firsts) >= len(sources) else ())
     lines = np.bincount([book.recipes[one].template for one in counts], [*counts.values()], len(templates))
     first_year = None if options.year else min((int(own.min()) for own in dated.values()), default=None)
+    is_monotonous = len(templates) == 1 and ACTIVITY not in headings and roles["activity"] == (activity,)
+    on_activities = [_ONE_TEMPLATE] * is_monotonous
     return rows, Messages(
         decided=decided,
         options=dataclasses.replace(options, **roles),
         activity=activity,
         lines=lines.astype(int).tolist(),
         candidates=[] if own_case else candidates(ranked),
-        doubt=doubt and f"{next(iter(firsts))}: {doubt}",
-        notes=[*_notes(decided, None if asked else case, first_year), *on_edits],
+        doubt=doubt and "\n".join([f"{next(iter(firsts))}: {doubt}", *on_activities]),
+        notes=[*on_activities, *_notes(decided, case, first_year, is_guess=not asked), *on_edits],
     )
 
 
@@ -157,7 +158,8 @@ def _cutters(
     cutters |= {file: partial(layouts.cut, layout=layout) for file, layout in found.items()}
     file = max(firsts, key=lambda file: len(firsts[file].lines))
     if ACTIVITY not in (fields := cutters[file](arrays.strings(firsts[file].lines))):
-        check_repetition(file, Shaped.of(fields[MESSAGE]).shapes.to_pylist())
+        has_times = TIME in fields or bool(firsts[file].headings)
+        check_repetition(file, Shaped.of(fields[MESSAGE]).shapes.to_pylist(), has_times=has_times)
     return cutters, [*found.values()]
 
 
@@ -165,7 +167,7 @@ def _reserved(activity: str, headings: list[str]) -> list[str]:
     """The names that no value may have. A message's `endTime` must not pass for a table's time."""
     is_contested = TIME not in headings and usual("timestamp", headings)
     of_times = " ".join(USUAL_NAMES["timestamp"]).split() if is_contested else []
-    return [*headings, *of_times, activity, ACTIVITY, TIME, DETAILS, OTHERS, "line", "file"]
+    return [*headings, *of_times, activity, ACTIVITY, TIME, DETAILS, OTHERS]
 
 
 def _last_saved(sources: Sequence[Source]) -> datetime.date:
@@ -189,9 +191,15 @@ def _roles(
     return roles
 
 
-def _notes(decided: TextMapping, guess: Thread | None, year: int | None) -> Iterator[str]:
+def _notes(decided: TextMapping, case: Thread | None, year: int | None, *, is_guess: bool) -> Iterator[str]:
     yield f"The messages have {counted(len(decided.templates), 'template')}, which kg inspect lists."
-    if guess:
-        yield f"The case is {guess.name!r}, in {guess.coverage:.0%} of the lines. If not, pass --case."
+    if case and is_guess:
+        yield f"The case is {case.name!r}, in {case.coverage:.0%} of the lines. If not, pass --case."
+    having = {number for number, _ in case.places} if case else range(len(decided.templates))
+    if idle := [
+        one.activity for at, one in enumerate(decided.templates) if not (at in having or one.is_dropped)
+    ]:
+        more = f" and {len(idle) - 3:,} more" if len(idle) > 3 else ""
+        yield f"These never name a case, and so are no activities: {', '.join(map(repr, idle[:3]))}{more}."
     if year:
         yield f"The times have no year. By the file's date the log begins in {year}; if not, pass --year."

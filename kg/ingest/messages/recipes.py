@@ -122,15 +122,20 @@ class _Learner:
         return "".join(parts)
 
 
-def check_repetition(file: str, shapes: Sequence[str]) -> None:
-    """Of the first lines, so that a long text that is no log is refused at once."""
-    if len(shapes) >= limits.UNREPEATED_LINES and len(set(shapes)) > 0.9 * len(shapes):
+def check_repetition(file: str, shapes: Sequence[str], *, has_times: bool) -> None:
+    """Of the first lines, so that a long text that is no log is refused at once.
+
+    A program may say each thing once as it starts, so lines with times get the benefit of the doubt.
+    """
+    most = len(shapes) * (0.9 if has_times else 0.6)
+    wordless = 0 if has_times else sum(not re.search(r"[^\W\d]{2}", shape) for shape in shapes)
+    if len(shapes) >= limits.UNREPEATED_LINES and len(set(shapes)) + wordless > most:
         is_english = is_in_english(shapes)
-        sentences = [Sentence.of(shape, is_english=is_english) for shape in shapes]
-        if (count := len(learn(sentences, is_english=is_english))) > 0.9 * len(shapes):
+        sentences = [Sentence.of(shape, is_english=is_english) for shape in dict.fromkeys(shapes)]
+        if len(learn(sentences, is_english=is_english)) + wordless > most:
             raise InputError(
-                f"{file} has no repeating pattern: its first {len(shapes):,} lines have {count:,} different "
-                f"wordings. {_REMEDY}"
+                f"{file} has no repeating pattern: few of its first {len(shapes):,} lines have the same "
+                f"words. {_REMEDY}"
             )
 
 

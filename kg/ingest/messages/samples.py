@@ -57,14 +57,20 @@ def first_lines(column: Column) -> tuple[str, ...]:
     return tuple(pc.utf8_slice_codeunits(records(column[:_ROWS])[0].drop_null(), 0, _WIDTH).to_pylist())
 
 
-def are_messages(firsts: Sequence[FirstLines], options: ReadOptions, earlier: Mapping) -> bool:
-    """Of a table's column."""
-    column = firsts[0].column
-    if spelling(column, options.datatypes()):
-        return False
-    if options.pattern or earlier.roles:
-        return bool(options.pattern or (earlier.text and earlier.text.column))
-    return reads_as_messages(column, [line for one in firsts for line in one.lines])
+def with_messages(
+    firsts: dict[str, FirstLines], options: ReadOptions, earlier: Mapping
+) -> dict[str, FirstLines]:
+    """The files that have any: text logs, and tables unless their column holds labels."""
+    if of_tables := [one for one in firsts.values() if not one.is_text]:
+        if options.pattern or earlier.roles:
+            are_messages = bool(options.pattern or (earlier.text and earlier.text.column))
+        else:
+            are_messages = reads_as_messages(
+                of_tables[0].column, [line for one in of_tables for line in one.lines]
+            )
+        if not are_messages or spelling(of_tables[0].column, options.datatypes()):
+            firsts = {file: one for file, one in firsts.items() if one.is_text}
+    return firsts if any(one.lines for one in firsts.values()) else {}
 
 
 def reads_as_messages(column: str, lines: Sequence[str]) -> bool:

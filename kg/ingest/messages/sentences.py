@@ -81,7 +81,7 @@ class Sentence:
         """Whether a word only says what the value after it is, as "order" and "by" do."""
         word, after = self.words[number], self._bit(self.places[number] + 1)
         is_near = after.is_value and bool(_NEAR.fullmatch(after.before))
-        return is_near and (wording.is_preposition(word) or wording.is_noun(word))
+        return is_near and (wording.is_preposition(word) or self._is_noun(self.places[number]))
 
     def is_cued(self, number: int) -> bool:
         """Whether a word stands where values do: in quotes, after "name:", "to" or "for product"."""
@@ -93,8 +93,16 @@ class Sentence:
         if bit.before != " ":
             is_alone = after.before != " " or after.part is Part.KEY
             return is_alone and bool(re.fullmatch(r" ?: ?| ?[(\[]", bit.before))
-        is_labelled = first.text in ("for", "of", "in", "with") and wording.is_noun(last.text)
+        is_apart = first.text in ("for", "of", "in", "with") or (
+            first.is_value and self.says_more(number - 1, number)
+        )
+        is_labelled = is_apart and wording.is_a_thing(last.text)
         return is_labelled or bool(PERSON.fullmatch(last.text) or PLACE.fullmatch(last.text))
+
+    def says_more(self, *numbers: int) -> bool:
+        """Whether it would still say what happened without these words."""
+        others = (number for number in range(len(self.words)) if number not in numbers)
+        return any(not (wording.is_function(self.words[one]) or self.is_label(one)) for one in others)
 
     def slots(self) -> list[_Slot]:
         """Its values, each with a name of its own."""
@@ -119,19 +127,25 @@ class Sentence:
     def _bit(self, at: int) -> Bit:
         return self.bits[at] if 0 <= at < len(self.bits) else Bit(Part.ASIDE, "", 0, 0, "")
 
+    def _is_noun(self, at: int) -> bool:
+        """ "SendQuote" ends in one, and is none where it opens a message."""
+        first, *others = wording.parts(word := self.bits[at].text) or [""]
+        is_step = not at and others and wording.is_verb(first) and not _SERIAL.fullmatch(others[-1])
+        return wording.is_noun(word) and not is_step
+
     def _name(self, at: int) -> str:
         """By its key, else by the noun before it, its unit, the plural after it or its preposition."""
         first, last, bit, after = (self._bit(at + step) for step in (-2, -1, 0, 1))
         is_labelled = last.part in (Part.WORD, Part.KEY) and _NEAR.fullmatch(bit.before)
         label = last.text.strip("\"'") if is_labelled else ""
+        if label.lower() == "by":
+            return "user"
         if label and (last.part is Part.KEY or "=" in bit.before):
             return label
         if _SERIAL.fullmatch(label) and last.before == " " and wording.is_noun(first.text):
             label = f"{first.text} {label}"
-        if wording.is_noun(label):
+        if label and self._is_noun(at - 1):
             return label.lower() if label.split()[0].istitle() else label
-        if label.lower() == "by":
-            return "user"
         is_plural = after.part is Part.WORD and after.text.endswith("s") and wording.is_noun(after.text)
         if after.text and after.before in ("", " ") and (is_plural or after.part is Part.ASIDE):
             return after.text

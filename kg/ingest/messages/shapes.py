@@ -18,6 +18,7 @@ from kg.sources.text.stamps import DATED, YEARLESS
 VALUE = "\x01"  # stands for one in a shape
 SAYS = "\x02"  # stands for the "=" after a key whose value says what happened, and so is no mere value
 STEP_KEYS = "activity|event|action|task|step|op|operation|msg|message"
+_KIND_KEYS = "type|kind|cmd|command"  # they say so only with a value such as SendQuote
 
 _STOP = r"""\s,;()\[\]{}<>"'|"""
 _VALUES = (
@@ -56,6 +57,7 @@ class Shaped:
                 pc.if_else(has_word[arrays.numpy(alike.indices)], exact, alike.cast(pa.string()))
             )
         text = pc.replace_substring_regex(alike.dictionary, rf"(?i)\b({STEP_KEYS})=", rf"\1{SAYS}")
+        text = pc.replace_substring_regex(text, rf"\b({_KIND_KEYS})=((?:{_HUMP}){{2,}})\b", rf"\1{SAYS}\2")
         text = pc.replace_substring_regex(text, "|".join(_VALUES), rf"{VALUE}\0{VALUE}")
         text = pc.replace_substring_regex(text, f"{VALUE}({_NUMBERED_WORD}){VALUE}", r"\1")
         stretches = pc.split_pattern(pc.replace_substring(text, f"{VALUE}=", f"={VALUE}"), VALUE)

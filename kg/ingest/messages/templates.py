@@ -155,7 +155,7 @@ def _with_values(
     if len(able) > _MANY:
         return able
     able = [one for one in able if not one.sentence.is_label(number) or one.sentence.is_cued(number)]
-    if not able or not _says_more(able[0].sentence, number):
+    if not able or not able[0].sentence.says_more(number):
         return []
     cued = [one for one in able if one.sentence.is_cued(number)]
     strange = [one for one in able if is_english and not wording.is_english(word[id(one)])]
@@ -163,7 +163,7 @@ def _with_values(
         instead = [one for one in able if one.filled.isdisjoint({number, number + 1})]
         if found := [one for one in instead if one in strange or (one in cued and is_english)]:
             return found
-    nouns = [one for one in cued if not wording.is_verb(word[id(one)])]
+    nouns = [one for one in cued if wording.is_a_thing(word[id(one)])]
     if 2 * len(able) <= len(siblings) or not is_english:
         return []
     if len(cued) > 1 and (
@@ -171,9 +171,3 @@ def _with_values(
     ):
         return cued
     return able if len(strange) > 2 and 2 * len(strange) > len(siblings) else []
-
-
-def _says_more(sentence: Sentence, number: int) -> bool:
-    """Whether it would still say what happened without this word."""
-    others = (other for other in range(len(sentence.words)) if other != number)
-    return any(not (wording.is_function(sentence.words[n]) or sentence.is_label(n)) for n in others)

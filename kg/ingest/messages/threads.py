@@ -31,7 +31,8 @@ Place = tuple[int, str]  # the number of a template, and the name of a value in 
 
 _HASHES = 2**32 - 5  # a prime
 _KEPT = 2048  # of a slot's values: those with the least hashes, so that all slots keep the same ones
-_SAMPLES, _TRIED, _LISTED = 5, 40, 6
+_SAMPLES, _TRIED, _ROUNDS, _LISTED = 5, 40, 4, 6
+_SLIGHT = 0.001  # added, so that values which thread nothing are still ranked
 _NO_ID = re.compile(r"-?\d*[.,]\d+|.*\d:\d\d:\d.*|\d{4}-\d\d-\d\d|1\d{9}(\d{3})*|(?i:true|false|null)|.{100}")
 _MACHINERY = re.compile(r"(thread|pid|host|address|ip|port|field|number)( \d)?")
 
@@ -110,7 +111,8 @@ class Sketch:
     def prefix(self) -> str:
         """The letters with which all its ids begin, as those of ORD-17 and blk_-42 do."""
         found = {
-            match and match[1] for match in (re.fullmatch(r"([A-Za-z]+)[-_]+\d+", s) for s in self.samples)
+            match and match[1]
+            for match in (re.fullmatch(r"([A-Za-z]+)(?:[-_]+|\d\d)\d+", s) for s in self.samples)
         }
         return (found.pop() or "") if len(found) == 1 else ""
 
@@ -146,12 +148,8 @@ def threads(
 ) -> list[Thread]:
     """The best first, unless another is `asked` for. No slot is in two, nor joins a `fixed` one."""
     seeds: dict[Place | str, list[Place]] = collections.defaultdict(list)
-    free = dict(sorted(sketches.items(), key=lambda one: (-one[1].lines, one[0])))
-    free = {
-        place: one
-        for place, one in free.items()
-        if not place[1].endswith(f" {NUMBERED}") or place[1] in fixed
-    }
+    single = (place for place in sketches if not place[1].endswith(f" {NUMBERED}") or place[1] in fixed)
+    free = {place: sketches[place] for place in sorted(single, key=lambda at: (-sketches[at].lines, at))}
     first = asked and spelling(asked, dict.fromkeys(name for _, name in free))
     for place in free:
         seeds[place if is_vague(place[1]) else place[1]].append(place)
@@ -192,7 +190,7 @@ def _extended(
 ) -> list[Place]:
     """With the slot of each other template that has the same ids, if one has."""
     own = list(own)
-    for _ in range(2):  # ids that only the first round brought may lead to more
+    for _ in range(_ROUNDS):  # the ids that one round brings may lead to more
         known, done = Sketch.merged([sketches[place] for place in own]), {template for template, _ in own}
         names = [name for _, name in own]
         best: dict[int, tuple[float, Place]] = {}
@@ -236,17 +234,12 @@ def _thread(places: list[Place], sketches: Mapping[Place, Sketch], lines: int) -
     # Values that fall at random neither keep to a stretch of the log, nor all pass through one step.
     stretch = np.average(whole.lasts - whole.firsts, weights=whole.counts) / max(whole.lasts.max(), 1)
     once = max((one.counts[one.hashes <= whole.bound] == 1).sum() for one in own) / len(whole.hashes)
-    made_up = "address" if whole.are_addresses else "id"
-    name = next((name for _, name in places if not is_vague(name)), whole.prefix.lower() or made_up)
-    score = (
-        coverage
-        * (threaded + 0.001) ** 0.5
-        * max(1 - 1.25 * stretch, once**2)
-        * _promise(name)
-        * (len(whole.hashes) > 1)
-    )
+    order = max(1 - 1.25 * stretch, once**2) * (len(whole.hashes) > 1)
+    made_up = "address" if whole.are_addresses else whole.prefix.lower() if len(whole.prefix) > 2 else ""
+    name = next((name for _, name in places if not is_vague(name)), made_up)
+    score = coverage * (threaded + _SLIGHT) ** 0.5 * order * _promise(name)
     ids = len(whole.hashes) if whole.bound == _HASHES else int(float(f"{_KEPT * _HASHES / whole.bound:.2g}"))
-    return Thread(name, places, float(score), coverage, ids, float(steps.mean()), whole.samples)
+    return Thread(name or "id", places, float(score), coverage, ids, float(steps.mean()), whole.samples)
 
 
 def _promise(name: str) -> float:

@@ -19,7 +19,7 @@ STATE = re.compile(f"(?i).*({STEP_KEYS}|state|status|type|result|error|reason)")
 
 _TOKEN = re.compile(
     rf"""{VALUE}|(?<![\w{SAYS}])(["'])[^\W\d][^"'{VALUE}=]{{0,60}}\1(?!\w)"""
-    r"|\w+(?:[.'’/$-]\w+)*(?:\(s\))?|[()\[\]{}]"
+    r"|\w[\w\u0300-\u036f]*(?:[.'’/$-][\w\u0300-\u036f]+)*(?:\(s\))?|[()\[\]{}]"
 )
 _BRACKET = re.compile(r"[()\[\]{}]")
 _KEYED = re.compile(rf"""\{{ ?["']|\{{[\w{VALUE}]+[=:]|(?<=\w)\(\w+=""")

@@ -81,6 +81,10 @@ def may_be_a_value(word: str) -> bool:
     return not (word.isupper() or (len(own) > 1 and any(map(is_verb, own)) and not word.istitle()))
 
 
+def is_a_thing(word: str) -> bool:
+    return is_noun(word) and not is_a_command(word.lower())
+
+
 def is_a_command(part: str) -> bool:
     return is_verb(part) and (part in function_words.COMMANDS or not look_up(part).noun)
 

@@ -29,10 +29,11 @@ TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson")  # such a file has its me
 _PIECE = 8 << 20
 _SAMPLE = 1000  # lines
 _TITLES = 10  # lines above a table's header
-_NO_HEADING = re.compile(rf".{{61,}}|[\d\W]*\d[\d\W]*|.*(=|{CLOCK}).*")
+_NO_HEADING = re.compile(rf".{{61,}}|[\d\W]*\d[\d\W]*|.*(=|{CLOCK}|[\da-f]{{16}}).*")
 _NAME = re.compile(r"(?i).*[._-](log|out|err|trc)([._-][\d._-]+)?(\.gz)?|(.*/)?(syslog|messages)\b.*")
 _ROTATION = re.compile(r"(?i)(?:\.(\d{1,3})|[._-](\d{4}[\d._T-]*\d))(?=(?:\.log)?$)")
 _UNINDENTED = r"(?:[^\sC.]|C(?:[^a]|a[^u]|au[^s]|$))"  # Java's "Caused by" and "... 3 more" continue a trace
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COLOURS = re.compile(rb"\x1b\[[\d;]*m")
 _CONTROLS = bytes({*range(32)} - {*b"\t\r\n"})
 
@@ -47,9 +48,11 @@ class TextLog(InFile):
         if not isinstance(given, File) or given.suffix in TABLES:
             return Match.NO
         is_named = _NAME.fullmatch(given.name)
+        if _is_binary(given):  # so that it is refused as such
+            return Match.BY_NAME if is_named else Match.POSSIBLE
         if not (is_named or given.suffix == ".txt" or re.search(rb"\d:\d|\d{6}", given.head[:1000])):
             return Match.NO
-        lines = _first_lines(given, "utf-16" if given.head[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+        lines = _first_lines(given, "utf-16" if given.head.startswith(_WIDE_MARKS) else "utf-8")
         if _is_a_table(lines[: header.ROWS].to_pylist()) or begin_with(lines, r'\{\s*"').mean() >= 0.5:
             return Match.NO
         if is_named:
@@ -59,8 +62,9 @@ class TextLog(InFile):
         )
 
     def pieces(self, request: Request) -> list[Piece]:
+        if _is_binary(self.file):
+            raise InputError(f"{self.file.name} is a binary file, not a log. Export it as text or as CSV.")
         file, size = self.unpacked(request), min(request.size or _PIECE, _PIECE)
-        _refuse_binary(file)
         encoding = request.encoding(file)
         opening = _opening(file, encoding, request)
         spans = file.spans(encoding, size, lambda data, _, at: _record_start(data, at, opening))
@@ -73,7 +77,8 @@ def in_order(sources: list[Source]) -> list[Source]:
     """Rotated files from the oldest on, however they were given: a shell puts app.log before app.log.1."""
     if not all(isinstance(source, TextLog) for source in sources):
         return sources
-    return sorted(sources, key=lambda source: rotation(source.files[0].name))
+    filled = [source for source in sources if source.files[0].head.strip()]  # a new one has no line yet
+    return sorted(filled or sources, key=lambda source: rotation(source.files[0].name))
 
 
 def rotation(name: str) -> tuple[str, int, str]:
@@ -108,11 +113,13 @@ def _is_a_table(lines: list[str]) -> bool:
     return False
 
 
-def _refuse_binary(file: File) -> None:
+def _is_binary(file: File) -> bool:
+    """Text has few control characters, but for the zeros of UTF-16 and UTF-32."""
     head = _COLOURS.sub(b"", file.head[:4096])
-    is_wide = head[:2] in (b"\xff\xfe", b"\xfe\xff") or not (any(head[0:64:2]) and any(head[1:64:2]))
-    if not is_wide and len(_cleaned(head)) < 0.95 * len(head):
-        raise InputError(f"{file.name} is a binary file, not a log of text. Export it as text or as CSV.")
+    is_wide = (
+        head.startswith((*_WIDE_MARKS, codecs.BOM_UTF32_BE)) or sum(any(head[n:64:2]) for n in (0, 1)) == 1
+    )
+    return not is_wide and len(_cleaned(head)) < 0.95 * len(head)
 
 
 def _opening(file: File, encoding: str, request: Request) -> str:
@@ -201,6 +208,8 @@ def _records(span: Span, line: int, text: bytes, opening: str) -> Raw:
 def _lines(text: bytes) -> pa.Array:
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not text.isascii():  # Java puts a space that does not break before "PM"
+        text = text.replace("\u00a0".encode(), b" ").replace("\u202f".encode(), b" ")
     codes = np.frombuffer(text, np.uint8)
     controls = np.flatnonzero(codes < ord(" "))
     if np.isin(codes[controls], [*_CONTROLS]).any():

@@ -33,6 +33,7 @@ def example_as(header, message):
     [
         (log4j, "{activity} case={case} user={originator}"),
         (log4j, "Activity '{activity}' completed for policy P-{case} by {originator}"),
+        (log4j, "{activity}[{case}]: ok, {originator}"),
         (syslog, "{originator} did {activity} on {case}"),
     ],
 )
@@ -55,6 +56,9 @@ def test_one_id_is_the_case_under_all_its_names_and_other_lines_are_counted(writ
     log, account = load(write(shop(steps), "app.log"))
     assert traces(log)["111"] == ["Order placed", "Paid", "Sent"]
     assert (account.columns["case"], account.left_out) == ("order", {NO_CASE: 24})
+    assert (
+        "These never name a case, and so are no activities: 'Cache cleared', 'Pool threads'." in account.notes
+    )
 
 
 def test_a_person_or_a_process_is_not_preferred_to_an_id(write):

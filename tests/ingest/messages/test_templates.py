@@ -19,6 +19,7 @@ from tests.public import public
 
 # Each activity's messages. A test reads those of one dict as one log.
 GROUPS = [
+    {"Opened": [f"Opened 1, product {kind}" for kind in ("motor", "home", "travel")]},
     {step: [f'{{"order": 1, "event": "{step}", "by": "ann"}}'] for step in ("paid", "sent on")},
     {
         "Order approved": ["Order 1 approved"],

@@ -73,6 +73,7 @@ def test_without_times_indentation_continues_a_line(write):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace(" INFO", "\u00a0INFO"),
         lambda text: text.replace("INFO", "\x1b[32mINFO\x1b[0m"),
         lambda text: text.replace("shipped\n", "shipped\0\0\0\n", 1).rstrip(),
     ],
@@ -101,13 +102,15 @@ def test_rotated_files_are_one_log_from_the_oldest_on(write, tmp_path):
     lines = shop(header=lambda time, message: f"INFO {message}").splitlines(keepends=True)
     write(gzip.compress("".join(lines[:20]).encode()), "logs/app.log.10.gz")
     write("".join(lines[20:34]), "logs/app.log.2")
-    write("".join(lines[34:]), "logs/app.log")
+    write("".join(lines[34:]), "logs/app.log.1")
+    write("", "logs/app.log")
     whole, _ = load(write("".join(lines), "app.log"))
     assert everything(load(tmp_path / "logs" / "*")[0]) == everything(whole)
 
 
-def test_a_binary_file_is_refused(write):
-    assert "app.log is a binary file" in refusal(write(random.Random(1).randbytes(50_000), "app.log"))
+@pytest.mark.parametrize("name", ["app.log", "core.bin"])
+def test_a_binary_file_is_refused(write, name):
+    assert f"{name} is a binary file" in refusal(write(random.Random(1).randbytes(50_000), name))
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -121,3 +124,6 @@ def test_text_that_repeats_no_pattern_is_refused(write):
     pick = random.Random(1)
     content = "".join(" ".join(pick.sample(words, 7)) + "\n" for _ in range(300))
     assert "app.log has no repeating pattern" in refusal(write(content, "app.log"))
+    assert "no repeating pattern" in refusal(
+        write("".join(f"{pick.random()}\n" for _ in range(300)), "app.log")
+    )
