@@ -40,7 +40,8 @@ def test_equal_times_follow_the_usual_order_and_not_that_of_the_columns(write):
 
 
 @pytest.mark.parametrize("form", ["frame", "xlsx", "parquet", "sqlite"])
-def test_every_kind_of_table_gives_the_same_log(write, tmp_path, form):
+def test_every_kind_of_table_gives_the_same_log(write, tmp_path, form, monkeypatch):
+    monkeypatch.setattr("kg.sources.database.source._BATCH", 10)  # a piece for each row
     dates = ["created_at", "approved_at", "Paid Date", "due_date", "updated_at"]
     given, options = pd.read_csv(io.StringIO(ORDERS), parse_dates=dates), {}
     if form == "sqlite":
@@ -79,6 +80,10 @@ Total,,,
     assert [*map(len, traces(log).values())] == [1, 1, 1, 2]
     assert account.left_out == {"empty rows": 1, "rows with no step": 2}
     assert "A name in 'closed_by' beside no time makes no event: there are 1." in account.notes
+
+
+def test_a_heading_may_be_how_its_times_begin(write):
+    assert traces(load(write("id,1,2\nA,2024-03-04,2024-03-05\n"), wide=True)[0]) == {"A": ["1", "2"]}
 
 
 def test_a_cell_that_is_no_time_is_a_bad_row(write):

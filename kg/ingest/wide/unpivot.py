@@ -108,10 +108,10 @@ def _whole(raws: Sequence[Raw], name: str | None) -> pa.StringArray:
 
 def _times(raws: list[Raw], step: Step) -> pa.StringArray:
     day, *others = (_whole(raws, name) for name in step.time)
+    day = arrays.only(day, arrays.numpy(pc.not_equal(day, step.time[0])))  # as in files joined with `cat`
     for clock in others:
         day = pc.coalesce(clocks.joined(day, clock, clocks.most_digits(clock) or 6), day)
-    headings = arrays.numpy(pc.starts_with(day, step.time[0]))  # as in files joined with `cat`
-    return arrays.only(day, ~headings)
+    return day
 
 
 def _case(raws: list[Raw], free: list[str], rows: Ints, options: ReadOptions, earlier: Mapping) -> str | None:
