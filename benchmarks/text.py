@@ -1,9 +1,9 @@
 """Text logs: how well lines are grouped into templates, and how quickly they are read, beside Drain3.
 
-    python -m benchmarks.text [--lines N] [accuracy] [speed] [scale]
+    python -m benchmarks.text [--lines N] [accuracy] [speed] [scale] [example]
 
 `accuracy` reads loghub's samples from $KG_PUBLIC_DATA/text. The others write the synthetic insurance log as
-log4j would. `scale` reads ten times as many lines as `speed`.
+log4j would. `scale` reads ten times as many lines as `speed`, and `example` writes examples/insurance.log.
 """
 
 import argparse
@@ -19,8 +19,8 @@ import pyarrow.compute as pc
 
 import kg
 from benchmarks.measure import KG, best, measure
-from benchmarks.peers import LOGS, OUT, WORK, afresh, peer
-from benchmarks.synthetic import insurance_chunks
+from benchmarks.peers import HERE, LOGS, OUT, WORK, afresh, peer
+from benchmarks.synthetic import insurance_chunks, insurance_log
 
 TEXT = LOGS.with_name("text")
 _READ = (
@@ -96,6 +96,7 @@ def speed(lines: int) -> None:
     )
     for work, command in {
         "Reading": [sys.executable, "-c", _READ, log],
+        "`kg inspect --rows`": [*KG, "inspect", log, "--rows", "-o", OUT / "rows.csv"],
         "`kg lift`": [*KG, "lift", log, "-o", OUT / "events.ttl"],
         "`kg build`": [*KG, "build", log, "-o", OUT / "build"],
     }.items():
@@ -110,10 +111,14 @@ def scale(lines: int) -> None:
     )
 
 
+def example(lines: int) -> None:
+    (HERE.parent / "examples" / "insurance.log").write_text("".join(as_log4j(insurance_log(60))))
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, speed, scale)}
+    parts = {part.__name__: part for part in (accuracy, speed, scale, example)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
+    parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts)[:3])
     parser.add_argument("--lines", type=int, default=1_000_000)
     arguments = parser.parse_args()
     for name in arguments.parts:

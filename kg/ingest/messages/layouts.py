@@ -108,7 +108,7 @@ def cut(lines: pa.Array, layout: Layout) -> dict[str, pa.Array]:
         fields[TIME] = pc.replace_with_mask(fields[TIME], odd, again[TIME])
         rest = pc.replace_with_mask(rest, odd, again[MESSAGE])
     contexts = [fields.pop(name).fill_null("") for name in [*fields] if name.startswith(_CONTEXT)]
-    message = pc.coalesce(rest, lines)
+    message = pc.coalesce(rest, lines) if rest.null_count else rest
     return fields | {MESSAGE: pc.binary_join_element_wise(*contexts, message, " ") if contexts else message}
 
 

@@ -19,7 +19,7 @@ from kg.sources.text.stamps import MONTH, YEARLESS
 
 Where = tuple[str, int]  # a piece's file and first line
 
-_MONTHS = arrays.strings(MONTH.strip("(?:)").split("|"))
+_MONTHS = MONTH.strip("(?:)").split("|")
 _YEAR = 12 * 31  # days are counted as if each month had 31
 _LEAP_DAY = 31 + 28
 _RESPELLINGS = {
@@ -67,7 +67,9 @@ class Yearless:
         dates, clocks = arrays.encoded(pc.list_element(halves, 0)), pc.list_element(halves, 1)
         month, day = pc.extract_regex(dates.dictionary, r"^(?P<m>\pL+|\d\d)[-./ ]*(?P<d>\d\d?)").flatten()
         numbers = arrays.only(month, arrays.matches(month, r"\d+")).cast(pa.int32())
-        months = pc.coalesce(numbers, pc.add(pc.index_in(month, _MONTHS), pa.scalar(1, pa.int32())))
+        months = pc.coalesce(
+            numbers, pc.add(pc.index_in(month, arrays.strings(_MONTHS)), pa.scalar(1, pa.int32()))
+        )
         days = (arrays.numpy(months) - 1) * 31 + arrays.numpy(day.cast(pa.int32())) - 1
         starts = arrays.run_starts(days := days[arrays.numpy(dates.indices)])
         return cls(rows, days[starts], np.diff(starts, append=len(days)), clocks)

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kg import arrays, limits
+from kg.arrays import Ints
 from kg.errors import InputError
 from kg.files import LINE_END, File, Span, count_lines
 from kg.sources import header
@@ -94,7 +95,7 @@ def rotation(name: str) -> tuple[str, int, str]:
 
 def _first_lines(file: File, encoding: str) -> pa.Array:
     text = file.head.decode(encoding, "replace").removeprefix("\ufeff")
-    return pc.utf8_slice_codeunits(_lines(text.encode())[:_SAMPLE], 0, 1000)
+    return pc.utf8_slice_codeunits(arrays.between(*_lines(text.encode()))[:_SAMPLE], 0, 1000)
 
 
 def _is_a_table(lines: list[str]) -> bool:
@@ -181,31 +182,31 @@ def _read(span: Span, opening: str) -> Raw:
 
 
 def _records(span: Span, line: int, text: bytes, opening: str) -> Raw:
-    lines = _lines(text)
-    for giant in np.flatnonzero(arrays.lengths(lines) > limits.FIELD_BYTES):
+    whole, starts, stops = _lines(text)
+    for giant in np.flatnonzero(stops - starts > limits.FIELD_BYTES):
         raise limits.field_too_long(span.file.name, line + int(giant))
-    is_blank = arrays.numpy(pc.ascii_is_space(lines)) | (arrays.lengths(lines) == 0)
-    numbers = np.flatnonzero(~is_blank)
-    lines = lines.filter(~is_blank) if is_blank.any() else lines
-    starts = np.flatnonzero(begin_with(lines, opening))
-    records = pc.binary_join(pa.ListArray.from_arrays(np.append(starts, len(lines)), lines), "\n")
-    above = int(starts[0]) if len(starts) else len(lines)
+    lines = arrays.between(whole, starts, stops)
+    filled = np.flatnonzero((stops > starts) & ~arrays.numpy(pc.ascii_is_space(lines)))
+    opens = np.flatnonzero(begin_with(lines, opening)[filled])
+    firsts, lasts = filled[opens], filled[np.append(opens, len(filled))[1:] - 1]
+    above = int(opens[0]) if len(opens) else len(filled)
     left_out = {
-        EMPTY_ROWS: int(is_blank.sum()),
+        EMPTY_ROWS: len(lines) - len(filled),
         ABOVE_RECORDS: above,
-        CONTINUATIONS: len(lines) - len(starts) - above,
+        CONTINUATIONS: len(filled) - len(opens) - above,
     }
     return Raw(
         file=span.file.name,
-        columns={RECORD: records},
-        lines=line + numbers[starts],
+        columns={RECORD: arrays.between(whole, starts[firsts], stops[lasts])},
+        lines=line + firsts,
         left_out=collections.Counter(left_out),
         notes=span.notes,
         is_text=True,
     )
 
 
-def _lines(text: bytes) -> pa.Array:
+def _lines(text: bytes) -> tuple[pa.Array, Ints, Ints]:
+    """The text as one value, with where each line starts and stops in it."""
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not text.isascii():  # Java puts a space that does not break before "PM"
@@ -214,12 +215,10 @@ def _lines(text: bytes) -> pa.Array:
     controls = np.flatnonzero(codes < ord(" "))
     if np.isin(codes[controls], [*_CONTROLS]).any():
         return _lines(_cleaned(text))
-    ends = controls[codes[controls] == ord("\n")]
-    ends = ends if text.endswith(b"\n") else np.append(ends, len(text))
-    whole = pa.Array.from_buffers(
-        pa.string(), 1, [None, pa.py_buffer(np.array([0, len(text)], np.int32)), pa.py_buffer(text)]
-    )
-    return arrays.between(whole, np.append(0, ends[:-1] + 1), ends)
+    stops = controls[codes[controls] == ord("\n")]
+    stops = stops if text.endswith(b"\n") else np.append(stops, len(text))
+    buffers = [None, pa.py_buffer(np.array([0, len(text)], np.int32)), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.string(), 1, buffers), np.append(0, stops[:-1] + 1), stops
 
 
 def _cleaned(text: bytes) -> bytes:

@@ -58,7 +58,7 @@ def test_a_stack_trace_belongs_to_its_line_and_every_line_is_accounted_for(write
     assert account.rows == text.count("\n")
     assert account.left_out == {"empty rows": 12, text_log.ABOVE_RECORDS: 1, text_log.CONTINUATIONS: 48}
     details = {(row["activity"], row.get("details")) for row in listed(path) if "details" in row}
-    assert details == {("Order shipped", TRACE.replace("\n\n", "\n").strip())}
+    assert details == {("Order shipped", TRACE.strip())}
 
 
 def test_without_times_indentation_continues_a_line(write):
