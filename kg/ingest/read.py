@@ -38,7 +38,8 @@ from kg.ingest.date_order import IN_WORDS, DateSurvey
 from kg.ingest.direction import Direction, newest_first, oldest_first
 from kg.ingest.event_times import Calendar
 from kg.ingest.mapping import Mapping, Step, of_a_format
-from kg.ingest.messages.read import Edit, Messages, read_messages
+from kg.ingest.messages.edits import NO_EDITS, TemplateEdits
+from kg.ingest.messages.read import Messages, read_messages
 from kg.ingest.messages.samples import FirstLines
 from kg.ingest.object_roles import as_asked
 from kg.ingest.options import WITHOUT, DateOrder, FilterOptions, ReadOptions
@@ -92,7 +93,7 @@ class _Task:
     earlier: Mapping
     in_parts: bool  # the log is for workers, even if this process reads it
     placeholders: frozenset[int] = frozenset()
-    edit: Edit | None = None
+    edits: TemplateEdits = NO_EDITS
     messages: Messages | None = None
     steps: Sequence[Step] = ()  # of a wide table
     notes: Sequence[str] = ()  # on those
@@ -113,12 +114,12 @@ def read(
     options: ReadOptions,
     site: Site,
     earlier: Mapping | None = None,
-    edit: Edit | None = None,
+    edits: TemplateEdits = NO_EDITS,
 ) -> Ingested:
     """Every decision that needs the whole log is made here, once; those of an `earlier` build stand."""
     earlier = earlier or Mapping()
     task = _Task(
-        sources=sources, options=options, site=site, earlier=earlier, in_parts=bool(site.scratch), edit=edit
+        sources=sources, options=options, site=site, earlier=earlier, in_parts=bool(site.scratch), edits=edits
     )
     has_objects = options.object or earlier.ids.types or any(source.has_objects for source in sources)
     if task.in_parts and (options.case == WITHOUT or (has_objects and options.object != (WITHOUT,))):
@@ -216,7 +217,7 @@ def _parse_all(task: _Task) -> tuple[Parts[Raw], list[_Parsed], list[_Origin], M
     for unpacked in site.scratch.glob(f"{UNPACKED}*") if site.scratch else ():
         unpacked.unlink()
     firsts = total([{}, *(piece.firsts for piece in parsed)])
-    raws, messages = read_messages(raws, firsts, task.sources, options, earlier, task.edit)
+    raws, messages = read_messages(raws, firsts, task.sources, options, earlier, task.edits)
     return raws, parsed, origins, messages
 
 
@@ -275,7 +276,9 @@ def _interpret(
     completion.stated.clear()
     pa.default_memory_pool().release_unused()
 
-    on_messages, text = (task.messages.notes, task.messages.decided) if task.messages else ([], None)
+    on_messages, text = (
+        (task.messages.notes, task.messages.decided) if task.messages else (task.edits.unused, None)
+    )
     notes = [*task.notes, *on_messages, *on_values, *completed.notes, *_notes(rows, len(turned), seen)]
     notes += [f"Dates were read {IN_WORDS[order]}."] if order else []
     account = _account(task, origins, columns, rows, survey.left_out, seen["copies"], notes)

@@ -18,6 +18,7 @@ from kg.ingest.account import Account
 from kg.ingest.id_cells import Ids
 from kg.ingest.mapping import Mapping
 from kg.ingest.messages.decided import TextMapping
+from kg.ingest.messages.edits import NO_EDITS, TemplateEdits
 from kg.ingest.options import WITHOUT, ReadOptions
 from kg.ingest.read import read
 from kg.ingest.roles import spelling
@@ -56,9 +57,11 @@ class Intake:
     pseudonyms: Pseudonyms | None
 
     @classmethod
-    def of(cls, sources: Sequence[Source], options: LiftOptions, site: Site) -> Self:
+    def of(
+        cls, sources: Sequence[Source], options: LiftOptions, site: Site, edits: TemplateEdits = NO_EDITS
+    ) -> Self:
         first = _first_mapping(sources[0])
-        ingested = read(sources, options, site, Mapping(timezone=first.timezone if first else None))
+        ingested = read(sources, options, site, Mapping(timezone=first.timezone if first else None), edits)
         home, notes = _home(ingested.home, default_name(sources), options)
         log, account, mapping = ingested.log, ingested.account.noting(*notes), ingested.mapping
         if options.select:  # its file may be gone when the next log comes

@@ -50,6 +50,9 @@ class TemplateEdits:
         return f"An entry of {self.file} no longer matches: {problem}"
 
 
+NO_EDITS = TemplateEdits()
+
+
 def _named(text: str, templates: Sequence[LineTemplate], is_english: bool) -> Iterator[int]:
     if exact := [number for number, one in enumerate(templates) if text in (one.activity, one.text)]:
         yield from exact

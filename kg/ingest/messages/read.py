@@ -11,7 +11,7 @@ As there, a stage works on one piece, and what it must know of the whole log com
 import collections
 import dataclasses
 import datetime
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -25,12 +25,12 @@ from kg.ingest.mapping import Mapping
 from kg.ingest.messages import layouts, pieces
 from kg.ingest.messages.choices import choose_case, columns_of, renamed, texts_among, with_columns
 from kg.ingest.messages.decided import TextMapping
+from kg.ingest.messages.edits import TemplateEdits
 from kg.ingest.messages.layouts import MESSAGE, TIME, Layout
 from kg.ingest.messages.pieces import DETAILS, OTHERS, Cutter
 from kg.ingest.messages.recipes import Cookbook, check_repetition
 from kg.ingest.messages.samples import FirstLines, layouts_of, with_messages
 from kg.ingest.messages.shapes import Shaped
-from kg.ingest.messages.templates import LineTemplate
 from kg.ingest.messages.threads import Thread, candidates, threads
 from kg.ingest.messages.years import years
 from kg.ingest.options import WITHOUT, ReadOptions
@@ -44,9 +44,6 @@ from kg.text import counted
 ACTIVITY = "activity"
 NO_CASE, DROPPED = "lines that name no case", "lines whose template the curation drops"
 _ONE_TEMPLATE = "All lines have one template. If a value says what happened, name it with --activity."
-
-# Gives the templates anew, with notes.
-Edit = Callable[[list[LineTemplate]], tuple[list[LineTemplate], list[str]]]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -85,7 +82,7 @@ def read_messages(
     sources: Sequence[Source],
     options: ReadOptions,
     earlier: Mapping,
-    edit: Edit | None = None,
+    edits: TemplateEdits,
 ) -> tuple[Parts[Raw], Messages | None]:
     """Every line as a row, with its template's name, if the log has messages. Other rows stay as they are."""
     if not (firsts := with_messages(firsts, options, earlier)):
@@ -111,7 +108,7 @@ def read_messages(
     ranked = threads(sketches, counts.total(), asked, headings)
     case, doubt = (None, None) if own_case else choose_case(ranked, asked, options, earlier)
     templates = with_columns(book.templates, len(before.templates), ranked, case)
-    templates, on_edits = edit(templates) if edit else (templates, [])
+    templates, on_edits = edits.applied(templates, is_english=book.is_english)
     sketches, wanted = renamed(sketches, templates), [*before.columns, case.name if case else ""]
     decided = TextMapping(
         column=column,
@@ -126,7 +123,8 @@ def read_messages(
 
     roles = _roles(options, earlier, headings, decided)
     roles["case"] = own_case or decided.case or options.case
-    roles["activity"] = options.activity or ((activity,) if len(firsts) >= len(sources) else ())
+    is_open = not earlier.text and len(firsts) >= len(sources)  # no other file has activities of its own
+    roles["activity"] = options.activity or ((activity,) if is_open else ())
     lines = np.bincount([book.recipes[one].template for one in counts], [*counts.values()], len(templates))
     first_year = None if options.year else min((int(own.min()) for own in dated.values()), default=None)
     is_monotonous = len(templates) == 1 and ACTIVITY not in headings and roles["activity"] == (activity,)
@@ -182,7 +180,8 @@ def _roles(
 ) -> dict[str, Any]:
     """A message's `time=12` is not the event's time. Of several keys for who did it, the most used is."""
     roles: dict[str, Any] = {}
-    if not options.timestamp and (TIME in headings or not (decided.column or usual("timestamp", headings))):
+    is_known = TIME in headings or not (decided.column or usual("timestamp", headings))
+    if is_known and not (options.timestamp or earlier.text):
         roles["timestamp"] = (TIME if TIME in headings else WITHOUT,)
     if not options.start_timestamp and usual("start_timestamp", decided.columns):
         roles["start_timestamp"] = (WITHOUT,)

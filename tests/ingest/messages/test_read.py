@@ -160,6 +160,15 @@ def test_next_months_lines_get_the_same_activities_and_case(write, first):
     assert rows(kg.build(first).predict(running, top=1), "case", "activity") == [("7", "Order signed")]
 
 
+@pytest.mark.parametrize("stored", [False, True])
+def test_the_next_log_is_read_by_the_options_of_the_first(write, tmp_path, stored):
+    steps = ["Order {id} is status=new", "Order {id} is status=paid", "Sent {id}"]
+    table = pd.DataFrame({"text": [line.partition(" - ")[2] for line in shop().splitlines()]})
+    for given, options in [(write(shop(steps), "app.log"), ["activity", "status"]), (table, "text")]:
+        graph = kg.build(given, tmp_path / "out", activity=options)
+        assert len((kg.build(tmp_path / "out") if stored else graph).check(given)) == 0
+
+
 def test_pseudonyms_leave_no_name_or_address_and_the_next_log_is_still_read(
     write, first, tmp_path, monkeypatch
 ):
