@@ -45,7 +45,7 @@ def with_columns(
 ) -> list[LineTemplate]:
     """The case is one column whatever a template calls it. Other ids are so where a template does not say."""
     renames: list[dict[str, str]] = [{} for _ in templates]
-    for thread in (one for one in ranked if one is case or one.steps >= _THREADS):
+    for thread in (one for one in ranked if one is case or (one.is_distinctive and one.steps >= _THREADS)):
         for number, name in thread.places:
             if name != thread.name and (thread is case or (is_vague(name) and number >= known)):
                 renames[number][name] = thread.name

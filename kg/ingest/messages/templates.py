@@ -17,7 +17,8 @@ from kg.ingest.messages.sentences import Sentence
 from kg.ingest.messages.tokens import Part
 
 OPEN = "*"  # among a template's words: any names may stand here
-_MANY = 40  # no program has so many sentences that differ in one word
+# No program has so many sentences that differ in one word; more, if that word may well be the step.
+_MANY, _COUNTLESS = 40, 300
 
 _Words = tuple[str, ...]
 
@@ -152,10 +153,11 @@ def _with_values(
     """The siblings in which this word is a value. `shorter` has their other words, and nothing more."""
     word = {id(one): one.sentence.words[number] for one in siblings}
     able = [one for one in siblings if wording.may_be_a_value(word[id(one)])]
-    if len(able) > _MANY:
+    says_more = siblings[0].sentence.says_more(number)
+    if len(able) > (_MANY if is_english and says_more else _COUNTLESS):
         return able
     able = [one for one in able if not one.sentence.is_label(number) or one.sentence.is_cued(number)]
-    if not able or not able[0].sentence.says_more(number):
+    if not (able and says_more):
         return []
     cued = [one for one in able if one.sentence.is_cued(number)]
     strange = [one for one in able if is_english and not wording.is_english(word[id(one)])]

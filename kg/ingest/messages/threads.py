@@ -130,6 +130,7 @@ class Thread:
     ids: int  # an estimate, if there are thousands
     steps: float  # how many different activities an id has
     samples: tuple[str, ...]
+    is_distinctive: bool  # its ids are no small numbers
 
     def __str__(self) -> str:
         return (
@@ -167,8 +168,8 @@ def threads(
         if one.places[0] not in taken:
             left = [place for place in one.places if place not in taken]
             one = one if left == one.places else _thread(left, free, lines)
-            names = [*(other.name for other in chosen), *(seeds if is_vague(left[0][1]) else ())]
-            chosen.append(dataclasses.replace(one, name=_unused(one.name, names, left)))
+            others = {name for _, name in sketches.keys() - {*left}} | {other.name for other in chosen}
+            chosen.append(dataclasses.replace(one, name=_unused(one.name, others)))
             taken.update(left)
     return sorted(chosen, key=lambda one: (one.name != first, -round(one.score, 9)))
 
@@ -178,11 +179,10 @@ def candidates(ranked: Sequence[Thread]) -> list[Thread]:
     return [one for one in ranked if one.ids > 1][:_LISTED]
 
 
-def _unused(name: str, taken: Collection[object], places: list[Place]) -> str:
-    """A name that was made up may be another's."""
-    is_own = any(name == own for _, own in places)
+def _unused(name: str, taken: Collection[str]) -> str:
+    """A thread's name is that of its column, so no slot outside it may have the same."""
     choices = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    return name if is_own else next(choice for choice in choices if choice not in taken)
+    return next(choice for choice in choices if choice not in taken)
 
 
 def _extended(
@@ -232,14 +232,26 @@ def _thread(places: list[Place], sketches: Mapping[Place, Sketch], lines: int) -
     steps, coverage = has.sum(axis=0), whole.lines / lines
     threaded = steps[steps > 1].sum() / whole.counts.sum()  # lines that are a new step of some id's
     # Values that fall at random neither keep to a stretch of the log, nor all pass through one step.
-    stretch = np.average(whole.lasts - whole.firsts, weights=whole.counts) / max(whole.lasts.max(), 1)
+    at_random = (
+        whole.lasts.max() * (whole.counts - 1) / (whole.counts + 1)
+    )  # from an id's first line to its last
+    stretch = (whole.lasts - whole.firsts) @ whole.counts / max(at_random @ whole.counts, 1)
     once = max((one.counts[one.hashes <= whole.bound] == 1).sum() for one in own) / len(whole.hashes)
-    order = max(1 - 1.25 * stretch, once**2) * (len(whole.hashes) > 1)
+    order = max(1 - stretch, once**2) * (len(whole.hashes) > 1)
     made_up = "address" if whole.are_addresses else whole.prefix.lower() if len(whole.prefix) > 2 else ""
     name = next((name for _, name in places if not is_vague(name)), made_up)
     score = coverage * (threaded + _SLIGHT) ** 0.5 * order * _promise(name)
     ids = len(whole.hashes) if whole.bound == _HASHES else int(float(f"{_KEPT * _HASHES / whole.bound:.2g}"))
-    return Thread(name or "id", places, float(score), coverage, ids, float(steps.mean()), whole.samples)
+    return Thread(
+        name or "id",
+        places,
+        float(score),
+        coverage,
+        ids,
+        float(steps.mean()),
+        whole.samples,
+        not whole.are_small_numbers,
+    )
 
 
 def _promise(name: str) -> float:

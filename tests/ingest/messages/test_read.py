@@ -3,6 +3,7 @@
 import collections
 import datetime
 import json
+import random
 import re
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pytest
 
 import kg
 from kg.ingest.messages.read import NO_CASE
-from tests.ingest.messages.lines import PEOPLE, STEPS, listed, log4j, shop, syslog
+from tests.ingest.messages.lines import PEOPLE, STEPS, listed, log4j, of_messages, shop, syslog
 from tests.ingest.plain import directly_follows, everything, load, names, refusal, traces, values
 from tests.public import public
 from tests.support import ROOT, rows
@@ -59,6 +60,20 @@ def test_one_id_is_the_case_under_all_its_names_and_other_lines_are_counted(writ
     assert (
         "These never name a case, and so are no activities: 'Cache cleared', 'Pool threads'." in account.notes
     )
+
+
+def test_the_case_does_not_take_the_name_of_another_value(write):
+    steps = ["J-{id} queued on host h1", "J-{id} ran on host h2", "Freed host J-{id}"]
+    log, account = load(write(shop(steps), "app.log"))
+    assert (traces(log)["J-100"], account.columns["case"]) == (["queued", "ran", "Freed host"], "host 2")
+
+
+def test_values_that_fall_at_random_are_no_case(write):
+    pick = random.Random(1)
+    messages = (
+        f"{pick.choice(['Read', 'Wrote', 'Freed', 'Held'])} page P{pick.randrange(400)}" for _ in range(600)
+    )
+    assert "no value clearly threads" in refusal(write(of_messages(*messages), "app.log"))
 
 
 def test_a_person_or_a_process_is_not_preferred_to_an_id(write):

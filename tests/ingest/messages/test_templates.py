@@ -19,6 +19,8 @@ from tests.public import public
 
 # Each activity's messages. A test reads those of one dict as one log.
 GROUPS = [
+    {"booking confirmed": [f"booking {code} confirmed" for code in ("QXZRTP", "KLMWQS", "ZZTRKP")]},
+    {f"Akte wurde ge{a}{b}t": [f"Akte 1 wurde ge{a}{b}t"] for a in "bdfgklm" for b in "aeiouäö"},
     {"Opened": [f"Opened 1, product {kind}" for kind in ("motor", "home", "travel")]},
     {step: [f'{{"order": 1, "event": "{step}", "by": "ann"}}'] for step in ("paid", "sent on")},
     {
