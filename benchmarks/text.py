@@ -105,10 +105,13 @@ def speed(lines: int) -> None:
 
 
 def scale(lines: int) -> None:
-    small, large = (measure([sys.executable, "-c", _READ, synthetic(n)]) for n in (lines, 10 * lines))
-    print(
-        f"Reading {10 * lines:,} lines: {large}, which is {large.seconds / small.seconds:.1f} times {small}."
-    )
+    print(f"| | {lines:,} lines | {10 * lines:,} lines |\n|---|---|---|")
+    for work, command in {
+        "Reading": [sys.executable, "-c", _READ],
+        "`kg build --workers 2`": [*KG, "build", "--workers", 2, "-o", OUT / "build"],
+    }.items():
+        small, large = (best([*command, synthetic(size)], 1, afresh) for size in (lines, 10 * lines))
+        print(f"| {work} | {small} | {large} |", flush=True)
 
 
 def example(lines: int) -> None:
