@@ -92,7 +92,7 @@ def learn(sentences: Sequence[Sentence], *, is_english: bool) -> list[LineTempla
     ]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class _Group:
     """Sentences with the same words."""
 
@@ -151,25 +151,23 @@ def _with_values(
     siblings: list[_Group], number: int, shorter: _Group | None, is_english: bool
 ) -> list[_Group]:
     """The siblings in which this word is a value. `shorter` has their other words, and nothing more."""
-    word = {id(one): one.sentence.words[number] for one in siblings}
-    able = [one for one in siblings if wording.may_be_a_value(word[id(one)])]
+    word = {one: one.sentence.words[number] for one in siblings}
+    able = [one for one in siblings if wording.may_be_a_value(word[one])]
     says_more = siblings[0].sentence.says_more(number)
     if len(able) > (_MANY if is_english and says_more else _COUNTLESS):
         return able
-    able = [one for one in able if not one.sentence.is_label(number) or one.sentence.is_cued(number)]
-    if not (able and says_more):
+    if not (is_english and says_more):
         return []
     cued = [one for one in able if one.sentence.is_cued(number)]
-    strange = [one for one in able if is_english and not wording.is_english(word[id(one)])]
-    if shorter and number in shorter.filled:
-        instead = [one for one in able if one.filled.isdisjoint({number, number + 1})]
-        if found := [one for one in instead if one in strange or (one in cued and is_english)]:
-            return found
-    nouns = [one for one in cued if wording.is_a_thing(word[id(one)])]
-    if 2 * len(able) <= len(siblings) or not is_english:
+    able = [one for one in able if one in cued or not one.sentence.is_label(number)]
+    strange = {one for one in able if not wording.is_english(word[one])}
+    if shorter and number in shorter.filled:  # the word stands in the place of a plain value
+        likely = [one for one in able if one in strange or one in cued]
+        if instead := [one for one in likely if one.filled.isdisjoint({number, number + 1})]:
+            return instead
+    if 2 * len(able) <= len(siblings):
         return []
-    if len(cued) > 1 and (
-        any(one in strange for one in cued) or (len(cued) > 2 and 2 * len(nouns) > len(cued))
-    ):
+    are_things = len(cued) > 2 and 2 * sum(wording.is_a_thing(word[one]) for one in cued) > len(cued)
+    if are_things or (len(cued) > 1 and not strange.isdisjoint(cued)):
         return cued
-    return able if len(strange) > 2 and 2 * len(strange) > len(siblings) else []
+    return able if len(strange) > max(2, len(siblings) / 2) else []
