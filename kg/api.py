@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from kg.folder.export import Exported
     from kg.ingest.account import Account
+    from kg.jobs.curate import Curated
     from kg.remote.load import Loaded
     from kg.sources.registry import Given
     from kg.validation.findings import Validation
@@ -105,6 +106,12 @@ class Graph:
         from kg.remote.load import load
 
         return load(self._folder, url, LoadOptions.from_keywords(options))
+
+    def curate(self, output: PathLike, edited: PathLike | None = None) -> "Curated":
+        """Add the edits that were made to `ontology.owl`, or to a copy of it, to a curation file."""
+        from kg.jobs.curate import curate
+
+        return curate(self._folder, Path(edited) if edited else None, Path(output))
 
     def figure(self, name: str) -> "Figure":
         """A figure of the report. It shows itself in a notebook, and has a `save` method."""

@@ -16,6 +16,7 @@ NAMES = (
     "suggestions",
     "unusual",
     "objects",
+    "roles",
     "business_rules",
     "prediction",
 )

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from kg import arrays, progress
 from kg.analyses.business_rules.verdicts import Verdicts
+from kg.analyses.objects.subjects import Subjects
 from kg.analyses.protocol import Analysis, Method
 from kg.analyses.tables import Result, Rows, Table
 from kg.analyses.tally import Tally
@@ -15,6 +16,8 @@ from kg.execution.sites import InMemory, Parts
 from kg.execution.totals import total
 from kg.log.eventlog import EventLog
 from kg.log.lives import Lives
+from kg.log.objects import Objects
+from kg.log.pseudonyms import Pseudonyms
 from kg.log.traces import Traces
 
 Gathered = TypeVar("Gathered")
@@ -25,13 +28,14 @@ class Study:
         self,
         log: Parts[EventLog],
         *,
-        published: Callable[[EventLog], EventLog] = lambda log: log,
+        pseudonyms: Pseudonyms | None = None,
         verdicts: Verdicts | None = None,
+        subjects: Subjects | None = None,
     ) -> None:
         self._log = log
         self.recorded = self  # that of the log itself, if this one is of its objects' traces
-        self.published = published  # for a result that quotes the log in its own text: under any pseudonyms
-        self.verdicts = verdicts or Verdicts()
+        self._pseudonyms = pseudonyms
+        self.verdicts, self.subjects = verdicts or Verdicts(), subjects or Subjects()
         self.sample = log.first  # some cases, with the names and columns that all share
         self.activities = self.sample.activity.names
         self.originators = self.sample.originator.names
@@ -48,6 +52,18 @@ class Study:
         study.recorded = recorded
         return study
 
+    @property
+    def published(self) -> Callable[[EventLog], EventLog]:
+        """For a result that quotes the log in its own text: some cases as they are lifted."""
+        return self._pseudonyms.in_events if self._pseudonyms else lambda log: log
+
+    @property
+    def published_objects(self) -> Objects | None:
+        return self._pseudonyms.published_objects if self._pseudonyms else self.sample.objects
+
+    def published_name(self, attribute: str) -> str:
+        return self._pseudonyms.name_of(attribute) if self._pseudonyms else attribute
+
     @functools.cached_property
     def lives(self) -> Lives:
         return Lives(self._log)
@@ -58,9 +74,16 @@ class Study:
             self._of_types[name] = self._on(self.lives.of(name))
         return self._of_types[name]
 
+    def seen_as(self, change: Callable[[EventLog], EventLog]) -> "Study":
+        """That of other traces, which are made of each set of whole cases."""
+        return self._of(self._log.seen_as(change))
+
     def _on(self, traces: EventLog) -> "Study":
         """They stay one part, so that what several of them share can be counted once."""
-        return Study(InMemory([traces]), published=self.published, verdicts=self.verdicts)
+        return self._of(InMemory([traces]))
+
+    def _of(self, log: Parts[EventLog]) -> "Study":
+        return Study(log, pseudonyms=self._pseudonyms, verdicts=self.verdicts, subjects=self.subjects)
 
     def run(self, analyses: Iterable[Analysis], options: Method) -> "Study":
         for analysis in (analysis for analysis in analyses if analysis.name not in self.results):

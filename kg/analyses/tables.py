@@ -14,7 +14,8 @@ from kg.arrays import Column
 from kg.log.lifting import Lifting
 from kg.log.pseudonyms import Pseudonyms
 from kg.rdf.nodes import Nodes
-from kg.rdf.terms import Terms, iris, literals
+from kg.rdf.terms import Terms, absolute, iris, literals
+from kg.rdf.vocabulary import KG
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +44,21 @@ class Value:
 @dataclasses.dataclass(frozen=True)
 class Seconds(Value):
     places: int = dataclasses.field(default=6, kw_only=True)
+
+
+class AttributeName(Value):
+    """Names of attributes, which stand for their properties."""
+
+    def terms(self, values: pa.Array, lifting: Lifting) -> Terms:
+        return absolute(map(lifting.properties.get, values.to_pylist()))
+
+
+class Qualifier(Value):
+    """Those of links between objects, which stand for their properties."""
+
+    def terms(self, values: pa.Array, lifting: Lifting) -> Terms:
+        own = lifting.objects.link_properties if lifting.objects else {}
+        return absolute(None if name is None else own.get(name, KG.linksTo) for name in values.to_pylist())
 
 
 class Code(Value):

@@ -10,7 +10,7 @@ import traceback
 import click
 
 from kg import __version__
-from kg.cli.commands import build, check, draw, export, inspect, lift, load, predict, serve, validate
+from kg.cli.commands import build, check, curate, draw, export, inspect, lift, load, predict, serve, validate
 from kg.cli.query import query
 from kg.errors import InputError
 from kg.text import printable
@@ -20,7 +20,7 @@ _CREDENTIALS = re.compile(r"(\w://?)[^\s/:]*:\S*(?=@)|([?&]password=)[^\s&]*")
 
 
 @click.group(
-    commands=[build, check, inspect, lift, query, validate, load, export, serve, draw, predict],
+    commands=[build, check, curate, inspect, lift, query, validate, load, export, serve, draw, predict],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="log2kg")

@@ -58,6 +58,18 @@ def check(
 
 
 @click.command()
+@_FOLDER
+@click.argument("edited", metavar="[EDITED]", type=PATH, required=False)
+@output_flag("FILE", "The curation file, a .ttl. If it exists, the edits are added to it.")
+def curate(folder: Path, edited: Path | None, output: Path) -> None:
+    """Turn edits to a build's ontology into curation.
+
+    EDITED is what you saved from Protégé, as RDF/XML or Turtle; by default DIR/ontology.owl.
+    """
+    click.echo(printable(str(kg.open(folder).curate(output, edited))))
+
+
+@click.command()
 @_LOGS
 @answer_flags
 @flags(InspectOptions)
@@ -158,7 +170,10 @@ def serve(folder: Path, **options: Any) -> None:
 @click.argument("name", metavar="FIGURE")
 @output_flag("FILE", "A .svg, .png, .pdf or .dot file.")
 def draw(folder: Path, name: str, output: Path) -> None:
-    """Write a figure of a build folder as SVG, PNG, PDF or DOT."""
+    """Write a figure of a build folder as SVG, PNG, PDF or DOT.
+
+    life-cycles:TYPE draws the life of one type.
+    """
     kg.open(folder).figure(name).save(output)
 
 

@@ -29,6 +29,9 @@ class Parts(Protocol[T]):
     def map(self, step: Callable[[T], Outcome], title: str) -> Iterator[Outcome]:
         """Look at each value."""
 
+    def seen_as(self, change: Callable[[T], New]) -> "Parts[New]":
+        """Other values to look at, each made of one of these."""
+
     def replace(
         self, step: Callable[[T], tuple[Iterable[New], Outcome]], title: str, *, are_small: bool = False
     ) -> "tuple[Parts[New], list[Outcome]]":
@@ -108,6 +111,9 @@ class InMemory(Parts[Item]):
                     yield ahead.popleft().result()
             while ahead:
                 yield ahead.popleft().result()
+
+    def seen_as(self, change: Callable[[Item], New]) -> Parts[New]:
+        return InMemory(self.map(change, "Reading the traces"))
 
     def replace(
         self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str, *, are_small: bool = False

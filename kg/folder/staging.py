@@ -102,7 +102,7 @@ class Staging:
                 raise InputError(
                     f"{path} was edited after it was built, and a new build would overwrite it. "
                     "Move it away, or build into another folder. "
-                    "Corrections in a --curation file survive every build."
+                    "Corrections in a --curation file survive every build; kg curate makes one of your edits."
                 )
             self._unedited[name] = state
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Sequence
 from typing import Self
 
 from kg.ingest.roles import without_case_prefix
@@ -70,6 +71,10 @@ class Heading:
         return self._ends_in(_THINGS) and "of" not in self.words
 
     @property
+    def names_any_case(self) -> bool:
+        return self._ends_in("case|trace|process|workflow|correlation|record|fall|vorgang|cas|caso|zaak")
+
+    @property
     def names_people(self) -> bool:
         return self._ends_in(_PEOPLE) or self.words[:1] == ("assigned",)
 
@@ -99,3 +104,14 @@ def _singular(word: str) -> str:
         return word
     word = re.sub(r"(?<=..)ies$", "y", word)
     return re.sub(r"(?<=ss|ch|sh|.x)es$|(?<=..[^siu])s$|(?<=sku)s$", "", word)
+
+
+def case_type(columns: Sequence[str]) -> str:
+    """What the heading of the case's column calls a case, if it says more than that it is one.
+
+    >>> [case_type([name]) for name in ("incident_id", "Order", "Case ID", "ctx")]
+    ['Incident', 'Order', '', '']
+    """
+    heading = Heading.of(columns[0] if len(columns) == 1 else "")
+    is_named = heading.says_id or heading.says_number or heading.names_a_thing
+    return heading.type if is_named and not (heading.names_no_object or heading.names_any_case) else ""

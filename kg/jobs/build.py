@@ -20,13 +20,15 @@ from kg.execution.placement import placed
 from kg.folder import manifest as names
 from kg.folder.folder import Folder
 from kg.folder.staging import Staging, staging
+from kg.ingest.id_headings import case_type
 from kg.jobs.intake import Intake
 from kg.jobs.options import BuildOptions
 from kg.jobs.provenance import about_run, provenance, published
 from kg.jobs.writing import write_events
 from kg.ontology import rules
+from kg.ontology.alignment import Glossary
 from kg.ontology.curation import Curation
-from kg.ontology.learn import Learner
+from kg.ontology.learn import Guidance, Learner
 from kg.rdf.document import Document
 from kg.rdf.nodes import Nodes, Turtle
 from kg.rdf.parsing import quads
@@ -47,17 +49,22 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
     """Write the build folder. If anything fails, whatever was there stays as it was."""
     in_parts = options.wants_dask(has_client=client is not None)
     sources = classify(given, options)
-    learner = Learner(options, options.paper, _curation(options.curation), rules.users(options.rules))
+    glossary = Glossary.of(options.align) if options.align else Glossary()
+    guidance = Guidance(
+        options, options.paper, _curation(options.curation), rules.users(options.rules), glossary
+    )
     with staging(output) as stage:
         stage.claim(names.ALWAYS_WRITTEN)
         with placed(options, client, stage.scratch, sealed=options.pseudonymize) as site:
             intake = Intake.of(sources, options, site)
-            rules.refuse_events(learner.own_rules, intake.lifting.own_terms)
+            rules.refuse_events(guidance.own_rules, intake.lifting.own_terms)
             findings, written = write_events(intake, stage, in_parts=in_parts)
-            study = _study(intake, learner.curation.verdicts).run(ANALYSES, options)
+            of_cases = case_type(intake.decided.roles["case"][0])
+            learner = Learner(guidance, intake.lifting, intake.pseudonyms, case_type=of_cases)
+            study = _study(intake, learner, guidance.curation.verdicts).run(ANALYSES, options)
+            results = [rows.under(intake.pseudonyms) if intake.pseudonyms else rows for rows in study.tables]
+            model, ontology = _graph(intake, study, results, learner, options)
 
-        results = [rows.under(intake.pseudonyms) if intake.pseudonyms else rows for rows in study.tables]
-        model, ontology = _graph(intake, study, results, learner, options)
         with progress.step("Validating the model and the ontology"):
             tables = [*model, *tables_of(ontology.triples)]
             findings |= Shapes.packaged("model", "ontology").check(tables, elsewhere=written)
@@ -74,11 +81,14 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
     return Folder(output, manifest)
 
 
-def _study(intake: Intake, verdicts: Verdicts) -> Study:
-    if not (pseudonyms := intake.pseudonyms):
-        return Study.of_log(intake.log, verdicts=verdicts)
-    verdicts = verdicts.under(pseudonyms, set(intake.lifting.activity_names.to_pylist()))
-    return Study.of_log(intake.log, published=pseudonyms.in_events, verdicts=verdicts)
+def _study(intake: Intake, learner: Learner, verdicts: Verdicts) -> Study:
+    if pseudonyms := intake.pseudonyms:
+        verdicts = verdicts.under(pseudonyms, set(intake.lifting.activity_names.to_pylist()))
+    ids, of_cases = intake.decided.ids, intake.decided.of_cases
+    subjects = learner.reading.subjects(
+        {of_cases.get(c, c) for own in (*ids.types.values(), ids.twins) for c in own}
+    )
+    return Study.of_log(intake.log, pseudonyms=pseudonyms, verdicts=verdicts, subjects=subjects)
 
 
 def _graph(
@@ -87,9 +97,9 @@ def _graph(
     """The model as tables of triples, and the ontology that the rules learn from it."""
     lifting, account, settings = intake.lifting, intake.account, options.recorded()
     if pseudonyms := intake.pseudonyms:
-        settings, learner = published(settings, pseudonyms), learner.under(pseudonyms)
+        settings = published(settings, pseudonyms)
     tables = [*provenance(lifting, account, settings), *lifting.names, *(r.nodes(lifting) for r in results)]
-    learned = learner.learn(study, tables, lifting, made_from=(account.digest, settings))
+    learned = learner.learn(study, tables, made_from=(account.digest, settings))
     notes = [*account.notes, *(note for one in study.results.values() for note in one.notes), *learned.notes]
     return [*tables, *learned.premises, about_run(lifting, KG.note, lexical(notes))], learned.document
 

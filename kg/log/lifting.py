@@ -44,8 +44,8 @@ class Lifting:
         of_objects = tuple(history.attribute for history in objects.histories) if objects else ()
         columns = sorted({one.name for one in sample.event_attributes + sample.case_attributes + of_objects})
         local = property_names(columns)
-        self._properties = {column: self.attributes.iri + name for column, name in local.items()}
-        self.objects = objects and ObjectLifting(home, objects, self._properties)
+        self.properties = {column: self.attributes.iri + name for column, name in local.items()}
+        self.objects = objects and ObjectLifting(home, objects, self.properties)
         self._steps = _steps(sample.activity.names)
         self.names = [
             Nodes(self.activities, KG.Activity, {RDFS.label: literals(sample.activity.names)}),
@@ -67,7 +67,7 @@ class Lifting:
     @property
     def own_terms(self) -> list[str]:
         """The properties that the log's attributes and qualifiers become."""
-        return [*self._properties.values(), *(self.objects.terms if self.objects else ())]
+        return [*self.properties.values(), *(self.objects.terms if self.objects else ())]
 
     @property
     def run(self) -> Terms:
@@ -137,7 +137,7 @@ class Lifting:
     ) -> Iterator[Nodes]:
         lists = []
         for attribute in attributes:
-            predicate = self._properties[attribute.name]
+            predicate = self.properties[attribute.name]
             values, datatype = attribute.values, XSD.iri + attribute.datatype
             if pa.types.is_list(values.type):
                 many = {predicate: lexical(values.flatten(), datatype)}

@@ -27,7 +27,8 @@ class ObjectLifting:
         self.names = Nodes(self._types, KG.ObjectType, {RDFS.label: literals(objects.type.names)})
         self.declarations = [self._of_events.declarations, self._between.declarations]
         self.namespaces = [self._entity, self._value, self._of_events.namespace, self._between.namespace]
-        self.terms = [*self._of_events.properties, *self._between.properties]
+        self.link_properties = self._between.properties  # by qualifier
+        self.terms = [*self._of_events.properties.values(), *self.link_properties.values()]
 
     def slices(self) -> list[Ints]:
         """The objects' numbers, as many at a time as it is best to lift."""
@@ -112,12 +113,12 @@ class _Qualifiers:
         names = links.qualifier.names.to_pylist()
         local = property_names(names if any(names) else [])
         self.namespace, self._general = namespace, general
-        self.properties = [namespace.iri + name for name in local.values()]
+        self.properties = {qualifier: namespace.iri + name for qualifier, name in local.items()}
         about = {RDFS.subPropertyOf: absolute([general] * len(local)), KG.qualifier: lexical(list(local))}
         self.declarations = Nodes(iris(namespace, list(local.values())), OWL.ObjectProperty, about)
 
     def tables(self, links: Links, sources: Terms, targets: Terms) -> Iterator[Nodes]:
         qualified = arrays.groups(links.qualifier.codes, len(self.properties))
         general = self._general, np.flatnonzero(links.is_new_pair)
-        for predicate, rows in (general, *zip(self.properties, qualified, strict=True)):
+        for predicate, rows in (general, *zip(self.properties.values(), qualified, strict=True)):
             yield Nodes(sources.at(rows), None, {predicate: targets.at(rows)})

@@ -158,7 +158,7 @@ class Pseudonyms:
     def in_log(self, log: EventLog) -> EventLog:
         """The published form of a partition. Its cases are sorted anew if their order could name someone."""
         ids = self.in_case_ids(log.case_ids)
-        published = dataclasses.replace(self.in_events(log), case_ids=ids, objects=self._published_objects)
+        published = dataclasses.replace(self.in_events(log), case_ids=ids, objects=self.published_objects)
         if ids.equals(log.case_ids) or log.unit == "event":  # those are in the order of their times
             return published
         return published.take(arrays.numpy(pc.sort_indices(ids)).astype(np.int64))
@@ -343,7 +343,7 @@ class Pseudonyms:
         return with_labels(self.objects, self.name_of, self.in_label)
 
     @functools.cached_property
-    def _published_objects(self) -> Objects | None:
+    def published_objects(self) -> Objects | None:
         objects = self._labelled_objects
         return objects and with_hashes(objects, self.in_object_ids, self.in_case_ids, self._in_attribute)
 

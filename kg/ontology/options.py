@@ -18,7 +18,12 @@ class OntologyOptions(OptionGroup):
         least=0,
     )
     curation: Path | None = option(
-        None, "A Turtle file of corrections that win over the rules.", metavar="FILE"
+        None, "A file of corrections and OWL axioms that win over the rules.", metavar="FILE"
+    )
+    align: Path | None = option(
+        None,
+        "An ontology of your own, in which to look for the learned types, attributes and roles.",
+        metavar="FILE",
     )
     rules: tuple[Path, ...] = option(
         (),

@@ -23,6 +23,10 @@ class Rule:
     text: str
     terms: set[str] | None  # the classes and properties that it can match; None for any
 
+    @property
+    def name(self) -> str:
+        return self.path.stem.partition("-")[2]
+
 
 def built_in() -> list[Rule]:
     texts = {path: path.read_text("utf-8") for path in sorted(RULES.glob("*.rq"))}

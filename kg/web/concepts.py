@@ -8,7 +8,7 @@ from kg.analyses.registry import TITLES
 from kg.web.diagram import NOTE_SIZE, Boxes, Diagram, Edge, Node
 from kg.web.facts import Activity, Facts
 from kg.web.figure import Figure
-from kg.web.lettering import fit, shown
+from kg.web.lettering import fit, percent, shown
 from kg.web.palette import BLUE, FAINT, INK, WHITE, tint
 from kg.web.selection import fairly, omitted
 from kg.web.views import Chapter, Frame, Listing, Prose, Views
@@ -31,6 +31,7 @@ class Link(NamedTuple):
     concept: str
     set: str
     events: int
+    support: float | None
 
 
 def concepts(facts: Facts) -> Figure:
@@ -79,17 +80,22 @@ def _chapters(facts: Facts) -> Iterator[Chapter]:
     lead = (
         "The concept hierarchy of the learned ontology. Popular activities have more than "
         f"{facts.totals['popularity']} neighbours in the model, and independent ones have none. "
-        "The label of every other activity gives an action and a concept."
+        "The label of every other activity gives an action and a concept. This is a map, and no logic: "
+        "a link's support is the share of the parent's cases that have the concept too."
     )
     links = facts.records("report/links", Link)
     rows = (
-        (shown(parent, 60), shown(relation, 40), shown(concept, 60), in_set, f"{events:,}")
-        for parent, _, relation, concept, in_set, events in links
+        (shown(parent, 60), shown(relation, 40), shown(concept, 60), in_set, f"{events:,}", _share(support))
+        for parent, _, relation, concept, in_set, events, support in links
     )
-    columns = "Parent", "Relation", "Concept", "Set", "#Events"
+    columns = "Parent", "Relation", "Concept", "Set", "#Events", "#Support"
     listing = Listing("links", "Links between concepts", columns, rows, len(links), ["concepts"])
     blocks = Prose(lead), Frame("concepts", [concepts(facts)]), listing
     yield Chapter("Concepts", "What the process is about", blocks, place=30)
+
+
+def _share(support: float | None) -> str:
+    return "" if support is None else percent(support)
 
 
 def _summary(facts: Facts) -> dict[str, list[str]]:

@@ -24,9 +24,11 @@ _FOREST = "graph [rankdir=LR ordering=out nodesep=0.1 ranksep=1] edge [headport=
 class Node:
     name: str
     note: str = ""  # a smaller line under the name
+    lines: Sequence[str] = ()  # and a list under that
     fill: str = WHITE
     stroke: str = FAINT
     pill: bool = False
+    bold: bool = False
     is_top: bool = False  # above all others
     room: float = 175  # for a line of the name
     activity: int | None = None  # the rank of the activity that a click shows
@@ -36,7 +38,13 @@ class Node:
         ink = ink_on(self.fill)
         lines = lettering.wrap(self.name, self.room, _NAME_SIZE)
         note = [[Cell(self.note, width=_NOTE_WIDTH, size=NOTE_SIZE, ink=ink)]] if self.note else []
-        return [[Cell(line, size=_NAME_SIZE, ink=ink)] for line in lines] + note
+        listed = [[Cell(line, size=NOTE_SIZE, ink=ink, align="left")] for line in self.lines]
+        return (
+            [[Cell(line, size=_NAME_SIZE, ink=ink, bold=self.bold)] for line in lines]
+            + note
+            + [[Cell(height=6)]] * bool(listed)
+            + listed
+        )
 
 
 Boxes = dict[Hashable, Node]
@@ -111,5 +119,8 @@ class Diagram:
 
     def _label(self, edge: Edge) -> Grid:
         """It keeps clear of its line. In a forest it is as high as a box, which keeps it beside its own."""
-        text = Cell(edge.label, width=_LABEL_WIDTH, size=NOTE_SIZE, align="left", bold=edge.width > 3)
-        return [[Cell(height=12)], [text]] if self.is_forest else [[Cell(width=7), text]]
+        lines = [
+            Cell(line, width=_LABEL_WIDTH, size=NOTE_SIZE, align="left", bold=edge.width > 3)
+            for line in edge.label.split("\n")
+        ]
+        return [[Cell(height=12)], lines] if self.is_forest else [[Cell(width=7), line] for line in lines]

@@ -37,7 +37,8 @@ class Activity:
 class Facts:
     """Queries give their rows in order of importance, so that a view can take their beginning."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, *, about: str = "") -> None:
+        self.about = about  # the one type that a figure is to show
         self._index = Index(folder)
         self._rows: dict[str, list[Fields]] = {}
         self._records: dict[tuple[str, object], list[Any]] = {}

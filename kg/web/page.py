@@ -23,12 +23,13 @@ def all_views() -> list[Views]:
 
 
 def figure(folder: Folder, name: str) -> Figure:
+    name, _, about = name.partition(":")
     drawings = {known: draw for views in all_views() for known, draw in views.figures.items()}
     if name not in drawings:
         known = ", ".join(TITLES)
         raise InputError(f"There is no figure {name!r}.{suggestion(name, TITLES)} The figures are: {known}.")
     try:
-        return drawings[name](Facts(folder))
+        return drawings[name](Facts(folder, about=about))
     except NoFigureError as reason:
         raise NoFigureError(f"The figure {name} cannot be drawn. {reason}") from None
 

@@ -47,6 +47,9 @@ class Shuffled:
         random.Random(seed).shuffle(self.parts)
         self.first = self.parts[0]
 
+    def seen_as(self, change):
+        return InMemory(self.map(change, ""))
+
     def map(self, step, title):
         step = pickle.loads(cloudpickle.dumps(step))
         return (pickle.loads(pickle.dumps(step(part))) for part in self.parts)

@@ -20,6 +20,11 @@ class ClusterOptions(Method):
     cluster_by: Literal["activities", "handovers", "both"] = option(
         "activities", "Cluster originators by what they do, by whom they exchange work with, or by both."
     )
+    role: str | None = option(
+        None,
+        "The column with the originator's role; one called role or org:role by default.",
+        metavar="COLUMN",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

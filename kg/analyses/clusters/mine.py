@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 
 from kg.analyses.clusters import WEAK_SILHOUETTE, ClusterOptions
 from kg.analyses.clusters.kmeans import SEED, Fit, kmeans
-from kg.analyses.clusters.names import RoleName, prominence, roles
+from kg.analyses.clusters.names import RoleName, prominence, role_column, roles
 from kg.analyses.clusters.profiles import activity_view, both_views, distinct, handover_view
 from kg.analyses.handovers.mine import HANDOVERS
 from kg.analyses.study import Study
@@ -80,7 +80,7 @@ def mine(study: Study, options: ClusterOptions) -> Result:
             cluster=members.keys[0],
             size=members.counts,
             events=people.by(cluster).counts,
-            role=roles(study, profiled, cluster),
+            role=roles(study, role_column(study, options), profiled, cluster),
         ),
         MEMBERSHIPS.of(originator=profiled, cluster=cluster),
         SILHOUETTES.of(

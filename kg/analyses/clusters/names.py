@@ -7,12 +7,17 @@ import numpy as np
 import pyarrow as pa
 
 from kg import arrays
+from kg.analyses.clusters import ClusterOptions
 from kg.analyses.study import Study
 from kg.analyses.tables import Value
 from kg.analyses.tally import Tally
 from kg.arrays import Floats, Ints
+from kg.errors import InputError
+from kg.ingest.roles import spelling
+from kg.log.eventlog import EventLog
 from kg.log.pseudonyms import Pseudonyms
 from kg.log.traces import NONE, Traces
+from kg.options import suggestion
 from kg.text import NOT_XML, printable
 
 REAL_SHARE = 0.05  # of a cluster's events
@@ -22,7 +27,7 @@ MOST_MEMBERS = 2 / 3
 _HOLDER = r"(org|user|agent|job|resource|employee|staff|worker|originator|performer)[\W_]?"
 ROLE_COLUMN = re.compile(rf"(?i)({_HOLDER})?(r[oô]le?|rolle)([\W_]?name)?|{_HOLDER}(position|function|title)")
 PLACEHOLDER = re.compile(r"(?i)\W*|_*(undefined|unknown|missing|empty|invalid|none|null|n/?a)_*")
-_NO_ROLE = re.compile(rf"{PLACEHOLDER.pattern}|\w-[0-9a-f]{{8,}}")  # or a hash, under pseudonyms already
+NO_ROLE = re.compile(rf"{PLACEHOLDER.pattern}|\w-[0-9a-f]{{8,}}")  # or a hash, under pseudonyms already
 
 
 class RoleName(Value):
@@ -48,30 +53,47 @@ def prominence(work: Tally, affinity: Floats) -> Ints:
     return np.where((weight > 0) & (weight >= LEAST_WEIGHT * _greatest(weight, cluster)), place, NONE)
 
 
-def roles(study: Study, members: Ints, cluster: Ints) -> pa.Array:
+def role_column(study: Study, options: ClusterOptions) -> str | None:
+    columns = study.sample.event_attributes + study.sample.case_attributes
+    if options.role is None:
+        return next(
+            (c.name for c in columns if c.datatype == "string" and ROLE_COLUMN.fullmatch(c.name)), None
+        )
+    names = [one.name for one in columns]
+    if (name := spelling(options.role, names)) is None:
+        raise InputError(
+            f"--role {options.role!r} is no attribute of the log.{suggestion(options.role, names)}"
+        )
+    return name
+
+
+def roles(study: Study, column: str | None, members: Ints, cluster: Ints) -> pa.Array:
     """For each cluster in order, the role that most of its members usually have, if there is one."""
-    log, sizes = study.sample, np.bincount(cluster)
-    columns = (one for one in log.event_attributes + log.case_attributes if one.datatype == "string")
-    names = [one.name for one in columns if ROLE_COLUMN.fullmatch(one.name)]
-    held = study.gather(lambda traces: _held(traces, names[0])) if names else {}
-    usual = {who: role for _, who, role in sorted((events, *key) for key, events in held.items())}
+    sizes = np.bincount(cluster)
+    work = (
+        study.gather(lambda traces: held(traces.log, traces, column, by=traces.originator)) if column else {}
+    )
+    usual = {who: role for _, who, role in sorted((events, *key) for key, events in work.items())}
     holders = collections.Counter(zip(cluster.tolist(), map(usual.get, members.tolist()), strict=True))
     found = {number: role for (number, role), n in holders.items() if n >= MOST_MEMBERS * sizes[number]}
     return arrays.strings([_as_name(found.get(number)) for number in range(1, len(sizes))])
 
 
-def _held(traces: Traces, column: str) -> dict[tuple[int, str], int]:
-    """Events by originator and role."""
-    columns = {one.name: (one.values, traces.case) for one in traces.log.case_attributes}
-    columns |= {one.name: (one.values, traces.rows) for one in traces.log.event_attributes}
+def held(log: EventLog, traces: Traces, column: str, *, by: Ints) -> dict[tuple[int, str], int]:
+    """The traces' events by a code and by role. `log` is theirs, or its published form."""
+    columns = {one.name: (one.values, traces.case) for one in log.case_attributes}
+    columns |= {one.name: (one.values, traces.rows) for one in log.event_attributes}
     values, rows = columns[column]
     if pa.types.is_list(values.type):
         return {}
     text = arrays.encoded(values)
-    role, names = arrays.numpy(text.indices, NONE)[rows], text.dictionary.to_pylist()
-    held = Tally.of(traces.originator[role != NONE], role[role != NONE])
-    found = zip(*(column.tolist() for column in (*held.keys, held.counts)), strict=True)
-    return {(who, names[code]): events for who, code, events in found if not _NO_ROLE.fullmatch(names[code])}
+    role = np.where(traces.distinct, arrays.numpy(text.indices, NONE)[rows], NONE)
+    events = Tally.of(by[role != NONE], role[role != NONE])
+    names = text.dictionary.take(events.keys[1]).to_pylist()
+    found = collections.Counter[tuple[int, str]]()
+    for code, name, times in zip(events.keys[0].tolist(), names, events.counts.tolist(), strict=True):
+        found.update({} if NO_ROLE.fullmatch(name) else {(code, name): times})
+    return found
 
 
 def _as_name(role: str | None) -> str | None:

@@ -2,4 +2,6 @@
 
 from kg.analyses.protocol import Analysis
 
-ANALYSIS = Analysis(__name__)
+ANALYSIS = Analysis(
+    __name__, figures={"classes": "Types, attributes and relations", "life-cycles": "Life cycles"}
+)

@@ -60,6 +60,10 @@ class _Shelved(Parts[Item]):
         load = self.load  # a task takes along all that it refers to, and `self` holds the client
         return self.site.workers.map(lambda place: step(load(place)), self.places, title)
 
+    def seen_as(self, change: Callable[[Item], New]) -> Parts[New]:
+        load = self.load
+        return _Shelved(self.site, lambda place: change(load(place)), self.places, ())
+
     def replace(
         self, step: Callable[[Item], tuple[Iterable[New], Outcome]], title: str, *, are_small: bool = False
     ) -> tuple[Parts[New], list[Outcome]]:

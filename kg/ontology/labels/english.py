@@ -178,6 +178,11 @@ def is_abbreviation(word: str) -> bool:
     return len(letters) <= 3 and letters.isascii() and not look_up(word) and word not in function_words.ALL
 
 
+def is_code(word: str) -> bool:
+    """Whether a word at the head of a label stands for something: `a`, `po`, `inv`, not `bill`."""
+    return len(word) == 1 or not (look_up(word) or word in function_words.ALL)
+
+
 def singular(word: str) -> str:
     """The singular of a plural noun, unless the plural is a word of its own: `goods`, `minutes`."""
     lemmas = [lemma.lower() for lemma in look_up(word).noun]

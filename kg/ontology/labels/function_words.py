@@ -63,6 +63,31 @@ CATENATIVES = _words("attempt begin continue decide fail need refuse start try")
 COLLECTIVES = _words("board center centre committee desk group line office service staff team unit")
 PREFIXES = _words("auto co de dis mis non out over post pre re sub un under up")
 
+# What a thing has: `date appeal` is the date of an appeal, and no kind of one.
+ASPECTS = FIELDS - {"term"} | _words(
+    "amount aspect code data deadline description detail id info information outcome priority quantity "
+    "reason result state status"
+)
+# Why a thing is made or done: `necessity of advice`.
+GROUNDS = _words("necessity need reason reasons")
+# They end the name of a role: `Accounts Clerk`.
+JOBS = _words(
+    "accountant adjuster administrator advisor agent analyst approver assistant auditor buyer cashier clerk "
+    "consultant controller coordinator department director dispatcher doctor employee engineer executive "
+    "expert handler inspector manager nurse officer operator owner physician planner representative "
+    "requester requestor reviewer secretary specialist staff supervisor team technician underwriter"
+)
+# Their object is a person, so in `Assign case manager` the manager does not act.
+ADDRESSING = _words(
+    "add alert appoint ask assign call change choose consult contact email hire inform invite notify "
+    "reassign remind remove replace select"
+)
+# They begin the life of their object. Those that create it do so only once.
+CREATING = _words("create generate place raise")
+BEGINNING = CREATING | _words("enter file initiate lodge open receive record register report start submit")
+# They leave their object as it was, so `Get review` gives no state.
+STATELESS = _words("await be do get have look make need perform see take view wait")
+
 # A potential fraud is no fraud.
 PRIVATIVES = NEGATIONS | _words(
     "alleged apparent artificial counterfeit dummy estimated expected fake false former future intended "

@@ -1,10 +1,12 @@
 """English word forms with their parts of speech and lemmas, from LemmInflect's table."""
 
 import gzip
+import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 # The table is medical, and has these as verbs alone.
 _ALSO_NOUNS = frozenset({"commit", "deploy", "edit", "invite", "log", "merge"})
@@ -38,12 +40,27 @@ def look_up(form: str) -> Entry:
     return Entry(*(lemmas.get(part, ()) for part in ("noun", "verb", "adj", "adv")))
 
 
+@lru_cache(maxsize=1 << 10)
+def participle(verb: str) -> str:
+    """The past participle of a base form. One that the table lacks is regular.
+
+    >>> [participle(verb) for verb in ("pay", "write", "cancel", "concretize")]
+    ['paid', 'written', 'cancelled', 'concretized']
+    """
+    if not (row := re.search(rf"\n{re.escape(verb)},verb,([^,]+),([^,]*)", _table("infl_lu"))):
+        return re.sub("(?<=[^aeiou])y$", "i", verb.removesuffix("e")) + "ed"
+    spellings = (row[2] or row[1]).split("/")
+    return next((one for one in spellings if one.endswith("lled")), spellings[0])
+
+
 @cache
 def _rows() -> list[str]:
-    """Sorted rows of `form,part of speech,lemma/lemma`.
+    """Sorted rows of `form,part of speech,lemma/lemma`."""
+    return sorted(_table("lemma_lu").splitlines())
 
-    The package is not imported: it would parse every row, and import spaCy where that is installed.
-    """
-    table = distribution("lemminflect").locate_file("lemminflect/resources/lemma_lu.csv.gz")
-    with gzip.open(str(table), "rt", encoding="utf-8") as file:
-        return sorted(file.read().splitlines())
+
+@cache
+def _table(name: str) -> str:
+    """The package is not imported: it would parse every row, and import spaCy where that is installed."""
+    table = distribution("lemminflect").locate_file(f"lemminflect/resources/{name}.csv.gz")
+    return gzip.decompress(Path(str(table)).read_bytes()).decode()

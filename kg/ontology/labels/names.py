@@ -1,12 +1,13 @@
 """Turn the English words of an action and an object into the names of a relation and of concepts."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 from kg.ontology.labels import english
 from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.english import Form
-from kg.ontology.labels.lexicon import look_up
+from kg.ontology.labels.lexicon import look_up, participle
 from kg.ontology.labels.words import Word, pieces
 
 Name = tuple[str, ...]
@@ -35,6 +36,29 @@ def relation_name(action: Sequence[Word]) -> str:
             parts.append(prefix + (verb.base if verb else word.key))
             expects_verb, prefix = False, ""
     return " ".join(part for phrase in [*parts, prefix] for part in pieces(phrase))
+
+
+def state_name(action: Sequence[Word], before: Sequence[Word]) -> str:
+    """What the action leaves its object as: `Send back` gives `sent back`. Empty unless it is a verb.
+
+    An adverb just `before` a participle belongs to the state: `FINAL_APPROVED`.
+    """
+    verbs = {word: verb for word in action if (verb := english.verb(word.key))}
+    if not verbs or any(word.key == "to" for word in action):
+        return ""
+    parts = [word.lower for word in before[-1:] if english.is_adverb(word.key)]
+    for word in action:
+        parts += [word.conjunction] if word.conjunction and word is not action[0] else []
+        if (verb := verbs.get(word)) is None or word.key in closed.PARTICLES | closed.PREFIXES:
+            parts.append(word.lower)
+        elif verb.form is Form.PARTICIPLE:
+            parts.append(re.sub(r"^(\w+ly)\B", r"\1 ", word.lower) if " " in verb.base else word.lower)
+        elif verb.form in (Form.BASE, Form.PRESENT) and verb.base not in closed.STATELESS:
+            base, *particle = verb.base.split()
+            parts += [participle(base), *particle]
+        else:
+            return ""
+    return " ".join(parts)
 
 
 def concept_name(words: Sequence[Word]) -> Name:
@@ -133,3 +157,11 @@ def _is_acronym(word: Word) -> bool:
         or len(letters) <= 2
         or (len(letters) <= _LONGEST_ACRONYM and not look_up(word.key))
     )
+
+
+def short_name(words: Name) -> str:
+    """
+    >>> short_name(("provisional", "IV", "contract"))
+    'ProvisionalIVContract'
+    """
+    return "".join(word[:1].upper() + word[1:] for word in words)

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from kg.ontology.labels import names, parts
 from kg.ontology.labels.detection import LogLanguage
+from kg.ontology.labels.english import Form
 from kg.ontology.labels.foreign import grammar
 from kg.ontology.labels.foreign import names as foreign_names
 from kg.ontology.labels.foreign.languages import Language
@@ -28,6 +29,8 @@ class Split:
     """The object as the words of a concept's name."""
     broader: tuple[tuple[str, ...], ...]
     """The names of what the object is a kind of, nearest first."""
+    state: str
+    """What the action leaves the object as, such as `sent`."""
 
 
 def split_labels(labels: Sequence[str], *, first_word: bool = False) -> list[Split]:
@@ -44,7 +47,7 @@ def split_labels(labels: Sequence[str], *, first_word: bool = False) -> list[Spl
     for words in worded:
         language = log.language_of(words)
         roles = _first_word_roles(words) if first_word else _roles(words, language)
-        splits.append(_describe(roles, language))
+        splits.append(_describe(roles, language, words))
     return splits
 
 
@@ -88,17 +91,21 @@ def _first_word_roles(words: Sequence[Word]) -> LabelParts:
     return LabelParts(action=list(words[:1]), object=list(words[1:]))
 
 
-def _describe(roles: LabelParts, language: Language | None) -> Split:
+def _describe(roles: LabelParts, language: Language | None, words: Sequence[Word] = ()) -> Split:
     action, thing = roles.action + roles.preposition, roles.object
     if language:
         relation = foreign_names.relation_name(action, language)
         # With no verb to show that it is a noun phrase, a word that looks plural may be anything: bekken.
         name = foreign_names.concept_name(thing, language, singular=bool(action))
         broader = foreign_names.broader_names(thing, language)
+        is_done = any(token.form is Form.PARTICIPLE for token in grammar.tokens_of(roles.action, language))
+        state = " ".join(word.lower for word in roles.action) if is_done else ""
     else:
         numbered = bool(thing and roles.code) and roles.code[-1].position == thing[-1].position + 1
         relation, name = names.relation_name(action), names.concept_name(thing)
         broader = names.broader_names(thing, numbered=numbered)
+        before = words[: roles.action[0].position] if roles.action else ()
+        state = "" if roles.preposition else names.state_name(roles.action, before)
     return Split(
         action=quote(roles.action),
         object=quote(roles.object),
@@ -108,4 +115,5 @@ def _describe(roles: LabelParts, language: Language | None) -> Split:
         relation=relation,
         object_words=name,
         broader=broader,
+        state=state,
     )
