@@ -80,7 +80,8 @@ def _axioms(triples: Iterable[Any]) -> set[Axiom]:
 
 
 def _terms(axioms: Iterable[Axiom]) -> set[Part]:
-    return {axiom.subject for axiom in axioms if isinstance(axiom.subject, ox.NamedNode)}
+    """The log's own, and the expert's."""
+    return {s for s, _, _ in axioms if isinstance(s, ox.NamedNode) and not is_common(s.value)}
 
 
 def _with_old_iris(before: set[Axiom], after: set[Axiom]) -> set[Axiom]:

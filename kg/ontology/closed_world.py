@@ -137,7 +137,7 @@ class World:
         elif kind == OWL.FunctionalProperty:
             yield self._having(subject, anything, 2).surely
         elif kind == OWL.InverseFunctionalProperty:
-            yield self._having(_inverse(subject), anything, 2).surely
+            yield self._having(subject, self._having(_inverse(subject), anything, 2), 1).surely
         elif (
             predicate in (RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf)
             or kind == OWL.SymmetricProperty
@@ -171,12 +171,14 @@ class World:
             return self._exact(self._of_datatype(iri))
         if typed := [self._codes(table.subject) for table in self._tables if table.type == iri]:
             return self._exact(self._mask(np.concatenate(typed)))
+        definition = self._meanings.definitions.get(node)
+        defined = self.members(definition) if definition else Bounds(self._none, self._things)
+        if np.array_equal(*defined):
+            return defined
         own = self._meanings.subclasses.get(node, ())
         surely = functools.reduce(operator.or_, (self.members(one).surely for one in own), self._none)
-        if (definition := self._meanings.definitions.get(node)) is None:
-            return Bounds(surely, surely if node in self._meanings.unions else self._things)
-        defined = self.members(definition)
-        return Bounds(defined.surely | (surely & defined.possibly), defined.possibly)
+        surely = defined.surely | (surely & defined.possibly)
+        return Bounds(surely, surely if node in self._meanings.unions else defined.possibly)
 
     def _built(self, node: Expression) -> Bounds:
         if listed := node[OWL.unionOf]:

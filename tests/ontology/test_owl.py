@@ -10,11 +10,13 @@ import pyoxigraph as ox
 import pytest
 
 import kg
-from kg.folder.bundle import bundle
-from kg.rdf.vocabulary import OWL, PREFIXES
+from kg.folder.bundle import bundle, for_reasoning
+from kg.rdf.vocabulary import OWL, PREFIXES, RDF
 from kg.validation.reasoner import reason
+from tests import shop
+from tests.ontology import fines
 from tests.public import LOGS
-from tests.support import DATA, ROOT, frame, require, run, store_of, triples
+from tests.support import DATA, LAYERS, ROOT, frame, require, run, store_of, triples
 
 CORE = ROOT / "ontologies" / "kg.ttl"
 PACKAGED = sorted(CORE.parent.glob("*.ttl"))
@@ -28,18 +30,20 @@ AWKWARD = [
 ]
 
 
-def violations(*files):
+def owl_api(program, *files):
     require(shutil.which("java") and list(Path("/usr/share/java").glob("owlapi*")), "Java with the OWL API")
     command = [
         "java",
         "-XX:TieredStopAtLevel=1",
         "-cp",
         "/usr/share/java/*",
-        Path(__file__).with_name("Profile.java"),
+        Path(__file__).with_name(f"{program}.java"),
     ]
-    return subprocess.run(
-        [*command, CORE, *files], capture_output=True, text=True, check=True
-    ).stdout.splitlines()
+    return subprocess.run([*command, *files], capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+def violations(*files):
+    return owl_api("Profile", CORE, *files)
 
 
 def untidy(*files):
@@ -143,8 +147,51 @@ def test_a_reasoner_classifies_events_by_activity_action_and_object_and_as_nothi
         "“register” event",
         "event concerning provisional contract",
         "event concerning contract",
-        *("event with an action", "event with an object", "event", "log element"),
+        *("event with an action", "event with an object", "event", "event of “log”", "log element"),
     }
+
+
+def inferred(document, *nodes):
+    require(shutil.which("java"), "Java")
+    world = for_reasoning(document).to_owlready().world
+    owlready2.sync_reasoner_hermit(world, debug=0)
+    above = (
+        {found for kind in world[node].is_a for found in kind.ancestors()} - {owlready2.Thing}
+        for node in nodes
+    )
+    return [{found.label.first() for found in own} for own in above]
+
+
+def test_a_reasoner_finds_what_a_case_is_its_states_and_who_holds_a_role(tmp_path):
+    kg.build(fines.log(), tmp_path, name="fines")
+    document = bundle([tmp_path / layer for layer in LAYERS], cases=4)
+    paid, cancelled, person = inferred(
+        document, *(fines.HOME + n for n in ("case/f1", "case/f3", "originator/Olga%20Ott"))
+    )
+    assert (cancelled - paid, {"fine", "sent fine"} - paid) == ({"cancelled fine"}, set())
+    assert person & {"officer", "clerk"} == {"officer"}
+
+
+def test_a_reasoner_finds_an_objects_state_and_its_type_from_a_relation(tmp_path):
+    log = shop.orders(tmp_path / "shop.json", count=30)
+    log.write_text(log.read_text().replace('"place"', '"place order"'))
+    kg.build(log, tmp_path / "out")
+    check(tmp_path / "out", tmp_path)
+    home = "https://w3id.org/log2kg/log/shop/"
+    links = kg.open(tmp_path / "out").query(
+        "SELECT ?p { ?p rdfs:domain/kg:typeName 'order' ; rdfs:range/kg:typeName 'item' }"
+    )
+    (tmp_path / "new.nt").write_text(
+        f"<{home}a> <{links['p'][0]}> <{home}b> . <{home}b> <{RDF.type}> <{OWL.NamedIndividual}> .".replace(
+            ". <", ".\n<"
+        )
+    )
+    document = bundle([*(tmp_path / "out" / layer for layer in LAYERS), tmp_path / "new.nt"], cases=3)
+    order = min(
+        t.subject.value for t in document.triples if t.subject.value.startswith(f"{home}entity/order")
+    )
+    known, new = inferred(document, order, f"{home}b")
+    assert ("placed order" in known, "item" in new) == (True, True)
 
 
 def test_an_inconsistent_edit_is_found_by_the_reasoner(table1, tmp_path):

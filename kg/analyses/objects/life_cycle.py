@@ -21,7 +21,6 @@ from kg.log.eventlog import EventLog
 from kg.log.traces import Traces
 
 LEAST_TOGETHER = 3  # fewer events may share their instants by chance
-AT_ONCE = 0.9  # of the steps between two activities, since a clock may tick while both are written
 
 _DAY = 86_400 * 10**9
 
@@ -76,8 +75,11 @@ def _together(lives: Study) -> dict[int, list[int]]:
         return {}
     pairs = steps.by(np.minimum(*steps.keys[:2]), np.maximum(*steps.keys[:2]))
     one, other = pairs.keys
-    at_once = steps.at(one, other, np.ones_like(one)) + steps.at(other, one, np.ones_like(one))
-    joined = pairs[(one != other) & (events[one] == events[other]) & (at_once >= AT_ONCE * pairs.counts)]
+    untimed = steps[steps.keys[2] == 1]
+    forward, backward = (untimed.by(*untimed.keys[:2]).at(*ends) for ends in ((one, other), (other, one)))
+    # A clock may tick while they are written. If it never does, or their order varies, that is all it is.
+    needed = pairs.counts * np.where(np.minimum(forward, backward) > 0, 0.5, 1)
+    joined = pairs[(one != other) & (events[one] == events[other]) & (forward + backward >= needed)]
     graph = coo_array((joined.counts, joined.keys), shape=(len(events), len(events)))
     count, group = connected_components(graph, directed=False)
     within = np.bincount(group[joined.keys[0]], joined.counts, minlength=count)

@@ -42,10 +42,11 @@ def assign_roles(words: Sequence[Word]) -> LabelParts:
 
 
 def _leading_code(words: Sequence[Word]) -> list[Word]:
-    """`T02`, the `W` of `W_Call`, and a system's initials before a colon."""
+    """`T02`, the `W` of `W_Call`, and a system's initials in `ERP: Send` or `ERP_Send fax`."""
     code = list(takewhile(lambda word: word.is_identifier, words))
     rest = words[len(code) :]
-    if len(rest) > 1 and ":" in rest[1].gap and english.is_abbreviation(rest[0].key):
+    is_set_off = len(rest) > 1 and (":" in rest[1].gap or [word.gap for word in rest[1:3]] == ["_", " "])
+    if is_set_off and english.is_abbreviation(rest[0].key):
         code.append(rest[0])
     return code
 

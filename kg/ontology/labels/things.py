@@ -46,7 +46,9 @@ def read_labels(labels: Sequence[str], types: Collection[str] = ()) -> list[Spli
             state=split.state if len(thing) == len(bare[at]) else "",  # a date is inserted, not the appeal
         )
 
-    return list(itertools.starmap(described, enumerate(_without_asides(_without_fields(bare, types)))))
+    return list(
+        itertools.starmap(described, enumerate(_without_asides(_without_fields(bare, splits, types))))
+    )
 
 
 def name_of(text: str) -> Name:
@@ -132,7 +134,9 @@ def _cuts(phrase: _Phrase) -> list[int]:
     ]
 
 
-def _without_fields(phrases: Sequence[_Phrase], types: Collection[str]) -> list[_Phrase]:
+def _without_fields(
+    phrases: Sequence[_Phrase], splits: Sequence[Split], types: Collection[str]
+) -> list[_Phrase]:
     """`date appeal` and `appeal result` are about the appeal, where another label is too.
 
     A field that comes first may as well begin a compound, so two labels with `price list` name no list.
@@ -149,6 +153,7 @@ def _without_fields(phrases: Sequence[_Phrase], types: Collection[str]) -> list[
         for spelling in (name_of(name), name_of(initials(name_of(name)))):
             witnesses[spelling].add(name)
     for at, phrase in enumerate(phrases):
+        phrase = phrase or words_of(splits[at].action)  # "Appeal to Judge"
         witnesses[_key(rest(phrase))].add(at if rest(phrase)[:1] == phrase[:1] else _key(phrase))
     return [rest(phrase) if len(witnesses[_key(rest(phrase))]) > 1 else phrase for phrase in phrases]
 
