@@ -59,3 +59,10 @@ def test_a_page_names_only_files_and_flags_that_exist(page):
         flag for c in commands.commands.values() for p in c.params for flag in (*p.opts, *p.secondary_opts)
     }
     assert set(re.findall(r"`(--[a-z-]+[a-z])[` ]", text)) - flags - {"--help"} == set()
+
+
+def test_the_manual_names_every_term_that_a_packaged_query_uses():
+    def terms(paths):
+        return {term for path in paths for term in re.findall(r"kg:\w+", path.read_text("utf-8"))}
+
+    assert terms(ROOT.glob("queries/*.rq")) - terms(PAGES) == set()
