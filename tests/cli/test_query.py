@@ -5,7 +5,9 @@ import json
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from kg.sparql.query import Query
@@ -81,14 +83,14 @@ def test_an_endless_answer_streams_until_its_reader_leaves(small, format):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-def test_ctrl_c_ends_a_query_that_has_stopped_giving_rows(small):
-    runaway = """SELECT ?a { { ?a ?b ?c } UNION
-        { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l FILTER(?c + ?f + ?i + ?l < -1e9) } }"""
+def test_ctrl_c_ends_a_query_that_gives_no_row(small):
+    runaway = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
     command = [sys.executable, "-m", "kg", "query", small, runaway, "--format", "csv"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        process.stdout.read(1)
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.communicate(timeout=0.5)
+        while (
+            process.poll() is None and psutil.Process(process.pid).cpu_times().user < 3
+        ):  # long after starting
+            time.sleep(0.1)
         process.send_signal(signal.SIGINT)
         try:
             assert process.wait(timeout=30) == -signal.SIGINT
