@@ -36,7 +36,7 @@ _SYNONYMS = re.compile(r"(?i)(altLabel|hiddenLabel|synonym|alternateName|alterna
 _STEM = 3  # letters, which two words must share to be compared
 
 
-class Candidate(NamedTuple):
+class Resemblance(NamedTuple):
     ours: str
     theirs: str
     score: float
@@ -76,14 +76,14 @@ class Glossary:
             found |= {(sort, iri): {_words(text): weight for text, weight in weighed} for sort in sorts[iri]}
         return cls(found)
 
-    def candidates(self, term: str, sort: Sort, names: Iterable[str]) -> Iterator[Candidate]:
+    def candidates(self, term: str, sort: Sort, names: Iterable[str]) -> Iterator[Resemblance]:
         """Each of its terms that is at all like a learned one, which has these names."""
         own = {*map(_words, names)} - {()}
         stems = {word[:_STEM] for name in own for word in name}
         for iri in sorted({iri for stem in stems for iri in self._by_stem[sort, stem]}):
             theirs = self.names[sort, iri].items()
             score = max(weight * _likeness(one, other, sort) for one in own for other, weight in theirs)
-            yield from [Candidate(term, iri, round(score, 2))] if score >= 0.5 else []
+            yield from [Resemblance(term, iri, round(score, 2))] if score >= 0.5 else []
 
     @functools.cached_property
     def _by_stem(self) -> dict[tuple[Sort, str], list[str]]:

@@ -24,12 +24,12 @@ from kg.ontology.amendments import Amended
 from kg.ontology.anonymous import as_owl
 from kg.ontology.axioms import axioms_of, short
 from kg.ontology.curation import ROOT, Corrections, Curation
+from kg.ontology.interpretation import Interpretation
 from kg.ontology.labels.split import split_labels
 from kg.ontology.labels.things import read_labels
 from kg.ontology.naming import Naming, readable
 from kg.ontology.objections import contradictions, doubts
 from kg.ontology.options import OntologyOptions
-from kg.ontology.reading import Reading
 from kg.ontology.retyping import Retyping
 from kg.ontology.rules import Rule, RuleStore, built_in
 from kg.ontology.support import support
@@ -89,7 +89,9 @@ class Learner:
         with_ids, case_type = (objects.types, objects.case_type or "") if objects else ([], case_type)
         splits = split_labels(labels, first_word=True) if guidance.paper else read_labels(labels, with_ids)
         self._corrections = Corrections(self._curation, labels, splits)
-        self.reading = Reading.of(labels, self._corrections.splits, with_ids=with_ids, case_type=case_type)
+        self.reading = Interpretation.of(
+            labels, self._corrections.splits, with_ids=with_ids, case_type=case_type
+        )
         self._retyping = Retyping(self.reading, self._corrections, lifting)
         if self._curation.file:
             self._retyping.apply(self._curation)

@@ -15,9 +15,9 @@ from kg.analyses.roles.mine import ROLES
 from kg.analyses.study import Study
 from kg.ingest.roles import without_case_prefix
 from kg.log.lifting import Lifting
+from kg.ontology.interpretation import Interpretation
 from kg.ontology.labels.names import short_name
 from kg.ontology.labels.split import Split
-from kg.ontology.reading import Reading
 from kg.rdf.nodes import Nodes
 from kg.rdf.terms import Terms, absolute, iris, lexical
 from kg.rdf.vocabulary import KG, RDFS, definitions
@@ -28,7 +28,7 @@ Words = tuple[str, ...]
 class Naming:
     """Tables about the activities, and about the actions, things, states, attributes and roles."""
 
-    def __init__(self, lifting: Lifting, reading: Reading, study: Study) -> None:
+    def __init__(self, lifting: Lifting, reading: Interpretation, study: Study) -> None:
         self._lifting, self._reading, self._study = lifting, reading, study
         self._types = {name: reading.words[name] for name in study[TYPES]["type"].to_pylist()}
         of_terms = (t.object.value for t in definitions() if t.predicate.value == RDFS.label)

@@ -10,10 +10,10 @@ from kg.ingest.roles import spelling
 from kg.log.lifting import Lifting
 from kg.ontology.axioms import Axiom
 from kg.ontology.curation import Corrections, Curation, is_own_label
+from kg.ontology.interpretation import Interpretation
 from kg.ontology.labels.names import Name
 from kg.ontology.labels.things import name_of
 from kg.ontology.naming import noun_key
-from kg.ontology.reading import Reading
 from kg.options import suggestion
 from kg.rdf.terms import iris
 from kg.rdf.vocabulary import KG, OWL, RDFS
@@ -22,7 +22,7 @@ from kg.rdf.vocabulary import KG, OWL, RDFS
 class Retyping:
     """Changes a reading. Each change is an entry, or the axiom that one would write for it in Protégé."""
 
-    def __init__(self, reading: Reading, corrections: Corrections, lifting: Lifting) -> None:
+    def __init__(self, reading: Interpretation, corrections: Corrections, lifting: Lifting) -> None:
         self._reading, self._corrections, self._lifting = reading, corrections, lifting
         self._first_words = dict(reading.words)
         self._now = {name: name for name in reading.words}  # what has become of each type

@@ -43,7 +43,7 @@ def contents(folder):
 
 def test_it_answers_validates_draws_and_predicts_and_is_not_changed(unpacked, tmp_path):
     before, graph = contents(folder := unpacked()), kg.open(folder)
-    assert LINK in rows(graph.query("concepts"))
+    assert LINK in rows(graph.query("concepts").drop(columns="support"))
     assert rows(graph.query(EVENTS)) == [(23,)]
     assert graph.validate().conforms and "23 events" in graph.summary()
     assert len(graph.predict(LOG, top=1)) == 3
@@ -73,7 +73,7 @@ def test_it_is_built_again_in_todays_format_with_its_curation(unpacked, tmp_path
     folder = unpacked()
     events = len(triples(folder / "events.ttl")) + 23  # each event gains its kg:elapsed
     graph = kg.build(folder if source == "itself" else source, folder, curation=tmp_path / "curation.ttl")
-    assert LINK in rows(graph.query("concepts"))
+    assert LINK in rows(graph.query("concepts").drop(columns="support"))
     assert (graph.name, len(triples(folder / "events.ttl"))) == ("table1", events)
     assert f'"format": {FORMAT}' in (folder / "build.json").read_text()
     assert not (folder / "predictor.parquet").exists()

@@ -23,7 +23,7 @@ def test_the_example_curation_wins_over_the_rules_and_is_marked(options):
     graph = kg.build(
         ROOT / "examples" / "insurance.csv", curation=ROOT / "examples" / "curation.ttl", **options
     )
-    assert set(rows(graph.query("concepts"))) >= {
+    assert set(rows(graph.query("concepts").drop(columns="support"))) >= {
         ("Dossier", "Cr", "RegisterModifyPerson", "open"),
         ("ApproveContract", "C2", "BusinessProcess", "is based on"),
         ("AccountAssignment", "Cr", "ApproveContract", "register"),
@@ -31,6 +31,7 @@ def test_the_example_curation_wins_over_the_rules_and_is_marked(options):
     assert set(graph.query("SELECT ?label { ?x kg:curated true ; rdfs:label ?label }")["label"]) == {
         *("RegisterNewCase", "ApproveContract", "RegisterAccountAssignment"),
         *("dossier", "Approve Contract (activity)", "account assignment", "Cluster 4: Claims handlers"),
+        *("Policy", "claim"),
     }
     assert graph.conforms
     assert not any("no longer matches" in note for note in notes(graph))
@@ -55,7 +56,7 @@ def test_an_entry_that_names_an_activity_more_exactly_wins(tmp_path):
 
 def test_a_parent_makes_a_popular_activity_a_remaining_one_and_can_be_the_root(curated):
     graph = curated('[] kg:forActivity "RegisterAccountAssignment" ; kg:curatedParent "BusinessProcess" .')
-    assert ("AccountAssignment", "Cr", "BusinessProcess", "register") in rows(graph.query("concepts"))
+    assert ("AccountAssignment", "Cr", "BusinessProcess", "register", 1) in rows(graph.query("concepts"))
 
 
 def test_an_empty_object_leaves_the_label_without_one(curated):

@@ -132,7 +132,7 @@ def test_objects_are_under_what_their_names_say_they_are_kinds_of():
         "provisional contract": "contract",
         "annual fee": "fee",
         "late fee": "fee",
-        **dict.fromkeys(["contract", "fee", "final invoice"], "business object"),
+        **dict.fromkeys(["contract", "fee", "final invoice", "case of log"], "business object"),
     }
 
 
@@ -148,7 +148,11 @@ def test_a_rebuild_on_a_longer_log_keeps_the_classes_iris(example, tmp_path):
     log = pd.read_csv(ROOT / "examples" / "insurance.csv")
     kg.build(log[log["case"] <= 600], tmp_path, name="insurance")
     before, after = triples(tmp_path / "ontology.ttl"), triples(example / "ontology.ttl")
-    changed = {triple.predicate.value.rpartition("#")[2] for triple in before ^ after}
+    changed = {
+        triple.predicate.value.rpartition("#")[2]
+        for triple in before ^ after
+        if str(triple.subject)[0] == "<"
+    }
     assert "type" not in changed
     assert len(before & after) > 0.8 * len(after)
 

@@ -6,15 +6,15 @@ import pandas as pd
 import pytest
 
 import kg
+from kg.ontology.interpretation import Interpretation
 from kg.ontology.labels.things import read_labels
-from kg.ontology.reading import Reading
 from tests.ontology import fines
 from tests.public import public
 from tests.support import frame, rows
 
 
 def read(*labels, with_ids=(), case_type=""):
-    return Reading.of(labels, read_labels(labels, with_ids), with_ids=with_ids, case_type=case_type)
+    return Interpretation.of(labels, read_labels(labels, with_ids), with_ids=with_ids, case_type=case_type)
 
 
 def grouped(table, key, *values):

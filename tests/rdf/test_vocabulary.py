@@ -23,7 +23,7 @@ def test_code_queries_shapes_and_docs_use_only_declared_terms():
 
 
 def test_every_declared_term_is_used():
-    parents = {"LogElement", "Curation"}
+    parents = {"LogElement", "BusinessActivity"}
     assert DECLARED - used_in("kg/**/*.py", "queries/**/*.rq") == parents
 
 

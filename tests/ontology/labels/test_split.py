@@ -225,6 +225,7 @@ def test_a_curated_split_is_normalised_like_any_other():
         "sign off",
         ("provisional", "contract"),
         (("contract",),),
+        "signed off",
     )
 
 

@@ -14,7 +14,7 @@ from kg.ontology.types import Typing, state_of
 
 
 @dataclasses.dataclass
-class Reading:
+class Interpretation:
     """A type goes by the name that the log or its labels give it, whatever the expert calls it."""
 
     labels: Sequence[str]
