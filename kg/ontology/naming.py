@@ -33,7 +33,7 @@ class Naming:
         self._types = {name: reading.words[name] for name in study[TYPES]["type"].to_pylist()}
         of_terms = (t.object.value for t in definitions() if t.predicate.value == RDFS.label)
         self._taken = {*reading.labels, *of_terms}
-        self._things: dict[str, str] = {}  # the label of each, by key
+        self._things: dict[str, str] = {}  # what each is called in running text, by key
 
     def tables(self) -> list[Nodes]:
         """In the order of their right to a name."""
@@ -87,12 +87,12 @@ class Naming:
             if (called := reading.called.get(name, name)) != name:
                 texts[noun_key(words)] = readable(called)
         # The type itself has the log's name as its label, and its class must have another.
-        texts = {key: _unlike(text, reading.with_ids) for key, text in texts.items()}
-        self._things = dict(zip(every, self._distinguished(texts.values(), "object"), strict=True))
+        names = self._distinguished((_unlike(text, reading.with_ids) for text in texts.values()), "object")
+        self._things = texts
         self._taken |= {*reading.with_ids}
         classes = self._mint("object", every)
         about = {
-            KG.readableName: lexical([*self._things.values()]),
+            KG.readableName: lexical(names),
             KG.shortName: lexical([short_name(name) for name in every.values()]),
             KG.eventClass: self._mint("object-event", (key if key in objects else None for key in every)),
             KG.kindOf: self._mint("object", map(genus.get, every)),
@@ -137,7 +137,7 @@ class Naming:
             [key for key, _ in states],
             [_verb_key(s) for _, s in states],
         )
-        names = (readable(f"{state} {self._things[key].removesuffix(' (object)')}") for key, state in states)
+        names = (readable(f"{state} {self._things[key]}") for key, state in states)
         about = {
             KG.readableName: lexical(self._distinguished(names, "state")),
             KG.shortName: lexical([s for _, s in states]),

@@ -164,9 +164,9 @@ def inferred(document, *nodes):
 
 def test_a_reasoner_finds_what_a_case_is_its_states_and_who_holds_a_role(tmp_path):
     kg.build(fines.log(), tmp_path, name="fines")
-    document = bundle([tmp_path / layer for layer in LAYERS], cases=4)
+    document = bundle([tmp_path / layer for layer in LAYERS], cases=8)
     paid, cancelled, person = inferred(
-        document, *(fines.HOME + n for n in ("case/f1", "case/f3", "originator/Olga%20Ott"))
+        document, *(fines.HOME + n for n in ("case/f1", "case/f15", "originator/Olga%20Ott"))
     )
     assert (cancelled - paid, {"fine", "sent fine"} - paid) == ({"cancelled fine"}, set())
     assert person & {"officer", "clerk"} == {"officer"}
@@ -191,7 +191,7 @@ def test_a_reasoner_finds_an_objects_state_and_its_type_from_a_relation(tmp_path
         t.subject.value for t in document.triples if t.subject.value.startswith(f"{home}entity/order")
     )
     known, new = inferred(document, order, f"{home}b")
-    assert ("placed order" in known, "item" in new) == (True, True)
+    assert ("placed order" in known, "Item" in new) == (True, True)
 
 
 def test_an_inconsistent_edit_is_found_by_the_reasoner(table1, tmp_path):

@@ -11,7 +11,7 @@ from rdflib.plugins.sparql import prepareQuery
 import kg
 from kg.errors import InputError
 from kg.folder.folder import Folder
-from kg.rdf.vocabulary import KG, PREFIXES
+from kg.rdf.vocabulary import KG, OWL, PREFIXES, SKOS
 from kg.sparql.answer import Answer
 from kg.sparql.index import Index
 from kg.sparql.matching import terms_matched
@@ -268,7 +268,9 @@ def test_it_answers_from_what_is_loaded_as_from_the_whole_graph(small, query):
 def test_it_is_described_and_is_sparql_1_1_in_declared_terms(query):
     assert query.description.endswith(".")
     assert f"`{query.name}`" in (ROOT / "docs" / "queries.md").read_text("utf-8")
-    assert prepareQuery(query.text).algebra.name == "SelectQuery"
+    assert prepareQuery(query.text).algebra.name == (
+        "ConstructQuery" if query.name == "equivalences" else "SelectQuery"
+    )
     own = [name.removeprefix("kg:") for name in names_in(query) if name.startswith("kg:")]
     assert [getattr(KG, name) for name in own] == [KG.iri + name for name in own]
 
@@ -309,4 +311,7 @@ def names_in(query):
 def test_it_needs_only_the_terms_that_it_names(query):
     named = {PREFIXES[prefix] + local for prefix, local in (name.split(":") for name in names_in(query))}
     takes_any_property = query.name in ("object-state", "object-timeline")  # attributes, and qualifiers
+    named -= {OWL.equivalentClass, OWL.equivalentProperty} | (
+        {SKOS.closeMatch} if query.name == "matches" else set()
+    )
     assert terms_matched(query.text) == (None if takes_any_property else named)

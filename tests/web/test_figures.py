@@ -13,7 +13,8 @@ from kg.web import graphviz
 from kg.web.diagram import Diagram, Edge, Node
 from kg.web.figure import Figure
 from kg.web.page import figure
-from tests.support import DATA, frame, require, rows, run
+from tests.ontology import fines
+from tests.support import DATA, ROOT, frame, require, rows, run
 from tests.web.logs import HOSTILE, arrows, bounds, boxes, marks, texts
 
 
@@ -135,8 +136,8 @@ def test_a_silhouettes_bar_is_as_long_as_its_value_on_the_scale_of_the_dashed_li
 
 
 @pytest.mark.parametrize("name", TITLES)
-def test_every_figure_is_saved_in_every_format(office, name, tmp_path):
-    drawn = figure(office, name)
+def test_every_figure_is_saved_in_every_format(example, name, tmp_path):
+    drawn = kg.open(example).figure(name)
     for suffix, start in {
         "svg": b"<svg",
         "PNG": b"\x89PNG",
@@ -198,3 +199,27 @@ def test_the_help_and_an_unknown_name_list_the_figures(office, tmp_path):
     assert refusal.returncode == 2
     assert ", ".join(TITLES) in refusal.stderr
     assert re.findall(r"^    ([\w-]+)  ", run("draw", "--help").stdout, re.MULTILINE) == list(TITLES)
+
+
+def test_the_class_diagram_has_attributes_and_cardinalities():
+    drawn = kg.build(ROOT / "examples" / "orders.csv").figure("classes")
+    assert boxes(drawn)["Order"] == ["Order", "100 objects", "total: integer"]
+    assert arrows(drawn) == {
+        ("Customer", "Order", "1 : 4..12"),
+        ("Order", "Item", "1 : 1..4"),
+        ("Parcel", "Item", "1 : 1..2"),
+    }
+
+
+def test_a_life_is_drawn_as_states_and_roles_against_activities():
+    graph = kg.build(fines.log())
+    assert arrows(graph.figure("life-cycles:Fine"), dashed=False) == {
+        ("created", "sent", "60"),
+        ("sent", "cancelled", "10"),
+    }
+    assert boxes(graph.figure("life-cycles")).keys() >= {"Fine", "Appeal", "Appeal to Judge"}
+    assert {"Officer", "Clerk", "Create Fine", "60"} <= {
+        cell.text for row in graph.figure("roles").content for cell in row
+    }
+    with pytest.raises(kg.InputError, match="Did you mean 'Fine'"):
+        graph.figure("life-cycles:Fien")

@@ -11,6 +11,7 @@ import pytest
 
 import kg.web
 from kg.analyses.registry import ANALYSES, TITLES
+from kg.folder.folder import Folder
 from kg.jobs import summary
 from kg.web.diagram import Diagram, Node
 from kg.web.facts import Facts
@@ -33,8 +34,10 @@ def blocks(views, folder, kind):
 
 
 @each_analysis
-def test_it_draws_the_figures_that_it_declares_under_their_titles(analysis, office):
-    drawn = {name: draw(Facts(office)).title for name, draw in views_of(analysis).figures.items()}
+def test_it_draws_the_figures_that_it_declares_under_their_titles(analysis, example):
+    drawn = {
+        name: draw(Facts(Folder.open(example))).title for name, draw in views_of(analysis).figures.items()
+    }
     assert drawn == analysis.figures
 
 

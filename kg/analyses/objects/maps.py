@@ -104,13 +104,13 @@ def lives(facts: Facts) -> dict[str, Figure]:
 
 def life_cycles(facts: Facts) -> Figure:
     if not (every := lives(facts)):
-        raise NoFigureError("No type has a life of its own, or the lives have too many steps to draw.")
+        raise NoFigureError("No type has a life that can be drawn. Draw dependency-graph instead.")
     if facts.about and facts.about not in every:
         raise InputError(
             f"No type called {facts.about!r} has a life to draw.{suggestion(facts.about, every)}"
         )
-    if len(every) == 1:
-        return every.popitem()[1]
+    if facts.about:
+        return every[facts.about]
     nodes: Boxes = {}
     edges = []
     for name, figure in list(every.items())[:_MOST_LIVES]:

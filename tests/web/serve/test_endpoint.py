@@ -111,7 +111,8 @@ def test_a_bad_request_is_explained_and_changes_nothing(address, content, media_
 def test_a_large_request_is_refused_before_it_is_read(address):
     url = httpx.URL(address)
     with socket.create_connection((url.host, url.port)) as client:
-        client.sendall(f"POST /sparql HTTP/1.1\r\nContent-Length: {LARGEST_REQUEST + 1}\r\n\r\n".encode())
+        headers = f"Host: {url.host}\r\nContent-Length: {LARGEST_REQUEST + 1}"
+        client.sendall(f"POST /sparql HTTP/1.1\r\n{headers}\r\n\r\n".encode())
         assert client.makefile().readline().split()[1] == "413"
 
 
