@@ -56,7 +56,7 @@ def build(given: Given, output: Path, options: BuildOptions, *, client: "Client 
     with staging(output) as stage:
         stage.claim(names.ALWAYS_WRITTEN)
         with placed(options, client, stage.scratch, sealed=options.pseudonymize) as site:
-            intake = Intake.of(sources, options, site)
+            intake = Intake.of(sources, options, site, guidance.curation.templates)
             rules.refuse_events(guidance.own_rules, intake.lifting.own_terms)
             findings, written = write_events(intake, stage, in_parts=in_parts)
             of_cases = case_type(intake.decided.roles["case"][0])

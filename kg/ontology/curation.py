@@ -11,6 +11,7 @@ import pyoxigraph as ox
 
 from kg.analyses.business_rules.verdicts import Status, Verdicts
 from kg.errors import InputError
+from kg.ingest.messages.edits import TemplateEdit, TemplateEdits
 from kg.log.hashes import pseudonym
 from kg.log.pseudonyms import Pseudonyms
 from kg.ontology.axioms import OF_CLASSES, Axiom, axioms_of, short
@@ -22,7 +23,7 @@ from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions, is_common
 
 ROOT = "BusinessProcess"
 
-_KEYS = (KG.forActivity, KG.forConcept, KG.forMember, KG.forType, KG.forAttribute)
+_KEYS = (KG.forActivity, KG.forConcept, KG.forMember, KG.forType, KG.forAttribute, KG.forTemplate)
 _VERDICTS: dict[str, Status] = {
     KG.acceptedRule: "accepted",
     KG.rejectedRule: "rejected",
@@ -35,6 +36,7 @@ _FIXES = (
     KG.curatedParent,
     KG.curatedName,
     KG.curatedType,
+    KG.curatedActivity,
     KG.dropped,
 )
 _OWN = (*_KEYS, *_FIXES, *_VERDICTS, KG.droppedAxiom)
@@ -74,7 +76,9 @@ class Curation:
                 entries[subject][predicate].append(value.value.strip())
         for entry in (entry for entry in entries.values() if KG.dropped in entry):
             if entry[KG.dropped] != ["true"] or entry.keys() & {KG.forActivity, KG.forConcept, KG.forMember}:
-                raise InputError("kg:dropped must be true, and be said of a type, an attribute or an IRI.")
+                raise InputError(
+                    "kg:dropped must be true, and be said of a type, an attribute, a template or an IRI."
+                )
         sentences = [
             (text, status)
             for e in entries.values()
@@ -103,6 +107,16 @@ class Curation:
             terms,
             sorted(f"“{axiom}” has no effect: {_UNUSED[axiom.predicate == OWL.imports]}" for axiom in unused),
         )
+
+    @property
+    def templates(self) -> TemplateEdits:
+        """The entries that apply while a text log is read."""
+        edits = [
+            TemplateEdit(template, None if KG.dropped in entry else entry[KG.curatedActivity][0])
+            for entry in self.entries
+            for template in entry.get(KG.forTemplate, ())
+        ]
+        return TemplateEdits(self.file, edits)
 
     def under(self, pseudonyms: Pseudonyms) -> Self:
         """For the published log. A member who is not in the log is someone too, whom a name may mention."""
