@@ -7,7 +7,6 @@ import numpy as np
 
 from kg import arrays
 from kg.analyses.study import Study
-from kg.analyses.tally import Tally
 from kg.arrays import Ints, Mask
 from kg.log.traces import Traces
 
@@ -20,7 +19,7 @@ def support(study: Study, pairs: Sequence[Pair]) -> Ints:
 
 
 def _support(pairs: Sequence[Pair], traces: Traces) -> Ints:
-    activity, case = Tally.of(traces.activity, traces.case).keys
+    activity, case = traces.activity, traces.case
     cases = [case[rows] for rows in arrays.groups(activity, len(traces.log.activity.names))]
 
     @functools.lru_cache(maxsize=64)
