@@ -61,7 +61,7 @@ def curate(folder: Folder, edited: Path | None, output: Path) -> Curated:
             f"{edited} is not this build's ontology. In Protégé, save that as RDF/XML or Turtle."
         )
     earlier = Curation.of(output, (quad.triple for quad in quads(output))) if output.exists() else Curation()
-    added, dropped = _edits(before, _with_old_iris(before, after), earlier)
+    added, dropped = _edits(before, _with_old_iris(before, after), earlier, folder.manifest.home)
     if added or dropped:
         text = output.read_bytes() + b"\n" if output.exists() else b""
         with replacing(output, inputs=[edited, *folder.graph_files]) as file:
@@ -97,7 +97,9 @@ def _with_old_iris(before: set[Axiom], after: set[Axiom]) -> set[Axiom]:
     return {*(axiom.changed(lambda term: old.get(term, term)) for axiom in after), *equal}
 
 
-def _edits(before: set[Axiom], after: set[Axiom], earlier: Curation) -> tuple[set[Axiom], list[Axiom]]:
+def _edits(
+    before: set[Axiom], after: set[Axiom], earlier: Curation, home: Home
+) -> tuple[set[Axiom], list[Axiom]]:
     """What to add, and the entries that drop the rest."""
     added = {axiom for axiom in after if axiom.spellings.isdisjoint(before) and axiom not in earlier.axioms}
     removed = {axiom for axiom in before if axiom.spellings.isdisjoint(after)}
@@ -139,6 +141,7 @@ def _edits(before: set[Axiom], after: set[Axiom], earlier: Curation) -> tuple[se
     terms = (
         Axiom(ox.NamedNode(iri), KG.dropped, ox.Literal(True))
         for iri in sorted(gone_iris - earlier.dropped_terms)
+        if iri.startswith(home.iri)
     )
     return added, [*terms, *entries]
 

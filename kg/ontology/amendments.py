@@ -2,15 +2,19 @@
 
 import collections
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 
 import pyoxigraph as ox
 
+from kg.analyses.study import Study
+from kg.log.lifting import Lifting
 from kg.ontology.axioms import OF_CLASSES, Axiom, Expression, Part, short
 from kg.ontology.curation import Corrections, is_own_label
 from kg.ontology.declarations import declarations
+from kg.ontology.objections import contradictions, doubts
 from kg.options import suggestion
-from kg.rdf.vocabulary import DEFAULT_BASE, KG, OWL, RDF, RDFS, SKOS, Home, definitions
+from kg.rdf.nodes import Nodes
+from kg.rdf.vocabulary import DEFAULT_BASE, KG, OWL, RDF, RDFS, SKOS, definitions
 
 _TRUE = ox.Literal(True)
 
@@ -18,12 +22,18 @@ _TRUE = ox.Literal(True)
 class Amended:
     """Whatever cannot be done is reported through the corrections."""
 
-    def __init__(self, learned: set[Axiom], corrections: Corrections, home: Home) -> None:
-        self.axioms, self._corrections, self._home = set(learned), corrections, home
+    def __init__(self, learned: set[Axiom], corrections: Corrections, lifting: Lifting) -> None:
+        self.axioms, self._learned = set(learned), learned
+        self._corrections, self._lifting, self._home = corrections, lifting, lifting.home
 
-    def drop(self, terms: Collection[str], sentences: Iterable[str]) -> None:
-        """A class takes its states and its class of events along. What was under it moves up."""
-        nodes: set[Part] = {*map(ox.NamedNode, terms)}
+    def drop(self, terms: Set[str], retyped: Set[str], sentences: Iterable[str]) -> None:
+        """A class takes its states and its class of events along. What was under it moves up.
+
+        The `retyped` terms are dropped too, and may be gone already.
+        """
+        for iri in sorted(terms - retyped - self._terms()):
+            self._corrections.report(f"the ontology has no {short(iri)} to drop.")
+        nodes: set[Part] = {*map(ox.NamedNode, terms | retyped)}
         nodes |= {s for s, p, o in self.axioms if p in (KG.stateOf, KG.eventsOf) and o in nodes}
         iris = {node.value for node in nodes if isinstance(node, ox.NamedNode)}
         gone = {axiom for axiom in self.axioms if not axiom.iris.isdisjoint(iris)} | self._quoted(sentences)
@@ -46,9 +56,35 @@ class Amended:
             }
         self._mark(axiom.subject for axiom in gone if axiom.subject not in nodes)
 
-    def fitting(self, added: Iterable[Axiom], individuals: Collection[str]) -> Iterator[Axiom]:
+    def add(self, wanted: Iterable[Axiom], study: Study, lifted: Callable[[set[str]], list[Nodes]]) -> None:
+        """All that the log does not contradict. A label or a definition replaces the learned one."""
+        added = [*self._fitting(wanted)]
+        for axiom, reason in [*contradictions(added, self._learned, lifted)]:
+            if reason:
+                self._left_out(axiom, reason)
+                added = [other for other in added if axiom not in (other, other.annotated)]
+            else:
+                self._corrections.note(f"“{axiom}” is added, but cannot be checked on the log.")
+        for axiom, reason in doubts(added, self._learned, study):
+            self._corrections.note(f"“{axiom}” is added, but {reason}")
+        own = {(s, p) for s, p, o in added if p in (RDFS.label, SKOS.definition) and is_own_label(o)}
+        self.axioms = {axiom for axiom in self.axioms if axiom[:2] not in own}
+        self._loosen({one for axiom in added for one in axiom.spellings})
+        self._mark(axiom.subject for axiom in added)
+        self.axioms |= {*added}
+        self.axioms |= declarations(added, self.axioms)
+
+    def _terms(self) -> set[str]:
+        return {subject.value for subject, _, _ in self.axioms if isinstance(subject, ox.NamedNode)}
+
+    def _fitting(self, added: Iterable[Axiom]) -> Iterator[Axiom]:
         """Those that speak only of what there is."""
-        known = {*individuals, *(s.value for s, _, _ in self.axioms if isinstance(s, ox.NamedNode))}
+        people = self._home.namespace("originator").iri
+        known = {
+            *self._terms(),
+            *self._lifting.own_terms,
+            *(people + name for name in self._lifting.originators.texts.to_pylist()),
+        }
         known |= {triple.subject.value for triple in definitions()}
         logged = {s for s, p, o in self.axioms if p == RDF.type and o == ox.NamedNode(OWL.NamedIndividual)}
         for axiom in sorted(added, key=str):
@@ -68,15 +104,6 @@ class Amended:
                 self._left_out(axiom, "that label is the log's own. Label its class, or use skos:altLabel.")
             else:
                 yield axiom
-
-    def add(self, added: Collection[Axiom]) -> None:
-        """A label or a definition replaces the learned one."""
-        own = {(s, p) for s, p, o in added if p in (RDFS.label, SKOS.definition) and is_own_label(o)}
-        self.axioms = {axiom for axiom in self.axioms if axiom[:2] not in own}
-        self._loosen({one for axiom in added for one in axiom.spellings})
-        self._mark(axiom.subject for axiom in added)
-        self.axioms |= {*added}
-        self.axioms |= declarations(added, self.axioms)
 
     def _left_out(self, axiom: Axiom, reason: str) -> None:
         self._corrections.note(f"“{axiom}” is left out: {reason}")
