@@ -9,7 +9,8 @@ import pyoxigraph as ox
 from kg.analyses.study import Study
 from kg.log.lifting import Lifting
 from kg.ontology.axioms import OF_CLASSES, Axiom, Expression, Part, short
-from kg.ontology.curation import Corrections, is_own_label
+from kg.ontology.corrections import Corrections
+from kg.ontology.curation import is_own_label
 from kg.ontology.declarations import declarations
 from kg.ontology.objections import contradictions, doubts
 from kg.options import suggestion

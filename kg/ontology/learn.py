@@ -17,7 +17,8 @@ from kg.ontology.alignment import Glossary
 from kg.ontology.amendments import Amended
 from kg.ontology.anonymous import as_owl
 from kg.ontology.axioms import axioms_of
-from kg.ontology.curation import Corrections, Curation
+from kg.ontology.corrections import Corrections
+from kg.ontology.curation import Curation
 from kg.ontology.interpretation import Interpretation
 from kg.ontology.labels.split import split_labels
 from kg.ontology.labels.things import read_labels

@@ -14,7 +14,7 @@ from kg.analyses.tables import Rows
 from kg.log.lifting import Lifting
 from kg.log.pseudonyms import Pseudonyms
 from kg.ontology.alignment import Glossary
-from kg.ontology.curation import ROOT, Corrections
+from kg.ontology.corrections import ROOT, Corrections
 from kg.ontology.popularity import MINIMUM_CASE_SHARE, default_threshold
 from kg.ontology.rules import RuleStore
 from kg.ontology.support import support

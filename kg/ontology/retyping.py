@@ -9,7 +9,8 @@ import pyoxigraph as ox
 from kg.ingest.roles import spelling
 from kg.log.lifting import Lifting
 from kg.ontology.axioms import Axiom
-from kg.ontology.curation import Corrections, Curation, is_own_label
+from kg.ontology.corrections import Corrections
+from kg.ontology.curation import Curation, is_own_label
 from kg.ontology.interpretation import Interpretation
 from kg.ontology.labels.names import Name
 from kg.ontology.labels.things import name_of
