@@ -23,6 +23,7 @@ from benchmarks.peers import HERE, LOGS, OUT, WORK, afresh, peer
 from benchmarks.synthetic import insurance_chunks, insurance_log
 
 TEXT = LOGS.with_name("text")
+_ROUNDS = 5
 _READ = (
     "import sys; from kg.ingest.options import ReadOptions; from kg.ingest.read import read_whole; "
     "read_whole(sys.argv[1], ReadOptions())"
@@ -89,19 +90,19 @@ def accuracy(lines: int) -> None:
 
 
 def speed(lines: int) -> None:
+    """The commands take turns, so that a busy spell of the machine slows none of them alone."""
     log = synthetic(lines)
-    theirs = best([*peer("drain3", "drain3"), log], 2)
-    print(
-        f"| {lines:,} lines | Time, memory | Drain3's time / this |\n|---|---|--:|\n| Drain3 | {theirs} | |"
-    )
-    for work, command in {
+    commands = {
+        "Drain3": [*peer("drain3", "drain3"), log],
         "Reading": [sys.executable, "-c", _READ, log],
         "`kg inspect --rows`": [*KG, "inspect", log, "--rows", "-o", OUT / "rows.csv"],
         "`kg lift`": [*KG, "lift", log, "-o", OUT / "events.ttl"],
-        "`kg build`": [*KG, "build", log, "-o", OUT / "build"],
-    }.items():
-        ours = best(command, 2, afresh)
-        print(f"| {work} | {ours} | {theirs.seconds / ours.seconds:.1f}x |", flush=True)
+    }
+    rounds = [[best(command, 1, afresh) for command in commands.values()] for _ in range(_ROUNDS)]
+    quickest = [min(runs) for runs in zip(*rounds, strict=True)]
+    print(f"| {lines:,} lines | Time, memory | Drain3's time / this |\n|---|---|--:|")
+    for work, own in zip(commands, quickest, strict=True):
+        print(f"| {work} | {own} | {quickest[0].seconds / own.seconds:.1f}x |")
 
 
 def scale(lines: int) -> None:
