@@ -54,13 +54,8 @@ class Interpretation:
 
     def subjects(self, identifiers: Collection[str]) -> Subjects:
         def subject(label: str, split: Split, name: str, state: str) -> Subject:
-            is_sender = split.actor and re.search(
-                rf"(?i)from[\W_]*(the[\W_]+)?{re.escape(split.actor)}", label
-            )
             verb = split.relation if state else ""
-            return Subject(
-                name, verb in closed.BEGINNING, verb in closed.CREATING, "" if is_sender else split.actor
-            )
+            return Subject(name, verb in closed.BEGINNING, verb in closed.CREATING, _performer(label, split))
 
         return Subjects(
             of_activities=[*map(subject, self.labels, self.splits, self.types, self.states)],
@@ -68,3 +63,10 @@ class Interpretation:
             owners=self.owners,
             identifiers=identifiers,
         )
+
+
+def _performer(label: str, split: Split) -> str:
+    """The actor, unless it only sends something, or is a key such as `by name`."""
+    if not (name := name_of(split.actor)) or split.relation in closed.SEEKING or name[-1] in closed.ASPECTS:
+        return ""
+    return "" if re.search(rf"(?i)from[\W_]*(the[\W_]+)?{re.escape(split.actor)}", label) else split.actor

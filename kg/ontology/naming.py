@@ -72,10 +72,12 @@ class Naming:
         yield Nodes(self._lifting.run, None, {KG.eventClass: iris(home.own, ["Event"])})
 
     def _objects(self) -> Iterator[Nodes]:
-        """What a label without an action names is the work itself, unless it is also acted on."""
+        """A name that is never acted on as a thing is that of the work itself."""
         reading, types = self._reading, {noun_key(words): words for words in self._types.values()}
         with_ids = {noun_key(reading.words[name]) for name in reading.with_ids}
-        objects, genus = _objects([split for split in reading.splits if split.action], types, tops=with_ids)
+        objects, genus = _objects(
+            [split for split in reading.splits if split.acts_on_a_thing], types, tops=with_ids
+        )
         work = {noun_key(s.object_words): s.object_words for s in reading.splits if s.object_words}
         work = {key: words for key, words in sorted(work.items()) if key not in objects}
         every = objects | work

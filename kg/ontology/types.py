@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import itertools
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
@@ -68,15 +69,16 @@ class Typing:
 def _things(splits: Sequence[Split], known: Collection[Name]) -> list[Name]:
     """Each label's own object, unless that is a kind or a part of what other labels name."""
     spelt = {_lower(split.object_words): split.object_words for split in splits}
-    acted_on = {_lower(split.object_words) for split in splits if split.action} - {()}
+    acted_on = {_lower(split.object_words) for split in splits if split.acts_on_a_thing}
     named = {*known, *acted_on}
+    is_act = [split.acts_on_a_thing or (bool(split.action) and not split.object) for split in splits]
     own = []
     for split in splits:
         # "Appeal to Judge" and "Confirmation of receipt" are as a whole what other labels act on.
         whole = name_of(f"{split.action} of {split.object}" if split.object else split.action)
         name = whole if whole in named and not whole[-1].endswith("ing") else _lower(split.object_words)
         own.append(name[name[:1] == ("new",) :])
-    acts = collections.Counter(name for name, split in zip(own, splits, strict=True) if split.action)
+    acts = collections.Counter(itertools.compress(own, is_act))
     lone_kinds = collections.Counter(_plain(name) for name in acts if acts[name] == 1)
     abbreviated: dict[Name, Name] = {
         (initials(name).lower(),): name for name in sorted(named) if len(name) > 1
@@ -94,11 +96,11 @@ def _things(splits: Sequence[Split], known: Collection[Name]) -> list[Name]:
         return next((part for part in (*beginnings, *map(_lower, split.broader)) if part in named), name)
 
     found = [thing(name, split) for name, split in zip(own, splits, strict=True)]
-    # A label without an action may name anything, so it makes no type, and only joins one that stands.
-    acts = collections.Counter(name for name, split in zip(found, splits, strict=True) if split.action)
+    # A label that acts on no thing makes no type, and only joins one that stands.
+    acts = collections.Counter(itertools.compress(found, is_act))
     return [
-        spelt.get(name, name) if split.action or name in known or acts[name] > 1 else ()
-        for name, split in zip(found, splits, strict=True)
+        spelt.get(name, name) if makes_one or name in known or acts[name] > 1 else ()
+        for name, makes_one in zip(found, is_act, strict=True)
     ]
 
 

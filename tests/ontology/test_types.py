@@ -51,6 +51,10 @@ def graph():
         (["PAY_INVOICE", "PAY_FEE", "SEND_FEE"], ["Invoice", "Fee", "Fee"]),
         (["ERP_Send invoice", "ERP_Pay fee"], ["Invoice", "Fee"]),
         (["New", "Assigned", "Resolved", "Waiting for customer"], ["Case"] * 4),
+        (
+            ["Get order tickets result response header", "Get order tickets result response header 2"],
+            ["", ""],
+        ),
         (["CRP", "Lactic acid", "Release A"], ["", "", ""]),
         (["Antrag erfasst", "Antrag genehmigen", "Rechnung versenden"], ["Antrag", "Antrag", "Rechnung"]),
     ],
@@ -187,7 +191,7 @@ def test_each_object_that_a_case_creates_has_a_life_of_its_own(options):
 
 
 def test_roles_come_from_a_column_else_from_labels_else_from_clusters():
-    labels = ["Permit SENT by EMPLOYEE", "Permit APPROVED by BOSS", "Receive reply from Bank"]
+    labels = ["Permit SENT by EMPLOYEE", "Permit APPROVED by BOSS", "Find permit by Key"]
     log = frame(*[labels] * 3, originator=["a", "b", "c"] * 3, team=["x", "y", "y"] * 3)
 
     def roles(log, **options):

@@ -82,6 +82,8 @@ ADDRESSING = _words(
     "add alert appoint ask assign call change choose consult contact email hire inform invite notify "
     "reassign remind remove replace select"
 )
+# After these, `by` gives a key and no actor: `Find route by id`.
+SEEKING = _words("fetch filter find get group list load query retrieve search select sort")
 # They begin the life of their object. Those that create it do so only once.
 CREATING = _words("create generate place raise")
 BEGINNING = CREATING | _words("enter file initiate lodge open receive record register report start submit")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from kg.ontology.labels import function_words as closed
 from kg.ontology.labels import names, parts
 from kg.ontology.labels.detection import LogLanguage
 from kg.ontology.labels.english import Form
@@ -12,6 +13,8 @@ from kg.ontology.labels.foreign import names as foreign_names
 from kg.ontology.labels.foreign.languages import Language
 from kg.ontology.labels.parts import LabelParts
 from kg.ontology.labels.words import Word, quote, words_of
+
+_LONGEST_THING = 4  # words
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,13 @@ class Split:
     """The names of what the object is a kind of, nearest first."""
     state: str
     """What the action leaves the object as, such as `sent`."""
+
+    @property
+    def acts_on_a_thing(self) -> bool:
+        """Without an action the object may be anything, and a long one is the rest of a sentence."""
+        nouns = [word for word in self.object_words if word not in closed.ALL]
+        is_whole = not any(word.after_break for word in words_of(self.object)[1:])
+        return bool(self.action) and 0 < len(nouns) <= _LONGEST_THING and is_whole
 
 
 def split_labels(labels: Sequence[str], *, first_word: bool = False) -> list[Split]:
