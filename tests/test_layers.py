@@ -10,14 +10,13 @@ from tests.support import ROOT, run
 
 # A layer may import those before it.
 LAYERS = [
-    *("errors", "resources", "text", "options", "progress", "limits", "files", "arrays"),
+    *("errors", "resources", "text", "words", "options", "progress", "limits", "files", "arrays"),
     *("rdf", "execution", "log"),
     *("folder", "sparql", "remote"),  # where one run ends, and the next may begin
     *("sources", "ingest", "analyses", "ontology", "validation", "web"),
     *("jobs", "api", "cli", "__init__", "__main__"),
 ]
 VIEWS = {"views", "maps", "charts", "shown"}
-WORD_LISTS = ("kg.ontology.labels.lexicon", "kg.ontology.labels.function_words")  # they import no layer
 HEAVY = {"numpy", "pandas", "pyarrow", "rdflib", "rich", "sklearn", "dask", "flask"}
 
 
@@ -31,8 +30,6 @@ def imports(path):
 
 def layer(module):
     """An analysis's views are among the others."""
-    if module.startswith(WORD_LISTS):
-        return 0
     parts = module.split(".")
     return LAYERS.index("web" if parts[1] == "analyses" and VIEWS & set(parts) else parts[1])
 

@@ -70,11 +70,11 @@ def curate(folder: Folder, edited: Path | None, output: Path) -> Curated:
 
 
 def _axioms(triples: Iterable[Any]) -> set[Axiom]:
-    """Without what an editor adds by itself."""
+    """Without what an editor adds or leaves behind by itself."""
     return {
         axiom
         for axiom in axioms_of(triples)
-        if axiom.object != _THING or axiom.predicate not in (RDF.type, RDFS.subClassOf)
+        if axiom.is_whole and (axiom.object != _THING or axiom.predicate not in (RDF.type, RDFS.subClassOf))
         if not (axiom.predicate == RDF.type and is_common(getattr(axiom.subject, "value", "")))
     }
 

@@ -30,7 +30,6 @@ from kg.log.lifting import Lifting
 from kg.log.mentions import Mentions
 from kg.log.object_pseudonyms import IdColumn, Wishes
 from kg.log.pseudonyms import Pseudonyms, is_published
-from kg.ontology.labels.lexicon import look_up
 from kg.rdf.vocabulary import DEFAULT_BASE, Home
 from kg.sources.built import Built
 from kg.sources.protocol import Source
@@ -78,7 +77,7 @@ class Intake:
 
         wishes = _wishes(options, ingested.mapping, mapping, of_objects := _names_in(log.first))
         text = mapping.text or TextMapping()
-        mentions = dataclasses.replace(_mentions(account.people), others=text.strange_words)
+        mentions = dataclasses.replace(Mentions(account.people.to_pylist()), others=text.strange_words)
         templates = [one.activity for one in text.templates]
         pseudonyms = Pseudonyms.of(log, mentions, wishes=wishes, earlier=mapping.policy, unused=templates)
         labels = log.first.activity.names.to_pylist()
@@ -121,7 +120,7 @@ def further_log(folder: Folder, given: Given, options: ReadOptions, site: Site) 
     people = arrays.whole(folder.result(MEMBERSHIPS.name)["originator"])
     hide = functools.partial(
         as_in_build,
-        mentions=_mentions(account.people),
+        mentions=Mentions(account.people.to_pylist()),
         policy=mapping.policy,
         of_key=mapping.pseudonym_key,
         known=people,
@@ -131,10 +130,6 @@ def further_log(folder: Folder, given: Given, options: ReadOptions, site: Site) 
         whole = hide(EventLog.joined([*log.map(lambda part: part, "Joining the events")]))
         return site.hold(whole.split(site.part_size(len(whole))))
     return log.replace(lambda part: ([hide(part)], None), "Replacing names")[0]
-
-
-def _mentions(people: pa.Array) -> Mentions:
-    return Mentions(people.to_pylist(), look_up)
 
 
 def _names_in(log: EventLog) -> list[str]:

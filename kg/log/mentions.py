@@ -6,8 +6,10 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from kg.words.lexicon import look_up
 
 PSEUDONYM = "[px]-[0-9a-f]{16}"
 UNITS = (
@@ -56,16 +58,6 @@ class Mention(NamedTuple):
     is_opening: bool = False  # a common word that opens a phrase, as in "Mark as paid"
 
 
-class WordUses(Protocol):
-    """What a word can be. It is false if that is no ordinary word."""
-
-    @property
-    def noun(self) -> Sequence[str]: ...
-
-    @property
-    def verb(self) -> Sequence[str]: ...
-
-
 class _Known(NamedTuple):
     """What a spelling stands for."""
 
@@ -77,15 +69,13 @@ class _Known(NamedTuple):
 @dataclasses.dataclass(frozen=True)
 class Mentions:
     """
-    >>> from kg.ontology.labels.lexicon import look_up
     >>> text = "AskMoreau, or amoreau, will mark it for Mark"
-    >>> found = Mentions(["Alice Moreau", "Mark Li"], look_up).in_text(text)
+    >>> found = Mentions(["Alice Moreau", "Mark Li"]).in_text(text)
     >>> [(text[one.start : one.end], one.is_sure) for one in found]
     [('Moreau', True), ('amoreau', True), ('Mark', False)]
     """
 
     names: Sequence[str] = dataclasses.field(repr=False)
-    look_up: Callable[[str], WordUses]  # takes lower case
     others: Sequence[str] = dataclasses.field(default=(), repr=False)  # names that other columns have
 
     def in_text(self, text: str) -> Iterator[Mention]:
@@ -120,11 +110,11 @@ class Mentions:
                     or _AFTER_QUANTITY.match(text, end)
                 ):
                     yield Mention(start, end, known.is_whole, len(folded) >= 5)
-            elif len(folded.encode()) > 2 and not (folded in IMPERSONAL or self.look_up(folded)):
+            elif len(folded.encode()) > 2 and not (folded in IMPERSONAL or look_up(folded)):
                 yield Mention(start, end, known.is_whole, True)
             elif known.is_personal:
                 # A word that is both noun and verb, as "price" is and "baker" is not, is common in labels.
-                uses, is_short = self.look_up(folded), len(folded) <= 2
+                uses, is_short = look_up(folded), len(folded) <= 2
                 is_common = bool(uses.noun and uses.verb)
                 signs = (
                     known.is_lower or not text[start].islower(),
@@ -138,23 +128,23 @@ class Mentions:
     def _goes_on(self, text: str, end: int) -> bool:
         """As a phrase does, and as "Mark's turn", "Mark: sign" and "Mark approves" do not."""
         word = found[1].lower() if (found := _NEXT_WORD.match(text, end)) else ""
-        return bool(word) and not (word.endswith("s") and self.look_up(word).verb)
+        return bool(word) and not (word.endswith("s") and look_up(word).verb)
 
     def _is_state(self, word: str) -> bool:
         """What a column of people says of nobody ends so: "pending", "Not assigned"."""
-        return word.islower() and word.endswith(("ed", "ing")) and bool(self.look_up(word).verb)
+        return word.islower() and word.endswith(("ed", "ing")) and bool(look_up(word).verb)
 
     def _is_inflected(self, token: str) -> bool:
         """A name with an ending, as in "Kesslers" and "Петрову"."""
         stems = self._stems
-        return (token[:-1] in stems or token[:-2] in stems or token[:-3] in stems) and not self.look_up(token)
+        return (token[:-1] in stems or token[:-2] in stems or token[:-3] in stems) and not look_up(token)
 
     @functools.cached_property
     def _stems(self) -> set[str]:
         words = [
             word
             for word, branch in self._tree.items()
-            if _END in branch and word.isalpha() and word not in IMPERSONAL and not self.look_up(word)
+            if _END in branch and word.isalpha() and word not in IMPERSONAL and not look_up(word)
         ]
         stems = (stem for word in words for stem in (word, word.rstrip("aeiouyаеиоуыя")))
         return {stem for stem in stems if len(stem.encode()) >= 5}
@@ -170,7 +160,7 @@ class Mentions:
         tree: dict[str, Any] = {}
         for name in names:
             is_numbered = alike[re.sub(r"\d+", "0", name)] >= _NUMBERED
-            for spelling, known in _spellings(name, self.look_up, is_numbered=is_numbered):
+            for spelling, known in _spellings(name, is_numbered=is_numbered):
                 branch = tree
                 for token in spelling[:_LONGEST]:
                     branch = branch.setdefault(token, {})
@@ -186,9 +176,7 @@ def words_of(text: str) -> list[str]:
     return [token for _, _, token in _tokens(text)]
 
 
-def _spellings(
-    name: str, look_up: Callable[[str], WordUses], *, is_numbered: bool
-) -> Iterator[tuple[_Spelling, _Known]]:
+def _spellings(name: str, *, is_numbered: bool) -> Iterator[tuple[_Spelling, _Known]]:
     whole, own = tuple(words_of(name)), _DOMAIN.sub("", name)
     is_personal = IMPERSONAL.isdisjoint(words_of(own))
     if len("".join(whole).encode()) >= (3 if name.isdigit() else 2):

@@ -15,6 +15,7 @@ from kg.log.eventlog import Attribute, Coded, EventLog
 from kg.log.mentions import Mentions, words_of
 from kg.log.objects import History, Links, Objects
 from kg.log.treatments import CASE_IDS, Signs, Treatment, are_plain, may_be_people, numbers_among
+from kg.words.lexicon import look_up
 
 _OF_NAMES = re.compile(r"name|naam|\b(pre)?nom(bre)?\b")
 _WEIGHED = 1000  # so many of a type's ids tell whether they are names
@@ -117,7 +118,7 @@ class ObjectSigns:
 
         def is_name(text: str) -> bool:
             words = words_of(text)
-            return all(map(str.isalpha, words)) and not all(map(mentions.look_up, words))
+            return all(map(str.isalpha, words)) and not all(map(look_up, words))
 
         columns = [(name, ids) for name, ids in self.ids.items() if self.types[name] != "case"]
         for history in self._histories:

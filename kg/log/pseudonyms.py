@@ -5,6 +5,7 @@ import functools
 import os
 import re
 import secrets
+import urllib.parse
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Self, TypeVar
 
@@ -32,6 +33,7 @@ from kg.log.object_pseudonyms import (
 )
 from kg.log.objects import Objects
 from kg.log.treatments import CASE_IDS, IP_ADDRESS, Signs, Treatment, are_plain, as_ids
+from kg.rdf.vocabulary import is_common
 from kg.text import counted
 
 KEY_VARIABLE = "KG_PSEUDONYM_KEY"
@@ -272,6 +274,11 @@ class Pseudonyms:
                 one.is_sure or one.is_likely or (one.is_whole and not text[one.start : one.end].isdigit())
             ),
         )
+
+    def is_named_in(self, iri: str) -> bool:
+        """Whether someone is, in an IRI of the user's own."""
+        text = urllib.parse.unquote(iri)
+        return not is_common(iri) and self.in_heading(text) != text
 
     def in_query(self, text: str) -> str:
         return self.in_text(text, lambda one: one.is_sure or one.is_whole)

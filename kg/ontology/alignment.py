@@ -12,13 +12,14 @@ import pyoxigraph as ox
 from rapidfuzz import fuzz
 
 from kg.errors import InputError
+from kg.log.pseudonyms import Pseudonyms
 from kg.ontology.axioms import short
-from kg.ontology.labels import function_words as closed
-from kg.ontology.labels.lexicon import look_up
 from kg.ontology.labels.names import Name
 from kg.ontology.labels.things import name_of
 from kg.rdf.parsing import quads
 from kg.rdf.vocabulary import OWL, RDF, RDFS, SKOS
+from kg.words import function_words as closed
+from kg.words.lexicon import look_up
 
 Sort = Literal["class", "attribute", "link"]
 
@@ -75,6 +76,9 @@ class Glossary:
             weighed = sorted([(short(iri).rpartition(":")[2], 1), *names[iri]], key=lambda named: named[1])
             found |= {(sort, iri): {_words(text): weight for text, weight in weighed} for sort in sorts[iri]}
         return cls(found)
+
+    def under(self, pseudonyms: Pseudonyms) -> Self:
+        return type(self)({key: own for key, own in self.names.items() if not pseudonyms.is_named_in(key[1])})
 
     def candidates(self, term: str, sort: Sort, names: Iterable[str]) -> Iterator[Resemblance]:
         """Each of its terms that is at all like a learned one, which has these names."""

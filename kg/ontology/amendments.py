@@ -12,7 +12,7 @@ from kg.ontology.axioms import OF_CLASSES, Axiom, Expression, Part, short
 from kg.ontology.corrections import Corrections
 from kg.ontology.curation import is_own_label
 from kg.ontology.declarations import declarations
-from kg.ontology.objections import contradictions, doubts
+from kg.ontology.objections import clashes, contradictions, doubts
 from kg.options import suggestion
 from kg.rdf.nodes import Nodes
 from kg.rdf.vocabulary import DEFAULT_BASE, KG, OWL, RDF, RDFS, SKOS, definitions
@@ -60,14 +60,12 @@ class Amended:
     def add(self, wanted: Iterable[Axiom], study: Study, lifted: Callable[[set[str]], list[Nodes]]) -> None:
         """All that the log does not contradict. A label or a definition replaces the learned one."""
         added = [*self._fitting(wanted)]
-        for axiom, reason in [*contradictions(added, self._learned, lifted)]:
-            if reason:
-                self._left_out(axiom, reason)
-                added = [other for other in added if axiom not in (other, other.annotated)]
-            else:
-                self._corrections.note(f"“{axiom}” is added, but cannot be checked on the log.")
-        for axiom, reason in doubts(added, self._learned, study):
-            self._corrections.note(f"“{axiom}” is added, but {reason}")
+        checked = dict(contradictions(added, self._learned, lifted))
+        added = self._without(added, {axiom: reason for axiom, reason in checked.items() if reason})
+        added = self._without(added, dict(clashes(added, self.axioms)))
+        remarks = {axiom: "cannot be checked on the log." for axiom in added if axiom in checked}
+        for axiom, remark in (remarks | dict(doubts(added, self._learned, study))).items():
+            self._corrections.note(f"“{axiom}” is added, but {remark}")
         own = {(s, p) for s, p, o in added if p in (RDFS.label, SKOS.definition) and is_own_label(o)}
         self.axioms = {axiom for axiom in self.axioms if axiom[:2] not in own}
         self._loosen({one for axiom in added for one in axiom.spellings})
@@ -105,6 +103,11 @@ class Amended:
                 self._left_out(axiom, "that label is the log's own. Label its class, or use skos:altLabel.")
             else:
                 yield axiom
+
+    def _without(self, added: list[Axiom], reasons: dict[Axiom, str]) -> list[Axiom]:
+        for axiom, reason in reasons.items():
+            self._left_out(axiom, reason)
+        return [axiom for axiom in added if axiom not in reasons and axiom.annotated not in reasons]
 
     def _left_out(self, axiom: Axiom, reason: str) -> None:
         self._corrections.note(f"“{axiom}” is left out: {reason}")

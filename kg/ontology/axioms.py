@@ -22,6 +22,7 @@ BOUNDS = {
     **dict.fromkeys((OWL.cardinality, OWL.qualifiedCardinality), "exactly"),
 }
 OF_CLASSES = (RDFS.subClassOf, OWL.equivalentClass, OWL.disjointWith)
+_OF_SEVERAL = (OWL.members, OWL.distinctMembers, OWL.sourceIndividual)  # on an axiom that is a blank node
 _SYMMETRIC = (OWL.equivalentClass, OWL.disjointWith, OWL.equivalentProperty, OWL.inverseOf, OWL.sameAs)
 _VERBS = {
     RDFS.subClassOf: "SubClassOf",
@@ -62,7 +63,7 @@ class Axiom(NamedTuple):
 
     def __str__(self) -> str:
         verb = _VERBS.get(self.predicate) or short(self.predicate)
-        return f"{_spelt(self.subject)} {verb} {_spelt(self.object)}"
+        return " ".join(f"{_spelt(self.subject)} {verb} {_spelt(self.object)}".split())
 
     @property
     def spellings(self) -> set["Axiom"]:
@@ -83,6 +84,15 @@ class Axiom(NamedTuple):
                 node[OWL.annotatedSource], node[OWL.annotatedProperty].value, node[OWL.annotatedTarget]
             )
         return None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is OWL, and not what is left of an axiom when a term's triples are deleted."""
+        if annotated := self.annotated:
+            return None not in annotated and annotated.is_whole
+        root = self.subject
+        is_stated = not isinstance(root, Expression) or any(map(root.__getitem__, _OF_SEVERAL))
+        return (is_stated or self.predicate in OF_CLASSES) and not any(map(_is_gutted, parts_of(self)))
 
     @property
     def iris(self) -> set[str]:
@@ -170,6 +180,15 @@ class _Reader:
             )
         self.seen.add(node)
         return self._about.get(node, set()) if isinstance(node, ox.BlankNode) else set()
+
+
+def _is_gutted(part: Part) -> bool:
+    if not isinstance(part, Expression):
+        return False
+    said = {predicate for predicate, _ in part.parts} - {RDF.type}
+    if OWL.onProperty in said or not said.isdisjoint([*BOUNDS, *_QUANTIFIERS]):
+        return OWL.onProperty not in said or len(said) < 2 + any("qualified" in one.lower() for one in said)
+    return not said or RDF.rest in said
 
 
 def _of_root(root: Any) -> Iterator[Axiom]:

@@ -128,8 +128,12 @@ class World:
                 predicate == OWL.equivalentClass
             )
         elif predicate == OWL.disjointWith or kind == OWL.AllDisjointClasses:
-            classes = subject[OWL.members] if kind else (subject, value)
-            yield np.array([self.members(one).surely for one in classes]).sum(axis=0, dtype=np.int16) > 1
+            yield self._in_several(subject[OWL.members] if kind else (subject, value))
+        elif predicate == OWL.disjointUnionOf and isinstance(value, tuple):
+            yield from self._breaches(
+                subject, OWL.equivalentClass, Expression(frozenset({(OWL.unionOf, value)}))
+            )
+            yield self._in_several(value)
         elif predicate == RDFS.domain:
             yield outside(self._having(subject, anything, 1), self.members(value))
         elif predicate == RDFS.range:
@@ -160,6 +164,10 @@ class World:
                 del self._classes[part]
                 raise UncheckableError from None
         return self._classes[part]
+
+    def _in_several(self, classes: Iterable[Part]) -> Mask:
+        found: Mask = np.array([self.members(one).surely for one in classes]).sum(axis=0, dtype=np.int16) > 1
+        return found
 
     def _named(self, node: ox.NamedNode) -> Bounds:
         iri = node.value

@@ -2,7 +2,7 @@
 
 import collections
 import dataclasses
-import urllib.parse
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,7 @@ from kg.log.hashes import pseudonym
 from kg.log.pseudonyms import Pseudonyms
 from kg.ontology.axioms import OF_CLASSES, Axiom, axioms_of, short
 from kg.options import suggestion
-from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions, is_common
+from kg.rdf.vocabulary import KG, OWL, RDF, RDFS, XSD, definitions
 
 _KEYS = (KG.forActivity, KG.forConcept, KG.forMember, KG.forType, KG.forAttribute, KG.forTemplate)
 _VERDICTS: dict[str, Status] = {
@@ -37,6 +37,9 @@ _FIXES = (
 _OWN = (*_KEYS, *_FIXES, *_VERDICTS, KG.droppedAxiom)
 
 _UNUSED = ("it is no entry with kg: properties, and no OWL axiom.", "the ontology imports nothing.")
+_QUANTITY = re.compile(
+    rf"(?i){re.escape(XSD.iri)}(\w*(integer|int|long|short|byte)|decimal|double|float|boolean|date\w*)"
+)
 
 Entry = dict[str, list[str]]  # each property's values
 
@@ -129,16 +132,12 @@ class Curation:
             return text if predicate in (KG.curatedSet, KG.dropped) else in_text(text)
 
         def without_names(term: Any) -> Any:
-            if not isinstance(term, ox.Literal) or term.datatype.value not in (XSD.string, RDF.langString):
+            if not isinstance(term, ox.Literal) or _QUANTITY.fullmatch(term.datatype.value):
                 return term
-            return ox.Literal(in_text(term.value), language=term.language)
+            text = in_text(term.value)
+            return term if text == term.value else ox.Literal(text, language=term.language)
 
-        def names_someone(axiom: Axiom) -> bool:
-            own = (urllib.parse.unquote(iri) for iri in axiom.iris if not is_common(iri))
-            return any(pseudonyms.in_heading(iri) != iri for iri in own)
-
-        naming = {*filter(names_someone, self.axioms)}
-
+        naming = {axiom for axiom in self.axioms if any(map(pseudonyms.is_named_in, axiom.iris))}
         entries = [
             {key: [hidden(key, text) for text in entry[key]] for key in entry} for entry in self.entries
         ]
@@ -182,6 +181,4 @@ def _is_owl(axiom: Axiom) -> bool:
     """An entry in another namespace than kg: is none."""
     if axiom.predicate == OWL.imports or KG.iri + short(axiom.predicate).rpartition(":")[2] in _OWN:
         return False
-    if isinstance(axiom.subject, ox.NamedNode) or axiom.predicate in OF_CLASSES:
-        return True
-    return axiom.predicate == RDF.type and str(axiom.object).startswith(f"<{OWL.iri}")
+    return axiom.is_whole

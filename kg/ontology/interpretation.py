@@ -6,11 +6,12 @@ from collections.abc import Collection, Sequence
 from typing import Self
 
 from kg.analyses.objects.subjects import Subject, Subjects
-from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.names import Name
 from kg.ontology.labels.split import Split
 from kg.ontology.labels.things import initials, name_of
-from kg.ontology.types import Typing, state_of
+from kg.ontology.labels.words import words_of
+from kg.ontology.types import Typing, is_of
+from kg.words import function_words as closed
 
 
 @dataclasses.dataclass
@@ -44,17 +45,27 @@ class Interpretation:
         own = [
             spelt_out(s, typing.names.get(name, ())) for s, name in zip(splits, typing.of_labels, strict=True)
         ]
+        for at, (label, split) in enumerate(zip(labels, own, strict=True)) if typing.are_statuses else ():
+            is_lasting = not split.action or split.action.lower().endswith(
+                "ing"
+            )  # "New", "Waiting for parts"
+            if is_lasting and typing.of_labels[at] == typing.case_type:
+                state = " ".join(word.lower for word in words_of(label))
+                own[at] = dataclasses.replace(split, state=state, object_words=(), broader=())
         return cls(labels, own, [*typing.of_labels], {**typing.names}, with_ids, typing.case_type)
 
     @property
     def states(self) -> list[str]:
         """In which each activity leaves an object of its type, if its label says."""
         pairs = zip(self.splits, self.types, strict=True)
-        return [state_of(split, self.words[name]) if name else "" for split, name in pairs]
+        return [split.state if name and is_of(split, self.words[name]) else "" for split, name in pairs]
 
     def subjects(self, identifiers: Collection[str]) -> Subjects:
         def subject(label: str, split: Split, name: str, state: str) -> Subject:
-            verb = split.relation if state else ""
+            is_on_it = state or (
+                name and not split.state and split.acts_on_a_thing and is_of(split, self.words[name])
+            )
+            verb = split.relation if is_on_it else ""
             return Subject(name, verb in closed.BEGINNING, verb in closed.CREATING, _performer(label, split))
 
         return Subjects(

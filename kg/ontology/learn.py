@@ -63,6 +63,7 @@ class Learner:
     ) -> None:
         self._guidance, self._lifting, self._pseudonyms = guidance, lifting, pseudonyms
         self._curation = guidance.curation.under(pseudonyms) if pseudonyms else guidance.curation
+        self._glossary = guidance.glossary.under(pseudonyms) if pseudonyms else guidance.glossary
         labels, objects = lifting.activity_names.to_pylist(), lifting.objects and lifting.objects.objects
         with_ids, case_type = (objects.types, objects.case_type or "") if objects else ([], case_type)
         splits = split_labels(labels, first_word=True) if guidance.paper else read_labels(labels, with_ids)
@@ -86,7 +87,7 @@ class Learner:
         before: dict[str, Callable[[], Nodes]] = {  # these rules, since they need what earlier ones construct
             "c2-popular": lambda: given.popularity(guidance.options.popularity),
             "links": given.support,
-            "matches": lambda: given.candidates(guidance.glossary),
+            "matches": lambda: given.candidates(self._glossary),
         }
         with progress.step("Learning the ontology", len(rules)) as advance:
             store.add([*tables, *premises])
@@ -131,7 +132,7 @@ class Learner:
         texts = (
             [rule.text for rule in guidance.own_rules],
             sorted(map(str, curation.axioms)),
-            sorted(guidance.glossary.names.items()),
+            sorted(self._glossary.names.items()),
         )
         own = curation.entries, curation.dropped_axioms, sorted(curation.dropped_terms), *texts
         version = hashlib.sha256(repr((__version__, *made_from, *own)).encode()).hexdigest()[:16]

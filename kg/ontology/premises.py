@@ -33,6 +33,7 @@ _ALIGNABLE = """
         ("business-objects" "class") ("roles" "class") ("attributes" "attribute") ("qualifiers" "link")
       }
       ?term kg:rule ?rule .
+      MINUS { [] kg:roleClass ?term ; kg:clusterName [] }  # it is named after an activity
       { ?term rdfs:label|kg:typeName ?name }
       UNION
       { ?term rdfs:label ?own ; kg:attributeOf/rdfs:label ?owner BIND(CONCAT(?owner, " ", ?own) AS ?name) }

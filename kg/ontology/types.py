@@ -9,11 +9,11 @@ from typing import Self
 
 from kg.analyses.objects.subjects import CASE
 from kg.ontology.labels import english
-from kg.ontology.labels import function_words as closed
-from kg.ontology.labels.lexicon import look_up
 from kg.ontology.labels.names import Name
 from kg.ontology.labels.split import Split
 from kg.ontology.labels.things import initials, name_of
+from kg.words import function_words as closed
+from kg.words.lexicon import look_up
 
 _PREFIX = re.compile(r"([A-Z]{1,4})(?:_|: ?| - )(?=\w)")
 _SHORTEST_ABBREVIATION = 5
@@ -24,6 +24,7 @@ class Typing:
     of_labels: Sequence[str]  # the type of each, or the empty name
     names: Mapping[str, Name]  # the words of each type's class
     case_type: str  # empty if the events must tell
+    are_statuses: bool  # most labels, as "Resolved" is. They then tell the life of the case
 
     @classmethod
     def of(
@@ -54,16 +55,17 @@ class Typing:
             return name
 
         found = [type_of(one or other) for one, other in zip(prefixed, things, strict=True)]
-        # Where most labels are a bare status, as "Resolved" is, they tell the life of the case.
         uses, bare = (
             collections.Counter(found),
             [s for s, name in zip(splits, found, strict=True) if not name],
         )
-        if 2 * sum(split.state == split.action.lower() != "" for split in bare) >= len(labels):
+        if are_statuses := 2 * sum(split.state == split.action.lower() != "" for split in bare) >= len(
+            labels
+        ):
             case_type = case_type or type_of((CASE.lower(),))
             found = [name if name in known or (name and uses[name] > 1) else case_type for name in found]
         names.setdefault(CASE, (CASE.lower(),))
-        return cls(found, {name: words for name, words in names.items() if name}, case_type)
+        return cls(found, {name: words for name, words in names.items() if name}, case_type, are_statuses)
 
 
 def _things(splits: Sequence[Split], known: Collection[Name]) -> list[Name]:
@@ -121,11 +123,11 @@ def _prefixed(labels: Sequence[str], splits: Sequence[Split], known: Collection[
     return [meanings.get(prefix, ()) for prefix in prefixes]
 
 
-def state_of(split: Split, thing: Name) -> str:
+def is_of(split: Split, thing: Name) -> bool:
     """To authorize an invoice's payment is not to authorize the invoice, and an appeal is not appealed."""
     own, thing = _lower(split.object_words), _lower(thing)
     is_of_it = own[-len(thing) :] == thing if own else name_of(split.action) != thing
-    return split.state if is_of_it or own == (initials(thing).lower(),) else ""
+    return is_of_it or own == (initials(thing).lower(),)
 
 
 def _spelt_out(name: str, things: Iterable[Name]) -> Name:

@@ -1,7 +1,6 @@
 import pytest
 
 from kg.log.mentions import Mentions
-from kg.ontology.labels.lexicon import look_up
 
 PEOPLE = [
     *("Alice Moreau", "Chloé Dubois", "Jörg Müller", "Sean O'Hara", "Ann van Berg", "Mark Baker", "Li"),
@@ -12,7 +11,7 @@ PEOPLE = [
 
 
 def found(text, people=PEOPLE):
-    return [text[one.start : one.end] for one in Mentions(people, look_up).in_text(text)]
+    return [text[one.start : one.end] for one in Mentions(people).in_text(text)]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +52,7 @@ def test_ordinary_words_jobs_and_small_numbers_name_nobody(text):
 
 
 def test_another_column_adds_its_names_but_not_what_it_says_of_nobody():
-    mentions, text = Mentions([], look_up, ["Carla Jimenez", "to be assigned"]), "assigned to Jimenez"
+    mentions, text = Mentions([], ["Carla Jimenez", "to be assigned"]), "assigned to Jimenez"
     assert [text[one.start : one.end] for one in mentions.in_text(text)] == ["Jimenez"]
 
 
@@ -68,7 +67,7 @@ def test_the_work_for_a_text_does_not_grow_with_the_number_of_names():
 
     work = []
     for names in (20, 10_000):
-        asked, mentions = [], Mentions([f"User {number}" for number in range(names)], look_up)
+        asked, mentions = [], Mentions([f"User {number}" for number in range(names)])
         vars(mentions).update(_stems=mentions._stems, _tree=counting(mentions._tree))
         assert len(list(mentions.in_text("User 17 asked User 3 and a user"))) == 2
         work.append(len(asked))

@@ -5,10 +5,11 @@ import pytest
 
 import kg
 from kg.folder.bundle import bundle, for_reasoning
+from kg.ontology.axioms import axioms_of
 from kg.rdf.document import Document
 from tests.ontology import fines
 from tests.ontology.test_owl import violations
-from tests.support import LAYERS, require, rows, run, store_of
+from tests.support import LAYERS, require, rows, run, store_of, triples
 
 MY = "https://example.org/my#"
 OWN = """
@@ -38,6 +39,24 @@ def test_types_attributes_and_roles_are_matched_by_names_and_synonyms(own, tmp_p
         "officer": ("PoliceOfficer", 0.6),
     }
     assert violations(tmp_path / "out" / "ontology.owl") == []
+
+
+def test_a_term_that_names_someone_is_no_match_under_pseudonyms(own):
+    own.write_text(fines.turtle("my:OlgaOtt a owl:Class ; rdfs:label 'appeal' . my:Fine a owl:Class ."))
+    assert [*kg.build(fines.log(), align=own, pseudonymize=True).query("matches")["match"]] == [f"{MY}Fine"]
+
+
+def test_terms_that_share_a_match_go_under_it(own, tmp_path):
+    own.write_text(
+        fines.turtle("my:Sanction a owl:Class ; skos:altLabel 'fine', 'penalty' . my:Appeal a owl:Class .")
+    )
+    kg.build(fines.log(), tmp_path / "out", align=own)
+    run("query", tmp_path / "out", "equivalences", "-o", tmp_path / "own.ttl", check=True)
+    assert sorted(map(str, axioms_of(triples(own)))) == [
+        "object:Appeal EquivalentTo my:Appeal",
+        "object:Fine SubClassOf my:Sanction",
+        "object:Penalty SubClassOf my:Sanction",
+    ]
 
 
 def test_a_file_without_terms_is_refused(own):

@@ -8,7 +8,7 @@ from kg.ontology.axioms import axioms_of
 from tests.ontology import fines
 from tests.ontology.test_owl import incoherent, owl_api, violations
 from tests.ontology.test_types import grouped
-from tests.support import ROOT, rows, run, triples
+from tests.support import ROOT, frame, rows, run, triples
 
 CREATE, SEND = (f"<{fines.HOME}activity-event/{verb}%20Fine>" for verb in ("Create", "Send"))
 
@@ -173,6 +173,33 @@ def test_added_axioms_and_annotations_are_kept_with_the_declarations_that_they_n
             True,
         ),
         ("object:Fine owl:hasKey ( attribute:amount ) .", "cannot be checked", True),
+        (
+            "object:Fine rdfs:subClassOf [ owl:onProperty attribute:amount ; owl:hasValue 80 ] .",
+            "contradicts it",
+            False,
+        ),
+        (
+            "object:Fine rdfs:subClassOf [ owl:onProperty attribute:amount ; owl:minCardinality 1 ] .",
+            "cannot be checked",
+            True,
+        ),
+        (
+            "object:Fine owl:disjointUnionOf ( state:Fine.sent state:Fine.cancelled ) .",
+            "contradicts it",
+            False,
+        ),
+        ("object:Appeal owl:disjointWith object:Penalty .", "cannot be checked", True),
+        ("my:ticket attribute:amount 'high' .", "cannot be checked", True),
+        (
+            "object:Fine rdfs:subClassOf [ a owl:Restriction ; owl:onProperty my:has ] .",
+            "has no effect",
+            False,
+        ),
+        (
+            "[] a owl:Axiom ; owl:annotatedProperty rdfs:subClassOf ; rdfs:comment 'x' .",
+            "has no effect",
+            False,
+        ),
         ("object:Fien rdfs:subClassOf my:Sanction .", "Did you mean 'object:Fine'", False),
         ("<https://w3id.org/log2kg/log/other/object/Fine> rdfs:comment 'x' .", "about another log", False),
         (f"<{fines.HOME}activity/Payment> rdfs:label 'Pay' .", "the log's own", False),
@@ -193,6 +220,22 @@ def test_nothing_is_ignored_in_silence(text, note, is_kept, tmp_path):
     assert [note in own for own in built.notes] == [True]
     stated = {*map(str, axioms_of(ox.parse(fines.turtle(text), ox.RdfFormat.TURTLE)))}
     assert bool(stated & built.axioms) == is_kept
+
+
+def test_a_disjointness_that_empties_a_class_is_left_out(tmp_path):
+    text = "object:Appeal rdfs:subClassOf my:Letter, my:Act . my:Letter rdfs:subClassOf my:Thing ."
+    built = Curated(tmp_path, text + " my:Thing owl:disjointWith my:Act .")
+    assert ["left out: object:Appeal could then have no" in note for note in built.notes] == [True]
+    assert "object:Appeal SubClassOf my:Act" in built.axioms
+
+
+def test_states_without_members_are_held_against_the_cases(tmp_path):
+    lives = [["Open claim", "Send offer", "Accept offer"]] * 3 + [
+        ["Open claim", "Send offer", "Cancel offer"]
+    ]
+    text = "state:Offer.sent owl:disjointWith state:Offer.cancelled ."
+    built = Curated(tmp_path, text, frame(*lives))
+    assert ["shows it in only 3 of 4 cases" in note for note in built.notes] == [True]
 
 
 def test_an_axiom_is_checked_on_dask_too(tmp_path):
@@ -219,7 +262,8 @@ def test_a_faulty_file_is_refused(text, message, tmp_path):
 
 def test_no_name_gets_past_the_pseudonyms_through_an_axiom(tmp_path):
     text = """object:Fine rdfs:comment "Ask Olga Ott." . <urn:x/Carl%20Cho> a my:Clerk .
-        originator:Cleo%20Cruz a my:Clerk . [] kg:droppedAxiom "Omar Oz Type Clerk" ."""
+        originator:Cleo%20Cruz a my:Clerk . object:Fine my:by "Olga Ott"^^xsd:token .
+        [] kg:droppedAxiom "Omar Oz Type Clerk" ."""
     built = Curated(tmp_path, text, pseudonymize=True)
     written = "".join(path.read_text("utf-8") for path in built.folder.glob("*.*"))
     assert ([name for name in ("Olga", "Carl", "Cleo", "Omar") if name in written], len(built.notes)) == (

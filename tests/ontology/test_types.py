@@ -94,6 +94,16 @@ def test_a_role_or_a_field_is_cut_off_only_where_the_log_shows_that_it_is_one(la
     assert ([" ".join(s.object_words) for s in splits], [s.actor for s in splits]) == (things, actors)
 
 
+def test_labels_that_are_statuses_are_all_states_of_the_case():
+    labels = ("New", "Assigned", "Waiting for customer", "Resolved", "Reopened", "In Progress", "Closed")
+    assert read(*labels).states == [label.lower() for label in labels]
+
+
+def test_a_foreign_infinitive_may_begin_a_life():
+    subjects = read("Antrag einreichen", "Antrag prüfen", "Rechnung anlegen").subjects(()).of_activities
+    assert [(one.begins, one.creates) for one in subjects] == [(True, False), (False, False), (True, True)]
+
+
 def test_a_state_is_what_the_action_does_to_the_thing_itself():
     labels = (
         "Cancel order",

@@ -40,7 +40,7 @@ class LabelledTypes:
     def case_type(self) -> str:
         """What most cases begin with and nearly all have, if they create it or end with it too."""
         study, objects = self._study, self._study.sample.objects
-        if given := objects.case_type if objects else study.subjects.case_type:
+        if (given := objects.case_type if objects else study.subjects.case_type) and given != CASE:
             return given
         cases, subjects = study[TOTALS]["mined_cases"][0].as_py(), study.subjects.of_activities
         for name, own in self._own.items():
@@ -48,7 +48,7 @@ class LabelledTypes:
             births = sum(self._mined[one]["starts"] for one in own if subjects[one].begins)
             if max(births, min(starts, ends)) >= MOST * cases and self._spread(name)[0] >= NEARLY_ALL * cases:
                 return name
-        return CASE if study.recorded is study else ""
+        return given or (CASE if study.recorded is study else "")
 
     def types(self) -> Iterator[Record]:
         objects, events = self._study.sample.objects, self._study[ACTIVITIES]["events"].to_pylist()

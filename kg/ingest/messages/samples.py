@@ -78,7 +78,7 @@ def reads_as_messages(column: str, lines: Sequence[str]) -> bool:
     distinct = {line for line in lines if len(re.findall(r"(?<!\S)\S*[^\W\d]{2}", line)) > 1}
     kinds = {re.sub(r"\S*[\d=@/]\S*", "", line) for line in distinct}
     if plain(column) in _NAMES:
-        return len(kinds) < len(distinct)
+        return len(kinds) < 0.9 * len(distinct)  # those of a structured log are labels, but for a stray one
     return len(distinct) >= max(0.25 * len(lines), 30, 2 * len(kinds))
 
 

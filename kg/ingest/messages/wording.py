@@ -3,8 +3,8 @@
 import functools
 import re
 
-from kg.ontology.labels import function_words
-from kg.ontology.labels.lexicon import look_up
+from kg.words import function_words
+from kg.words.lexicon import look_up
 
 # What the lexicon lacks.
 _COMPUTING = """

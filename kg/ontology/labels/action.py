@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from kg.ontology.labels import english
-from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.english import Form
 from kg.ontology.labels.words import Word
+from kg.words import function_words as closed
 
 
 class Style(Enum):

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from kg.ontology.labels import english
-from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.english import Form
 from kg.ontology.labels.foreign import morphology
 from kg.ontology.labels.foreign.languages import LANGUAGES, UNKNOWN, Language
-from kg.ontology.labels.lexicon import look_up
 from kg.ontology.labels.words import Word
+from kg.words import function_words as closed
+from kg.words.lexicon import look_up
 
 # Shorter words are as often initials, and other scripts are in none of the lexicons.
 _TELLING = re.compile(r"[a-zß-öø-ɏ]{4,}")

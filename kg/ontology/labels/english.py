@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from kg.ontology.labels import function_words
-from kg.ontology.labels.lexicon import look_up
+from kg.words import function_words
+from kg.words.lexicon import look_up
 
 
 class Form(Enum):

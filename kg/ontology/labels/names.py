@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from kg.ontology.labels import english
-from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.english import Form
-from kg.ontology.labels.lexicon import look_up, participle
 from kg.ontology.labels.words import Word, pieces
+from kg.words import function_words as closed
+from kg.words.lexicon import look_up, participle
 
 Name = tuple[str, ...]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 
 from kg.ontology.labels import english
-from kg.ontology.labels import function_words as closed
 from kg.ontology.labels.action import Action, Style, find_action, form, state_start
 from kg.ontology.labels.english import Form
-from kg.ontology.labels.lexicon import look_up
 from kg.ontology.labels.words import Word, without_asides
+from kg.words import function_words as closed
+from kg.words.lexicon import look_up
 
 
 @dataclass(slots=True)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from kg.ontology.labels import function_words as closed
 from kg.ontology.labels import names, parts
 from kg.ontology.labels.detection import LogLanguage
 from kg.ontology.labels.english import Form
@@ -13,6 +12,7 @@ from kg.ontology.labels.foreign import names as foreign_names
 from kg.ontology.labels.foreign.languages import Language
 from kg.ontology.labels.parts import LabelParts
 from kg.ontology.labels.words import Word, quote, words_of
+from kg.words import function_words as closed
 
 _LONGEST_THING = 4  # words
 

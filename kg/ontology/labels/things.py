@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from kg.ontology.labels import english
-from kg.ontology.labels import function_words as closed
-from kg.ontology.labels.lexicon import look_up
 from kg.ontology.labels.names import Name, concept_name
 from kg.ontology.labels.split import Split, curated_split, split_labels
 from kg.ontology.labels.words import Word, quote, words_of
+from kg.words import function_words as closed
+from kg.words.lexicon import look_up
 
 _Phrase = Sequence[Word]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
-from kg.ontology.labels.function_words import PARTICLES, PREFIXES
+from kg.words.function_words import PARTICLES, PREFIXES
 
 # `re` knows no Unicode categories, so this runs on a label's shape: see `_shape`.
 _PIECE = re.compile(

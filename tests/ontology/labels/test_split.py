@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.ontology.labels import function_words
 from kg.ontology.labels.split import curated_split, split_labels
+from kg.words import function_words
 
 
 def split(label, **options):

@@ -84,9 +84,13 @@ ADDRESSING = _words(
 )
 # After these, `by` gives a key and no actor: `Find route by id`.
 SEEKING = _words("fetch filter find get group list load query retrieve search select sort")
-# They begin the life of their object. Those that create it do so only once.
-CREATING = _words("create generate place raise")
-BEGINNING = CREATING | _words("enter file initiate lodge open receive record register report start submit")
+# They begin the life of their object, in all the languages of labels. Those that create it do so only once.
+CREATING = _words("create generate place raise anlegen erstellen aanmaken créer crear creare criar")
+BEGINNING = CREATING | _words(
+    "enter file initiate lodge open receive record register report start submit "
+    "einreichen erfassen eröffnen indienen ontvangen registreren déposer enregistrer ouvrir soumettre "
+    "abrir presentar recibir registrar"
+)
 # They leave their object as it was, so `Get review` gives no state.
 STATELESS = _words("await be do get have look make need perform see take view wait")
 

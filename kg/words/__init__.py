@@ -1,0 +1,1 @@
+"""Lists of words, for whatever reads messages, labels or names."""
