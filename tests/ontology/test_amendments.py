@@ -5,6 +5,7 @@ import pytest
 
 import kg
 from kg.ontology.axioms import axioms_of
+from tests.log.shop import shop
 from tests.ontology import fines
 from tests.ontology.test_owl import incoherent, owl_api, violations
 from tests.ontology.test_types import grouped
@@ -106,6 +107,16 @@ def test_moving_to_a_type_that_the_log_lacks_makes_it(tmp_path):
 def test_what_is_dropped_is_mentioned_nowhere(text, gone, tmp_path):
     built = Curated(tmp_path, text)
     assert ([axiom for axiom in built.axioms if gone in axiom], built.notes) == ([], [])
+
+
+def test_a_dropped_property_is_no_relation(tmp_path):
+    log = shop(tmp_path)
+    before = kg.build(log, name="fines").query(
+        "SELECT ?p ?name { [] kg:linkProperty ?p ; kg:relationName ?name }"
+    )
+    iri, name = rows(before)[0]
+    built = Curated(tmp_path, f"<{iri}> kg:dropped true .", log)
+    assert set(before["name"]) - set(built.graph.query("relations")["relation"]) == {name}
 
 
 def test_a_dropped_link_leaves_its_concept_without_a_parent(tmp_path):

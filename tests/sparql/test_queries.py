@@ -11,7 +11,7 @@ from rdflib.plugins.sparql import prepareQuery
 import kg
 from kg.errors import InputError
 from kg.folder.folder import Folder
-from kg.rdf.vocabulary import KG, OWL, PREFIXES, SKOS
+from kg.rdf.vocabulary import KG, OWL, PREFIXES, RDFS, SKOS
 from kg.sparql.answer import Answer
 from kg.sparql.index import Index
 from kg.sparql.matching import terms_matched
@@ -311,7 +311,9 @@ def names_in(query):
 def test_it_needs_only_the_terms_that_it_names(query):
     named = {PREFIXES[prefix] + local for prefix, local in (name.split(":") for name in names_in(query))}
     takes_any_property = query.name in ("object-state", "object-timeline")  # attributes, and qualifiers
-    named -= {OWL.equivalentClass, OWL.equivalentProperty} | (
-        {SKOS.closeMatch} if query.name == "matches" else set()
-    )
+    only_given = {
+        "equivalences": {OWL.equivalentClass, OWL.equivalentProperty, RDFS.subClassOf, RDFS.subPropertyOf},
+        "matches": {SKOS.closeMatch},
+    }
+    named -= only_given.get(query.name, set())
     assert terms_matched(query.text) == (None if takes_any_property else named)

@@ -21,9 +21,8 @@ TRACE = ["Order received", "Charged", "Order shipped"]
 
 
 def example_as(header, message):
-    events = pd.read_csv(EXAMPLE, dtype=str, parse_dates=["timestamp"]).sort_values(
-        "timestamp", kind="stable"
-    )
+    events = pd.read_csv(EXAMPLE, dtype=str).sort_values("timestamp", kind="stable")
+    events["timestamp"] = pd.to_datetime(events["timestamp"])
     return "".join(
         header(one.timestamp, message.format(**one._asdict())) + "\n" for one in events.itertuples()
     )
