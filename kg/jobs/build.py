@@ -86,7 +86,8 @@ def _study(intake: Intake, learner: Learner, verdicts: Verdicts) -> Study:
         verdicts = verdicts.under(pseudonyms, set(intake.lifting.activity_names.to_pylist()))
     ids, of_cases = intake.decided.ids, intake.decided.of_cases
     subjects = learner.reading.subjects(
-        {of_cases.get(c, c) for own in (*ids.types.values(), ids.twins) for c in own}
+        {of_cases.get(c, c) for own in (*ids.types.values(), ids.twins) for c in own},
+        text.loggers_fields if (text := intake.decided.text) else (),
     )
     return Study.of_log(intake.log, pseudonyms=pseudonyms, verdicts=verdicts, subjects=subjects)
 

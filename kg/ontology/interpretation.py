@@ -60,7 +60,7 @@ class Interpretation:
         pairs = zip(self.splits, self.types, strict=True)
         return [split.state if name and is_of(split, self.words[name]) else "" for split, name in pairs]
 
-    def subjects(self, identifiers: Collection[str]) -> Subjects:
+    def subjects(self, identifiers: Collection[str], incidental: Collection[str] = ()) -> Subjects:
         def subject(label: str, split: Split, name: str, state: str) -> Subject:
             is_on_it = state or (
                 name and not split.state and split.acts_on_a_thing and is_of(split, self.words[name])
@@ -73,6 +73,7 @@ class Interpretation:
             case_type=self.case_type,
             owners=self.owners,
             identifiers=identifiers,
+            incidental=incidental,
         )
 
 

@@ -1,7 +1,7 @@
 """The rules of a log's cases, or of one type's objects: proposed on a sample, and counted on all."""
 
 import dataclasses
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -52,9 +52,10 @@ class RuleSet:
     cases: float
 
     @classmethod
-    def of(cls, study: Study, verdicts: Verdicts, tolerance: float, unsettled: Container[str]) -> Self:
+    def of(cls, study: Study, verdicts: Verdicts, tolerance: float, unsettled: Collection[str]) -> Self:
         published = study.published
-        sample = Sample.of_study(study, tolerance, verdicts.parts("rejected"), unsettled)
+        unfit = {*unsettled, *study.subjects.incidental}
+        sample = Sample.of_study(study, tolerance, verdicts.parts("rejected"), unfit)
         horizon = Horizon.of(sample)
         common = np.array([sample.activity[sample.of(label)[0]] for label in sample.common], np.int64)
 

@@ -41,23 +41,23 @@ class Sample(Histories):
         drawn: Mask,
         tolerance: float,
         rejected: Container[str],
-        unsettled: Container[str],
+        unfit: Container[str],
     ) -> None:
         super().__init__(log)
         self.tolerance = tolerance
         self.rejected = rejected  # the ids of rules that must not stand for others
-        self._unsettled = unsettled  # the attributes that were not known all along
+        self._unfit = unfit  # the attributes that were not known all along, or that a logger added
         self.drawn = drawn[self.rows]  # whether the event's case was drawn for the event's activity
 
     @classmethod
     def of_study(
-        cls, study: Study, tolerance: float, rejected: Container[str], unsettled: Container[str]
+        cls, study: Study, tolerance: float, rejected: Container[str], unfit: Container[str]
     ) -> Self:
         draw = study.gather(functools.partial(_Draw.of, odds=_odds(study)))
         order = np.lexsort((np.concatenate([log.case_copies for log in draw.logs]), draw.lots))
         log = EventLog.joined(draw.logs)
         return cls(
-            study.published(log.take(order)), draw.drawn[log.rows_of(order)], tolerance, rejected, unsettled
+            study.published(log.take(order)), draw.drawn[log.rows_of(order)], tolerance, rejected, unfit
         )
 
     @functools.cached_property
@@ -73,9 +73,7 @@ class Sample(Histories):
         useful = (
             one
             for one in self.attributes.values()
-            if one.datatype != "dateTime"
-            and not _VARIANT.fullmatch(one.name)
-            and one.name not in self._unsettled
+            if one.datatype != "dateTime" and not _VARIANT.fullmatch(one.name) and one.name not in self._unfit
         )
         gaps = {one.name: one.values.null_count / max(len(one.values), 1) for one in useful}
         of_cases = {one.name for one in self.log.case_attributes}

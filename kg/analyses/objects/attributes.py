@@ -140,7 +140,7 @@ def _owner(study: Study, name: str, use: _Use, case_type: str, events: int) -> s
     subjects = study.subjects
     if name in subjects.owners:
         return subjects.owners[name]
-    if name in subjects.identifiers or not case_type or "missing" in use.holders:
+    if name in (*subjects.identifiers, *subjects.incidental) or not case_type or "missing" in use.holders:
         return ""
     if "case" in use.holders:
         return case_type

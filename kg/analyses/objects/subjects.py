@@ -22,3 +22,4 @@ class Subjects:
     case_type: str = ""  # empty if the events must tell
     owners: Mapping[str, str] = dataclasses.field(default_factory=dict)  # an expert's type for an attribute
     identifiers: Collection[str] = ()  # the attributes that hold the ids of objects
+    incidental: Collection[str] = ()  # those that a logger adds, which belong to no object and obey no rule

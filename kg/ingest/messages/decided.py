@@ -11,6 +11,8 @@ from kg.ingest.messages.templates import OPEN, LineTemplate
 from kg.log.hashes import fingerprint, look_up_key
 from kg.log.pseudonyms import KEY_VARIABLE, Pseudonyms, key_from_environment
 
+_LOGGERS = ("level", "thread", "logger", "host", "program", "pid")
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TextMapping:
@@ -34,6 +36,11 @@ class TextMapping:
         words = () if self.is_hidden else (word for one in self.templates for word in one.words)
         parts = {part for word in words for part in wording.parts(word)}
         return sorted(part for part in parts if len(part) > 2 and not wording.is_english(part))
+
+    @property
+    def loggers_fields(self) -> set[str]:
+        """Those of the header that tell where a line was written, and nothing of the business."""
+        return {name for layout in self.layouts for name in _LOGGERS if f"(?P<{name}>" in "".join(layout)}
 
     def under(self, pseudonyms: Pseudonyms) -> Self:
         """Without a word of any message, since a name that was seen once looks like any other word."""

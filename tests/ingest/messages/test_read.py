@@ -51,6 +51,13 @@ def test_the_example_as_syslog_has_the_same_rules_of_order(write, example):
     assert of_order(built) == of_order(kg.open(example)) != set()
 
 
+def test_the_loggers_own_fields_are_lifted_and_are_no_business_logic():
+    graph = kg.build(EXAMPLE.with_suffix(".log"))
+    assert graph.query("ASK { ?event ?property 'worker-0' }")
+    assert [rule for rule in graph.query("business-rules")["statement"] if "thread" in rule] == []
+    assert {"level", "logger"}.isdisjoint(graph.query("object-attributes")["attribute"])
+
+
 def test_one_id_is_the_case_under_all_its_names_and_other_lines_are_counted(write):
     steps = ["Order {id} placed", "Pool has {id} threads", "Paid orderId={id}", "Sent {id}", "Cache cleared"]
     log, account = load(write(shop(steps), "app.log"))
