@@ -77,7 +77,7 @@ class Intake:
 
         wishes = _wishes(options, ingested.mapping, mapping, of_objects := _names_in(log.first))
         text = mapping.text or TextMapping()
-        mentions = dataclasses.replace(Mentions(account.people.to_pylist()), others=text.strange_words)
+        mentions = Mentions(account.people.to_pylist(), others=text.strange_words)
         templates = [one.activity for one in text.templates]
         pseudonyms = Pseudonyms.of(log, mentions, wishes=wishes, earlier=mapping.policy, unused=templates)
         labels = log.first.activity.names.to_pylist()

@@ -45,13 +45,11 @@ class Interpretation:
         own = [
             spelt_out(s, typing.names.get(name, ())) for s, name in zip(splits, typing.of_labels, strict=True)
         ]
-        for at, (label, split) in enumerate(zip(labels, own, strict=True)) if typing.are_statuses else ():
-            is_lasting = not split.action or split.action.lower().endswith(
-                "ing"
-            )  # "New", "Waiting for parts"
-            if is_lasting and typing.of_labels[at] == typing.case_type:
-                state = " ".join(word.lower for word in words_of(label))
-                own[at] = dataclasses.replace(split, state=state, object_words=(), broader=())
+        if typing.are_statuses:
+            own = [
+                _as_status(label, split) if name == typing.case_type else split
+                for label, split, name in zip(labels, own, typing.of_labels, strict=True)
+            ]
         return cls(labels, own, [*typing.of_labels], {**typing.names}, with_ids, typing.case_type)
 
     @property
@@ -61,20 +59,26 @@ class Interpretation:
         return [split.state if name and is_of(split, self.words[name]) else "" for split, name in pairs]
 
     def subjects(self, identifiers: Collection[str], incidental: Collection[str] = ()) -> Subjects:
-        def subject(label: str, split: Split, name: str, state: str) -> Subject:
-            is_on_it = state or (
-                name and not split.state and split.acts_on_a_thing and is_of(split, self.words[name])
-            )
+        def subject(label: str, split: Split, name: str) -> Subject:
+            is_on_it = name and (split.state or split.acts_on_a_thing) and is_of(split, self.words[name])
             verb = split.relation if is_on_it else ""
             return Subject(name, verb in closed.BEGINNING, verb in closed.CREATING, _performer(label, split))
 
         return Subjects(
-            of_activities=[*map(subject, self.labels, self.splits, self.types, self.states)],
+            of_activities=[*map(subject, self.labels, self.splits, self.types)],
             case_type=self.case_type,
             owners=self.owners,
             identifiers=identifiers,
             incidental=incidental,
         )
+
+
+def _as_status(label: str, split: Split) -> Split:
+    """A label such as `New` or `Waiting for parts` is the name of a state as it stands."""
+    if split.action and not split.action.lower().endswith("ing"):
+        return split
+    state = " ".join(word.lower for word in words_of(label))
+    return dataclasses.replace(split, state=state, object_words=(), broader=())
 
 
 def _performer(label: str, split: Split) -> str:
